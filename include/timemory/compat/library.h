@@ -1,0 +1,2 @@
+/* Another name for <timemory/library.h>. */
+#include "timemory/library.h"

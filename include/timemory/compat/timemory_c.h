@@ -1,0 +1,2 @@
+/* Another name for <timemory/timemory.h>. */
+#include "timemory/timemory.h"

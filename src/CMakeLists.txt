@@ -1,0 +1,86 @@
+include(${PROJECT_SOURCE_DIR}/cmake/registry.cmake)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+
+foreach(folder os base settings profile components record report api cli)
+    file(GLOB ${folder}_sources CONFIGURE_DEPENDS ${folder}/*.c)
+endforeach()
+file(GLOB format_sources CONFIGURE_DEPENDS report/formats/*.c)
+
+timemory_generate_registry(components.def timemory_component ${components_sources})
+timemory_generate_registry(formats.def tim_format ${format_sources})
+timemory_generate_registry(subcommands.def tim_subcommand ${cli_sources})
+
+find_package(Git QUIET)
+foreach(kind DESCRIBE REVISION)
+    set(git_${kind} unknown)
+endforeach()
+if(GIT_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
+    execute_process(COMMAND ${GIT_EXECUTABLE} describe --tags --always OUTPUT_VARIABLE git_DESCRIBE
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+    execute_process(COMMAND ${GIT_EXECUTABLE} rev-parse HEAD OUTPUT_VARIABLE git_REVISION
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/revision.h CONTENT
+    "#define TIM_GIT_DESCRIBE \"${git_DESCRIBE}\"\n#define TIM_GIT_REVISION \"${git_REVISION}\"\n")
+
+add_library(timemory-headers INTERFACE)
+target_include_directories(timemory-headers INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
+add_library(tim-internal INTERFACE)
+target_include_directories(tim-internal INTERFACE . ${PROJECT_BINARY_DIR}/generated)
+target_compile_options(tim-internal INTERFACE -fno-math-errno)
+target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads ${CMAKE_DL_LIBS})
+
+# Compiled once, for the libraries, the command and the unit tests.
+add_library(tim-common OBJECT ${os_sources} ${base_sources} ${settings_sources} ${profile_sources}
+    ${components_sources} ${report_sources})
+add_library(tim-recorder OBJECT ${record_sources} ${api_sources} os/pages.h)
+target_link_libraries(tim-common PRIVATE tim-internal)
+target_link_libraries(tim-recorder PRIVATE tim-internal)
+set_target_properties(tim-recorder PROPERTIES LINKER_LANGUAGE C)
+
+# All that runs outside the measured process too. As an archive, it adds only what is used.
+add_library(tim-tools STATIC $<TARGET_OBJECTS:tim-common> ${format_sources})
+target_link_libraries(tim-tools PUBLIC tim-internal)
+set_target_properties(tim-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+if(api_sources)
+foreach(kind shared static)
+    string(TOUPPER ${kind} type)
+    add_library(timemory-cxx-${kind} ${type}
+        $<TARGET_OBJECTS:tim-common> $<TARGET_OBJECTS:tim-recorder>)
+    target_link_libraries(timemory-cxx-${kind}
+        PUBLIC timemory-headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+    # Programs written for 3.3 link this for the c_timemory_ functions, which libtimemory has too.
+    add_library(timemory-c-${kind} ${type} api/c_macros.c)
+    target_link_libraries(timemory-c-${kind} PUBLIC timemory-cxx-${kind})
+    set_target_properties(timemory-cxx-${kind} PROPERTIES OUTPUT_NAME timemory)
+    set_target_properties(timemory-c-${kind} PROPERTIES OUTPUT_NAME ctimemory)
+endforeach()
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
+set_target_properties(timemory-cxx-shared timemory-c-shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION 3.3 LINK_DEPENDS ${exports})
+set_target_properties(timemory-c-shared PROPERTIES INSTALL_RPATH $ORIGIN)
+# nodelete: threads and exit handlers still call in after a dlclose.
+# now: lazy binding would enter the dynamic loader from signal handlers and under our lock.
+target_link_options(timemory-cxx-shared PRIVATE
+    LINKER:--version-script=${exports},-z,nodelete,-z,now,-Bsymbolic-functions)
+
+add_library(timemory INTERFACE)
+target_link_libraries(timemory INTERFACE timemory-cxx-shared)
+
+set(timemory_libraries timemory timemory-headers
+    timemory-cxx-shared timemory-cxx-static timemory-c-shared timemory-c-static)
+foreach(library IN LISTS timemory_libraries)
+    add_library(timemory::${library} ALIAS ${library})
+endforeach()
+set(timemory_libraries ${timemory_libraries} PARENT_SCOPE)
+endif()
+
+if(cli_sources)
+add_executable(timemory-command ${cli_sources})
+target_link_libraries(timemory-command PRIVATE tim-tools)
+set_target_properties(timemory-command PROPERTIES OUTPUT_NAME timemory)
+endif()

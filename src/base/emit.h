@@ -1,0 +1,65 @@
+/* Buffered output that uses neither stdio nor malloc. The first error sticks, later output is
+ * dropped, and closing reports it, so callers write without checking. */
+#ifndef TIM_BASE_EMIT_H
+#define TIM_BASE_EMIT_H
+
+#include <limits.h>
+#include <string.h>
+
+#include "os/compiler.h"
+
+/* The most that tim_emit_room can be asked for. */
+#define TIM_EMIT_ROOM 4096
+
+struct tim_emitter {
+    char *at;
+    char *end;
+    char *buffer;
+    int fd;
+    int error;
+    uint64_t flushed; /* bytes that have left the buffer */
+    const char *path; /* NULL when writing to the caller's descriptor */
+    char *draft;
+};
+
+/* Both return 0 or a negative errno value; after a failure there is nothing to close. */
+int tim_emit_to_descriptor(struct tim_emitter *out, int fd);
+/* Creates the folders. The file appears whole when closed, in place of any older one, or not at
+ * all. `path` must stay valid until then. */
+int tim_emit_to_file(struct tim_emitter *out, const char *path);
+/* Returns 0 or the first error. */
+int tim_emit_close(struct tim_emitter *out);
+
+void tim_emit_flush(struct tim_emitter *out);
+void tim_emit_long_bytes(struct tim_emitter *out, const void *bytes, size_t size);
+void tim_emit_repeat(struct tim_emitter *out, char byte, size_t times);
+
+/* Where the next `size` bytes go. Write there, then set out->at past them. */
+TIM_INLINE char *tim_emit_room(struct tim_emitter *out, size_t size)
+{
+    if (TIM_UNLIKELY((size_t) (out->end - out->at) < size))
+        tim_emit_flush(out);
+    return out->at;
+}
+
+TIM_INLINE void tim_emit_bytes(struct tim_emitter *out, const void *bytes, size_t size)
+{
+    if (TIM_LIKELY((size_t) (out->end - out->at) >= size)) {
+        memcpy(out->at, bytes, size);
+        out->at += size;
+    } else {
+        tim_emit_long_bytes(out, bytes, size);
+    }
+}
+
+TIM_INLINE void tim_emit_text(struct tim_emitter *out, const char *text)
+{
+    tim_emit_bytes(out, text, strlen(text));
+}
+
+TIM_INLINE void tim_emit_char(struct tim_emitter *out, char byte)
+{
+    tim_emit_bytes(out, &byte, 1);
+}
+
+#endif

@@ -1,0 +1,30 @@
+#ifndef TIM_OS_CLOCK_H
+#define TIM_OS_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+#define TIM_NS_PER_SECOND INT64_C(1000000000)
+
+/* Any of clock_gettime's clocks, in nanoseconds. */
+static inline int64_t tim_clock_ns(clockid_t clock)
+{
+    struct timespec now = { 0 };
+    clock_gettime(clock, &now);
+    return now.tv_sec * TIM_NS_PER_SECOND + now.tv_nsec;
+}
+
+/* Whether the kernel keeps its own time with the cycle counter. It does so only once it has seen
+ * the counter run at a constant rate and agree between processors. */
+bool tim_clock_kernel_uses_counter(void);
+
+void tim_clock_sleep(int64_t ns);
+
+/* Calendar time, for strftime. tim_clock_utc takes no lock. tim_clock_local takes libc's
+ * time-zone lock, which a fork can leave held for ever, so a forked child reuses the offset that
+ * its parent last saw, or UTC. */
+void tim_clock_utc(int64_t epoch_ns, struct tm *out);
+void tim_clock_local(int64_t epoch_ns, struct tm *out);
+
+#endif

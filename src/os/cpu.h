@@ -1,0 +1,26 @@
+/* What differs between processors. Each sub-folder provides:
+ *
+ *   TIM_CPU_CLOCKSOURCE     the kernel's name for the cycle counter, or NULL if there is none
+ *   tim_cpu_counter()       that counter
+ *   tim_cpu_sqrt(x)         a square root that needs no libm
+ *   tim_cpu_store_fence()   earlier stores become visible before later ones
+ *   tim_cpu_load_fence()    earlier loads complete before later ones
+ *   tim_cpu_text_length(text)
+ *   tim_cpu_text_equals(text, known, length)
+ *                           whether the caller's `text` equals `known`, which has that length and
+ *                           TIM_TEXT_MARGIN readable bytes before its start and after its end
+ */
+#ifndef TIM_OS_CPU_H
+#define TIM_OS_CPU_H
+
+#include "os/compiler.h"
+
+#define TIM_TEXT_MARGIN 16
+
+#if defined(__x86_64__) && !defined(TIM_GENERIC_CPU)
+#include "os/x86_64/cpu.h"
+#else
+#include "os/generic/cpu.h"
+#endif
+
+#endif

@@ -1,0 +1,276 @@
+#include "os/file.h"
+
+#include <linux/magic.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "os/clock.h"
+#include "os/compiler.h"
+#include "os/syscall.h"
+
+/* Above the numbers that shells and programs pick by hand, and below 64: growing the kernel's
+ * table of descriptors stalls a threaded process for milliseconds. */
+#define FIRST_KEPT_FD 52
+#define STALLED_WRITE_SECONDS 5
+
+static int move_up(int fd, int lowest)
+{
+    int moved = (int) TIM_SYSCALL(fcntl, fd, F_DUPFD_CLOEXEC, lowest);
+    if (moved >= 0)
+        tim_file_close(fd);
+    return moved;
+}
+
+int tim_file_open(const char *path, int flags)
+{
+    int fd = (int) TIM_SYSCALL(openat, AT_FDCWD, path, flags | O_CLOEXEC | O_NOCTTY, 0666);
+    if (fd < 0 || fd > STDERR_FILENO)
+        return fd;
+    int moved = move_up(fd, STDERR_FILENO + 1);
+    if (moved < 0)
+        tim_file_close(fd);
+    return moved;
+}
+
+int tim_file_close(int fd)
+{
+    /* Not TIM_SYSCALL: an interrupted close has closed, and a retry could hit the host's file. */
+    int saved_errno = errno;
+    int result = syscall(SYS_close, fd) == 0 || errno == EINTR ? 0 : -errno;
+    errno = saved_errno;
+    return result;
+}
+
+static int write_all(int fd, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        long written = TIM_SYSCALL(write, fd, bytes, size);
+        if (written == -EAGAIN) { /* the host made its output non-blocking */
+            struct pollfd wanted = { .fd = fd, .events = POLLOUT };
+            struct timespec patience = { .tv_sec = STALLED_WRITE_SECONDS };
+            if (TIM_SYSCALL(ppoll, &wanted, 1, &patience, NULL, 0) > 0)
+                continue;
+        }
+        if (written <= 0)
+            return written < 0 ? (int) written : -EIO;
+        bytes += written;
+        size -= (size_t) written;
+    }
+    return 0;
+}
+
+static void discard_pending(int signal_number)
+{
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, signal_number);
+    struct timespec no_wait = { 0 };
+    TIM_SYSCALL(rt_sigtimedwait, &one, NULL, &no_wait, _NSIG / 8);
+}
+
+int tim_file_write(int fd, const void *bytes, size_t size)
+{
+    sigset_t fatal;
+    sigset_t before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    int result = write_all(fd, bytes, size);
+    if (result == -EPIPE || result == -EFBIG)
+        discard_pending(result == -EPIPE ? SIGPIPE : SIGXFSZ);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return result;
+}
+
+ssize_t tim_file_read_at(int fd, void *bytes, size_t size, size_t offset)
+{
+    size_t total = 0;
+    while (total < size) {
+        long got = TIM_SYSCALL(pread64, fd, (char *) bytes + total, size - total, offset + total);
+        if (got < 0)
+            return got;
+        if (got == 0)
+            break;
+        total += (size_t) got;
+    }
+    return (ssize_t) total;
+}
+
+ssize_t tim_file_read_text(const char *path, char *text, size_t size)
+{
+    text[0] = '\0';
+    int fd = tim_file_open(path, O_RDONLY);
+    if (fd < 0)
+        return fd;
+    ssize_t length = tim_file_read_at(fd, text, size - 1, 0);
+    tim_file_close(fd);
+    text[TIM_MAX(length, 0)] = '\0';
+    return length;
+}
+
+int tim_file_reserve(int fd, size_t offset, size_t size)
+{
+    struct rlimit limit; /* going past it would raise SIGXFSZ */
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + size > limit.rlim_cur)
+        return -EFBIG;
+    return (int) TIM_SYSCALL(fallocate, fd, 0, offset, size);
+}
+
+bool tim_folder_is_mappable(const char *folder)
+{
+    struct statfs system = { 0 };
+    if (TIM_SYSCALL(statfs, folder, &system) < 0)
+        return false;
+    return system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
+           system.f_type == OVERLAYFS_SUPER_MAGIC || system.f_type == TMPFS_MAGIC;
+}
+
+static int make_folder(const char *path)
+{
+    int result = (int) TIM_SYSCALL(mkdirat, AT_FDCWD, path, 0777);
+    return result == 0 ? 1 : result == -EEXIST ? 0 : result;
+}
+
+/* Creates the folders above `path`, which is cut and mended in place. */
+static int make_parents(char *path)
+{
+    int result = 0;
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        int made = make_folder(path);
+        *slash = '/';
+        /* The first failure below the last folder that exists is the one that explains. */
+        if (made >= 0 || result >= 0)
+            result = made;
+    }
+    return TIM_MIN(result, 0);
+}
+
+int tim_folder_create(const char *path)
+{
+    int result = make_folder(path);
+    if (result != -ENOENT || !path[0])
+        return result;
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    result = make_parents(copy);
+    return result < 0 ? result : make_folder(path);
+}
+
+int tim_folder_remove(const char *path)
+{
+    return (int) TIM_SYSCALL(unlinkat, AT_FDCWD, path, AT_REMOVEDIR);
+}
+
+int tim_file_remove(const char *path)
+{
+    return (int) TIM_SYSCALL(unlinkat, AT_FDCWD, path, 0);
+}
+
+int tim_file_open_draft(const char *path, char draft[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/');
+    int folder_length = slash ? (int) (slash - path) + 1 : 0;
+    int fd = -EEXIST;
+    for (int attempt = 0; attempt < 8 && (fd == -EEXIST || fd == -ENOENT); attempt++) {
+        if (snprintf(draft, PATH_MAX, "%.*s.timemory-%d-%llx.tmp", folder_length, path,
+                     (int) getpid(),
+                     (unsigned long long) tim_clock_ns(CLOCK_REALTIME) + attempt) >= PATH_MAX)
+            return -ENAMETOOLONG;
+        int made = fd == -ENOENT ? make_parents(draft) : 0;
+        if (made < 0)
+            return made;
+        fd = tim_file_open(draft, O_RDWR | O_CREAT | O_EXCL);
+    }
+    return fd;
+}
+
+int tim_file_replace(const char *from, const char *to)
+{
+    /* ext4 answers a rename over an existing file by writing the new one to disk first, which
+     * costs more than all the rest of a short run. An exchange is just as atomic. */
+    struct stat old = { 0 };
+    if (TIM_SYSCALL(newfstatat, AT_FDCWD, to, &old, AT_SYMLINK_NOFOLLOW) == 0 &&
+        S_ISREG(old.st_mode) &&
+        TIM_SYSCALL(renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0) {
+        tim_file_remove(from);
+        return 0;
+    }
+    return (int) TIM_SYSCALL(renameat, AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int tim_file_rename_new(const char *from, const char *to)
+{
+    int result = (int) TIM_SYSCALL(renameat2, AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+    if (result != -EINVAL && result != -ENOSYS)
+        return result;
+    /* NFS has no such flag. Callers' names hold their host and pid, so nobody races for one. */
+    if (TIM_SYSCALL(faccessat, AT_FDCWD, to, F_OK) == 0)
+        return -EEXIST;
+    return (int) TIM_SYSCALL(renameat, AT_FDCWD, from, AT_FDCWD, to);
+}
+
+int tim_file_try_lock(int fd, uint32_t byte)
+{
+    struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = byte, .l_len = 1 };
+    int result = (int) TIM_SYSCALL(fcntl, fd, F_SETLK, &lock);
+    return result == -EACCES ? -EAGAIN : result;
+}
+
+void tim_kept_adopt(struct tim_kept_file *kept, int fd)
+{
+    int moved = move_up(fd, FIRST_KEPT_FD);
+    fd = moved >= 0 ? moved : fd;
+    struct stat status = { 0 };
+    TIM_SYSCALL(fstat, fd, &status);
+    *kept = (struct tim_kept_file){ fd, status.st_dev, status.st_ino };
+}
+
+static bool is_same_file(const struct tim_kept_file *kept, int fd)
+{
+    struct stat status = { 0 };
+    return TIM_SYSCALL(fstat, fd, &status) == 0 && status.st_dev == kept->device &&
+           status.st_ino == kept->inode;
+}
+
+int tim_kept_fd(const struct tim_kept_file *kept)
+{
+    return kept->fd > 0 && is_same_file(kept, kept->fd) ? kept->fd : -EBADF;
+}
+
+int tim_kept_reopen(struct tim_kept_file *kept, const char *path, int flags)
+{
+    int fd = tim_file_open(path, flags);
+    if (fd < 0)
+        return fd;
+    if (!is_same_file(kept, fd)) {
+        tim_file_close(fd);
+        return -ESTALE;
+    }
+    tim_kept_adopt(kept, fd);
+    return kept->fd;
+}
+
+void tim_kept_close(struct tim_kept_file *kept)
+{
+    if (tim_kept_fd(kept) >= 0)
+        tim_file_close(kept->fd);
+    kept->fd = 0;
+}
+
+const char *tim_error_text(int negative_errno)
+{
+#if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 32)
+    const char *text = strerrordesc_np(-negative_errno);
+    return text ? text : "Unknown error";
+#else
+    return strerror(-negative_errno);
+#endif
+}

@@ -1,0 +1,22 @@
+/* Any processor without a folder of its own: the monotonic clock and libc's string functions. */
+#ifndef TIM_OS_GENERIC_CPU_H
+#define TIM_OS_GENERIC_CPU_H
+
+#include <string.h>
+
+#include "os/compiler.h"
+
+#define TIM_CPU_CLOCKSOURCE NULL
+
+#define tim_cpu_counter() UINT64_C(0)
+#define tim_cpu_sqrt(value) __builtin_sqrt(value)
+#define tim_cpu_store_fence() __atomic_thread_fence(__ATOMIC_RELEASE)
+#define tim_cpu_load_fence() __atomic_thread_fence(__ATOMIC_ACQUIRE)
+#define tim_cpu_text_length(text) strlen(text)
+
+TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length)
+{
+    return strncmp(text, known, length + 1) == 0;
+}
+
+#endif

@@ -1,0 +1,76 @@
+#include "os/lock.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <signal.h>
+
+#include "os/compiler.h"
+#include "os/fork.h"
+#include "os/syscall.h"
+
+/* A held word is the holder's fork epoch, shifted left, plus this bit if anyone may be asleep. */
+#define CONTENDED 1U
+
+void tim_mutex_lock(struct tim_mutex *mutex)
+{
+    uint32_t held = tim_fork_epoch() << 1;
+    uint32_t wanted = held;
+    for (;;) {
+        uint32_t seen = TIM_LOAD(mutex->word);
+        if ((seen & ~CONTENDED) != held) {
+            if (TIM_REPLACE(mutex->word, &seen, wanted))
+                return;
+        } else if (TIM_REPLACE(mutex->word, &seen, held | CONTENDED)) {
+            TIM_SYSCALL(futex, &mutex->word, FUTEX_WAIT_PRIVATE, held | CONTENDED, NULL);
+            wanted = held | CONTENDED;
+        }
+    }
+}
+
+void tim_mutex_unlock(struct tim_mutex *mutex)
+{
+    if (TIM_EXCHANGE(mutex->word, 0) & CONTENDED)
+        TIM_SYSCALL(futex, &mutex->word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+static struct {
+    struct tim_mutex mutex;
+    sigset_t signals;
+    int cancel_state;
+    int error;
+} holder;
+
+static TIM_THREAD_LOCAL uint32_t lock_depth;
+
+void tim_lock(void)
+{
+    if (lock_depth > 0) {
+        lock_depth++;
+        return;
+    }
+    int error = errno;
+    int cancel_state;
+    sigset_t all;
+    sigset_t signals;
+    sigfillset(&all);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    pthread_sigmask(SIG_BLOCK, &all, &signals);
+    tim_mutex_lock(&holder.mutex);
+    lock_depth = 1;
+    holder.signals = signals;
+    holder.cancel_state = cancel_state;
+    holder.error = error;
+}
+
+void tim_unlock(void)
+{
+    if (--lock_depth > 0)
+        return;
+    sigset_t signals = holder.signals;
+    int cancel_state = holder.cancel_state;
+    int error = holder.error;
+    tim_mutex_unlock(&holder.mutex);
+    pthread_sigmask(SIG_SETMASK, &signals, NULL);
+    pthread_setcancelstate(cancel_state, NULL);
+    errno = error;
+}

@@ -1,0 +1,22 @@
+/* Locks for the slow paths. A lock that was held at a fork is free in the child, so whatever one
+ * guards must be consistent at every instant: build a thing first, then publish it. */
+#ifndef TIM_OS_LOCK_H
+#define TIM_OS_LOCK_H
+
+#include <stdint.h>
+
+/* Zero is unlocked. Not recursive. */
+struct tim_mutex {
+    uint32_t word;
+};
+
+void tim_mutex_lock(struct tim_mutex *mutex);
+void tim_mutex_unlock(struct tim_mutex *mutex);
+
+/* The one lock for the library's shared tables. It is recursive, and blocks signals while held, so
+ * a handler can neither deadlock on it nor jump out with it. errno is restored on release.
+ * Under it, never wait for the host, call the host's code or enter the dynamic loader. */
+void tim_lock(void);
+void tim_unlock(void);
+
+#endif

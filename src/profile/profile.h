@@ -1,0 +1,54 @@
+/* Any number of .tim images, opened together: what every report starts from. */
+#ifndef TIM_PROFILE_PROFILE_H
+#define TIM_PROFILE_PROFILE_H
+
+#include "base/arena.h"
+#include "base/descriptor.h"
+#include "base/label.h"
+
+/* Threads from this number up share their trees, and are reported together as "other threads". */
+#define TIM_OTHER_THREADS 256
+
+/* A .tim image is one of these when it comes from a file, and several inside the recorder. */
+struct tim_span {
+    const char *bytes;
+    size_t size;
+};
+
+struct tim_process {
+    const char *run; /* the id of its launch */
+    const char *host;
+    const char *command; /* the arguments, joined by spaces */
+    const char *boot_id;
+    int32_t pid;
+    int32_t rank;       /* -1 outside a parallel launch */
+    int64_t started_ns; /* since 1970 */
+    int64_t elapsed_ns; /* from then until it finished, or until its last event */
+    uint32_t threads;   /* how many recorded */
+    bool finished;      /* false if it was killed or still runs */
+    bool partial;       /* its file stopped growing, so rows made after that are missing */
+    bool overflowed;    /* it reached the memory limit; later new rows are in "(overflow)" */
+    struct tim_image *image;
+};
+
+/* All zero is empty. */
+struct tim_profile {
+    TIM_ARRAY(struct tim_process) processes; /* in the order added */
+    /* Each component that some process recorded with, once, without its functions. No string in
+     * one is NULL, no `unit_size` is 0, and every value has its name. */
+    TIM_ARRAY(const struct timemory_component *) components;
+    struct tim_labels labels;
+    struct tim_arena arena;
+    char problem[160]; /* why the last addition failed, to follow the file's name in a message */
+};
+
+/* Both return 0, or a negative errno value with `problem` set and the profile as it was. The image
+ * may be that of a running process. Spans must stay mapped until the profile is freed. */
+int tim_profile_add_file(struct tim_profile *profile, const char *path);
+int tim_profile_add_spans(struct tim_profile *profile, const struct tim_span *spans, size_t count);
+void tim_profile_free(struct tim_profile *profile);
+
+/* When the file's process started, from its header alone. Returns 0 or a negative errno value. */
+int tim_profile_peek_start(const char *path, int64_t *started_ns);
+
+#endif

@@ -1,0 +1,30 @@
+/* How this process was started: its command, its launch time and its place in a parallel job. */
+#ifndef TIM_SETTINGS_LAUNCH_H
+#define TIM_SETTINGS_LAUNCH_H
+
+#include <stdint.h>
+
+/* Copies the arguments that name the default output folder and fill its placeholders. `argv` may
+ * be NULL or hold NULLs. */
+void tim_launch_set_command(int argc, const char *const *argv);
+/* The same with the process's own command line. */
+void tim_launch_read_command(void);
+/* What was set, ended by NULL; empty if nothing was. */
+const char *const *tim_launch_arguments(void);
+
+/* Nanoseconds since 1970 at the first call, which the library makes when it is loaded. Forked
+ * children inherit it. */
+int64_t tim_launch_time(void);
+
+/* The launcher's rank and number of tasks, or -1 and 1 outside a launch of several tasks. */
+int tim_launch_rank(void);
+int tim_launch_size(void);
+
+/* A name for this launch that is safe as a folder name, and the same in all its processes: the
+ * Slurm job step of a launch of several tasks, else TIMEMORY_RUN_ID, else one made from the launch
+ * time and pid that forked children inherit. */
+const char *tim_launch_run_id(void);
+/* Whether the id came from outside, so that processes that we did not fork may share it. */
+int tim_launch_run_is_shared(void);
+
+#endif

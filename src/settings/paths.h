@@ -1,0 +1,15 @@
+/* Where output goes, from OUTPUT_PATH and its relatives. Both functions return 0 or
+ * -ENAMETOOLONG. */
+#ifndef TIM_SETTINGS_PATHS_H
+#define TIM_SETTINGS_PATHS_H
+
+#include <limits.h>
+
+/* OUTPUT_PATH or its default, with placeholders filled in. It may be relative. */
+int tim_output_folder(char folder[PATH_MAX]);
+
+/* What comes between the folder's slash and a file's stem: the launch-time folder, if TIME_OUTPUT
+ * is on, and OUTPUT_PREFIX. */
+int tim_output_prefix(char prefix[PATH_MAX]);
+
+#endif

@@ -1,0 +1,49 @@
+/* The value of every setting. table.def lists them. Getters take no lock and may be called from any
+ * thread; a text stays valid for ever. */
+#ifndef TIM_SETTINGS_SETTINGS_H
+#define TIM_SETTINGS_SETTINGS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum tim_setting {
+#define TIM_SETTING(name, ...) TIM_SETTING_##name,
+#include "settings/table.def"
+#undef TIM_SETTING
+    TIM_SETTING_COUNT
+};
+
+/* Where a value came from. A later origin overrides an earlier one. */
+enum tim_origin {
+    TIM_FROM_DEFAULT,
+    TIM_FROM_PROGRAM_DEFAULT, /* the timemory_settings struct, or an argument that is a default */
+    TIM_FROM_ENVIRONMENT,
+    TIM_FROM_PROGRAM,
+};
+
+/* Reads every TIMEMORY_ variable, and warns about bad values and near misses of a name. After the
+ * first time it does nothing if SUPPRESS_PARSING is on. */
+void tim_settings_read_environment(void);
+
+/* Returns 0, or -EINVAL after a warning that names the nearest valid spelling. */
+int tim_setting_assign(enum tim_setting setting, enum tim_origin origin, const char *text);
+
+bool tim_setting_flag(enum tim_setting setting);
+/* For a choice, its index in the table's list. */
+int64_t tim_setting_integer(enum tim_setting setting);
+double tim_setting_real(enum tim_setting setting);
+/* Any setting as text; never NULL. */
+const char *tim_setting_text(enum tim_setting setting);
+enum tim_origin tim_setting_origin(enum tim_setting setting);
+
+/* TIMEMORY_<LABEL>_ENABLED, as the environment last gave it. */
+bool tim_settings_label_enabled(const char *label);
+
+/* The choices of CLOCK. */
+enum tim_clock_choice {
+    TIM_CLOCK_AUTO,
+    TIM_CLOCK_COUNTER,
+    TIM_CLOCK_MONOTONIC,
+};
+
+#endif

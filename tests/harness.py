@@ -1,0 +1,121 @@
+"""Builds small C programs against the library, runs them and reads what they wrote."""
+
+import json
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+REPOSITORY = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("BUILD", REPOSITORY / "build" / "test")).resolve()
+INCLUDE = REPOSITORY / "include"
+LIB = BUILD / "lib"
+COMMAND = BUILD / "bin" / "timemory"
+LINK_SHARED = [f"-L{LIB}", "-ltimemory", f"-Wl,-rpath,{LIB}"]
+
+
+def cached(name):
+    """A variable from the build's CMake cache."""
+    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M)
+    return found[1] if found else ""
+
+
+SANITIZER = cached("TIMEMORY_SANITIZER")
+
+
+def compile_program(source, output, flags=(), link=LINK_SHARED):
+    """Compiles as a user would, with the sanitizer of the build under test."""
+    compiler = "c++" if Path(source).suffix == ".cpp" else cached("CMAKE_C_COMPILER")
+    command = [compiler, "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-D_GNU_SOURCE"]
+    if SANITIZER:
+        command += [f"-fsanitize={SANITIZER}", "-fno-sanitize-recover=all"]
+    command += [f"-I{INCLUDE}", f"-I{REPOSITORY / 'tests'}", *flags, source, "-o", output, *link]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return Path(output)
+
+
+def environment(settings):
+    """The caller's environment without its own settings, plus `settings`; None removes a name."""
+    ours = ("TIMEMORY_", "SLURM_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    return {name: str(value) for name, value in {**kept, **settings}.items() if value is not None}
+
+
+def strict_json(data):
+    """Parses bytes as JSON, refusing invalid UTF-8, NaN, Infinity and repeated keys."""
+
+    def refuse(constant):
+        raise ValueError(f"{constant} is not JSON")
+
+    def unique(pairs):
+        assert len(dict(pairs)) == len(pairs), f"repeated key in {pairs}"
+        return dict(pairs)
+
+    return json.loads(data.decode("utf-8"), parse_constant=refuse, object_pairs_hook=unique)
+
+
+def timemory(*arguments, cwd=None, env=None):
+    """Runs the command; its output is bytes."""
+    return subprocess.run(
+        [COMMAND, *arguments], capture_output=True, cwd=cwd, env=environment(env or {}), timeout=120
+    )
+
+
+def report(*arguments):
+    """What `timemory report --format json` prints."""
+    done = timemory("report", "--format", "json", *arguments)
+    assert done.returncode == 0, done.stderr.decode()
+    return strict_json(done.stdout)
+
+
+def rows_by_path(document, component="wall_clock"):
+    """One component's rows, in order, keyed by "outer/inner"."""
+    chosen = [row for row in document["rows"] if row["component"] == component]
+    rows = {"/".join(row["path"]): row for row in chosen}
+    assert len(rows) == len(chosen), "several rows have one path"
+    return rows
+
+
+@dataclass
+class Run:
+    """A program that has ended."""
+
+    status: int
+    stdout: str
+    stderr: str
+    output: Path
+
+    def report(self, *options):
+        return report(self.output, *options)
+
+    def rows(self, component="wall_clock"):
+        return rows_by_path(self.report(), component)
+
+    def counts(self, component="wall_clock"):
+        return {path: row["count"] for path, row in self.rows(component).items()}
+
+    def json(self, name):
+        return strict_json((self.output / name).read_bytes())
+
+
+def run_program(folder, program, *arguments, env=None, status=0, timeout=120, **options):
+    """Runs in `folder`, with output to its `out` and no tables on stdout unless `env` differs.
+
+    `status` is the exit status that the program must have, or None for any.
+    """
+    settings = {"TIMEMORY_OUTPUT_PATH": "out", "TIMEMORY_COUT_OUTPUT": "off", **(env or {})}
+    done = subprocess.run(
+        [program, *map(str, arguments)],
+        cwd=folder,
+        env=environment(settings),
+        capture_output=True,
+        text=True,
+        errors="replace",
+        timeout=timeout,
+        **options,
+    )
+    assert status is None or done.returncode == status, (done.returncode, done.stderr[-4000:])
+    output = Path(folder) / (settings["TIMEMORY_OUTPUT_PATH"] or "")
+    return Run(done.returncode, done.stdout, done.stderr, output)
