@@ -89,6 +89,17 @@ int tim_file_write(int fd, const void *bytes, size_t size)
     return result;
 }
 
+int tim_file_overwrite(int fd, const void *bytes, size_t size)
+{
+    long written = TIM_SYSCALL(pwrite64, fd, bytes, size, (off_t) 0);
+    return written < 0 ? (int) written : (size_t) written == size ? 0 : -EIO;
+}
+
+int64_t tim_file_size(int fd)
+{
+    return TIM_SYSCALL(lseek, fd, (off_t) 0, SEEK_END);
+}
+
 ssize_t tim_file_read_at(int fd, void *bytes, size_t size, size_t offset)
 {
     size_t total = 0;

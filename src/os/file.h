@@ -16,6 +16,9 @@ int tim_file_close(int fd);
 
 /* Writes everything. A closed pipe or a file size limit is an error, not a signal. */
 int tim_file_write(int fd, const void *bytes, size_t size);
+/* Replaces bytes that are already at the start of the file. */
+int tim_file_overwrite(int fd, const void *bytes, size_t size);
+int64_t tim_file_size(int fd);
 /* Reads from `offset` until `size` bytes or the end; returns how many. */
 ssize_t tim_file_read_at(int fd, void *bytes, size_t size, size_t offset);
 /* The start of a file, terminated; returns its length. */

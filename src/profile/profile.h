@@ -21,13 +21,15 @@ struct tim_process {
     const char *command; /* the arguments, joined by spaces */
     const char *boot_id;
     int32_t pid;
-    int32_t rank;       /* -1 outside a parallel launch */
-    int64_t started_ns; /* since 1970 */
-    int64_t elapsed_ns; /* from then until it finished, or until its last event */
-    uint32_t threads;   /* how many recorded */
-    bool finished;      /* false if it was killed or still runs */
-    bool partial;       /* its file stopped growing, so rows made after that are missing */
-    bool overflowed;    /* it reached the memory limit; later new rows are in "(overflow)" */
+    int32_t rank;        /* -1 outside a parallel launch */
+    int64_t started_ns;  /* since 1970 */
+    int64_t elapsed_ns;  /* from then until it finished, or until its last event */
+    int64_t overhead_ns; /* an estimate of what its markers cost, summed over threads */
+    int64_t busy_ns;     /* how long its recording threads lived, summed */
+    uint32_t threads;    /* how many recorded */
+    bool finished;       /* false if it was killed or still runs */
+    bool partial;        /* its file stopped growing, so rows made after that are missing */
+    bool overflowed;     /* it reached the memory limit; later new rows are in "(overflow)" */
     struct tim_image *image;
 };
 

@@ -1,0 +1,148 @@
+#include "profile/compact.h"
+
+#include <errno.h>
+
+#include "base/emit.h"
+#include "os/clock.h"
+#include "os/file.h"
+#include "profile/scan.h"
+
+#define CHUNK_TARGET ((size_t) 48 << 10)
+
+/* Each of these copies a record to zeroed memory at `to`, and returns the size of the copy. */
+
+static size_t copy_node(void *to, const struct tim_scan *scan, size_t scratch)
+{
+    size_t skipped = sizeof(struct tim_node_head) + scratch;
+    const struct tim_node_cell *cells = (const void *) ((const char *) scan->record + skipped);
+    uint32_t count = (uint32_t) ((scan->size - skipped) / sizeof *cells);
+    memcpy(to, scan->record, offsetof(struct tim_node_head, scratch));
+
+    /* The cells are read side by side, and then moved apart from the last one down. */
+    struct tim_node_cell *copies = (void *) ((char *) to + sizeof(struct tim_node_head));
+    struct tim_cell *packed = (void *) copies;
+    uint64_t laps = tim_read_cells(cells, 0, count, packed);
+    for (uint32_t i = count; i-- > 0;) {
+        memmove(&copies[i].cell, &packed[i], sizeof *packed);
+        copies[i].sequence = i == 0 ? 2 * laps : 0;
+    }
+    return scan->size - scratch;
+}
+
+static size_t copy_slots(void *to, const struct tim_scan *scan, uint64_t *last_tick)
+{
+    const struct tim_slots_record *from = scan->record;
+    struct tim_slots_record *copy = to;
+    size_t kept = 0;
+    for (size_t i = 0; i < (scan->size - sizeof *from) / sizeof from->slots[0]; i++) {
+        struct tim_slot slot;
+        tim_read_words(&slot, &from->slots[i], sizeof slot);
+        *last_tick = TIM_MAX(*last_tick, slot.tick);
+        if (slot.node)
+            copy->slots[kept++] = slot;
+    }
+    return kept ? sizeof *copy + kept * sizeof copy->slots[0] : 0;
+}
+
+static size_t copy_spread(void *to, const struct tim_scan *scan)
+{
+    struct tim_spread_record *copy = to;
+    tim_read_words(copy, scan->record, scan->size);
+    copy->scratch = 0;
+    size_t end = (size_t) copy->extent;
+    size_t start = 0;
+    if (scan->type == TIM_RECORD_BUCKETS) {
+        end = (scan->size - sizeof *copy) / sizeof copy->items[0];
+        while (end > 0 && !copy->items[end - 1].count)
+            end--;
+        while (start < end && !copy->items[start].count)
+            start++;
+        copy->extent += (int32_t) start;
+        memmove(copy->items, copy->items + start, (end - start) * sizeof copy->items[0]);
+    }
+    return sizeof *copy + (end - start) * sizeof copy->items[0];
+}
+
+static size_t copy_record(void *to, const struct tim_scan *scan, struct tim_file_header *header)
+{
+    switch (scan->type) {
+    case TIM_RECORD_UNUSED:
+        return 0;
+    case TIM_RECORD_NODE:
+    case TIM_RECORD_GUESSED_NODE:
+    case TIM_RECORD_INHERITED_NODE:
+        return copy_node(to, scan, header->node_scratch);
+    case TIM_RECORD_SLOTS:
+        return copy_slots(to, scan, &header->last_tick);
+    case TIM_RECORD_LAPS:
+    case TIM_RECORD_BUCKETS:
+        return copy_spread(to, scan);
+    case TIM_RECORD_LABEL:
+        tim_read_words(to, scan->record, scan->size);
+        return TIM_ROUND_UP(sizeof(struct tim_label_record) +
+                                strlen(((struct tim_label_record *) to)->text) + 1,
+                            8);
+    default:
+        tim_read_words(to, scan->record, scan->size);
+        return scan->size;
+    }
+}
+
+static void emit_chunk(struct tim_emitter *out, uint32_t tree, const char *records, size_t size)
+{
+    if (size == 0)
+        return;
+    struct tim_chunk chunk = { TIM_CHUNK_RECORDS, tree, sizeof chunk + size };
+    tim_emit_bytes(out, &chunk, sizeof chunk);
+    tim_emit_bytes(out, records, size);
+}
+
+static int emit_chunks(struct tim_emitter *out, struct tim_scan *scan,
+                       struct tim_file_header *header)
+{
+    TIM_ARRAY(char) records = { 0 };
+    uint32_t tree = 0;
+    int result = 0;
+    while (!out->error && tim_scan_next(scan)) {
+        if (scan->tree != tree || records.count >= CHUNK_TARGET) {
+            emit_chunk(out, tree, records.items, records.count);
+            records.count = 0;
+            tree = scan->tree;
+        }
+        if (!TIM_ARRAY_RESERVE(records, records.count + scan->size)) {
+            result = -ENOMEM;
+            break;
+        }
+        void *copy = memset(records.items + records.count, 0, scan->size);
+        size_t size = copy_record(copy, scan, header);
+        *(uint32_t *) copy = tim_tag(scan->type, size);
+        records.count += size;
+    }
+    emit_chunk(out, tree, records.items, records.count);
+    TIM_ARRAY_FREE(records);
+    return scan->damaged ? -EBADMSG : result;
+}
+
+int tim_profile_write_compact(const char *path, const struct tim_span *spans, size_t count)
+{
+    struct tim_emitter out;
+    int result = tim_emit_to_file(&out, path);
+    if (result < 0)
+        return result;
+    struct tim_file_header header;
+    tim_read_words(&header, spans[0].bytes, sizeof header);
+    tim_emit_bytes(&out, &header, sizeof header);
+
+    struct tim_scan scan;
+    tim_scan_start(&scan, spans, count);
+    result = emit_chunks(&out, &scan, &header);
+    tim_emit_flush(&out);
+
+    header.size = out.flushed;
+    header.flags &= ~(uint32_t) TIM_FILE_PARTIAL; /* the copy has the private segments too */
+    header.node_scratch = 0;
+    header.copied_ns = tim_clock_ns(CLOCK_REALTIME);
+    if (!out.error)
+        out.error = result ? result : tim_file_overwrite(out.fd, &header, sizeof header);
+    return tim_emit_close(&out);
+}

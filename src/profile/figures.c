@@ -1,0 +1,63 @@
+#include "os/cpu.h"
+#include "profile/totals.h"
+
+static double ratio(double numerator, double denominator)
+{
+    return denominator > 0 ? numerator / denominator : 0;
+}
+
+static void fill_statistics(const struct tim_column_total *column, uint64_t laps,
+                            struct tim_figures *figures)
+{
+    if (laps == 0)
+        return;
+    double count = (double) laps;
+    figures->lap_sum = column->sum;
+    figures->mean = column->sum / count;
+    figures->min = column->min;
+    figures->max = column->max;
+    figures->variance = laps > 1 ? column->deviations / (count - 1) : 0;
+    figures->stddev = tim_cpu_sqrt(figures->variance);
+    figures->sum_of_squares = column->deviations + column->sum * figures->mean;
+}
+
+void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
+                      struct tim_figures *figures)
+{
+    const struct timemory_value *described = &tree->component->values[value];
+    const struct tim_row_total *total = tim_row_total(tree->totals, row);
+    const struct tim_column_total *column = &total->columns[tree->totals->first_column[value]];
+    uint64_t laps = tree->rows.items[row].count;
+    double latest = tim_latest_total(column, described->rule);
+
+    *figures = (struct tim_figures){
+        .total = column->sum,
+        .exact_total = (int64_t) column->exact_sum,
+        .numerator = column->sum,
+        .slowest = total->threads > 1 ? TIM_MAX(column->slowest, latest) : latest,
+        .self = column->sum,
+        .threads = total->threads,
+    };
+    fill_statistics(column, laps, figures);
+
+    if (described->rule == TIMEMORY_RULE_RATIO) {
+        figures->numerator = column[1].sum;
+        figures->denominator = column[2].sum;
+        figures->total = ratio(column[1].sum, column[2].sum);
+        figures->self =
+            ratio(column[1].sum - column[1].children, column[2].sum - column[2].children);
+    } else if (described->rule == TIMEMORY_RULE_ELAPSED) {
+        figures->exact_total = column->sum < 9e18 ? (int64_t) (column->sum + 0.5) : INT64_MAX;
+        figures->open_at_least = total->open_ns;
+        figures->self += total->open_ns - column->children;
+    } else if (described->rule == TIMEMORY_RULE_CHANGE && laps > 0) {
+        figures->self -= column->children;
+    } else if (described->quantity == TIMEMORY_QUANTITY_INSTANT && laps > 1) {
+        /* Instants do not add up. The overflow row has many, and shows its earliest. */
+        figures->total = figures->numerator = figures->self = figures->slowest = column->min;
+        figures->exact_total = column->min > 0 && column->min < 9e18 ? (int64_t) column->min : 0;
+    }
+    /* A child can outlast its parent when they end out of order. */
+    if (described->quantity == TIMEMORY_QUANTITY_TIME || described->rule == TIMEMORY_RULE_RATIO)
+        figures->self = TIM_MAX(figures->self, 0);
+}

@@ -1,0 +1,193 @@
+/* The bytes of a .tim file, which are also the recorder's memory. docs/file-format.md is the
+ * specification. Released layouts never change: new data goes into new chunk or record types. */
+#ifndef TIM_PROFILE_FORMAT_H
+#define TIM_PROFILE_FORMAT_H
+
+#include "base/cell.h"
+#include "base/descriptor.h"
+
+#define TIM_MAGIC "\x89TIM\r\n\x1a\n"
+#define TIM_FORMAT_VERSION 1
+
+#define TIM_MAX_LABEL_LENGTH ((size_t) 1 << 20)
+#define TIM_MAX_DEPTH 65535
+#define TIM_MAX_SETS 65534
+#define TIM_OVERFLOW_LABEL "(overflow)"
+
+enum tim_file_flag {
+    TIM_FILE_FINISHED = 1 << 0,
+    TIM_FILE_PARTIAL = 1 << 1,
+    TIM_FILE_OVERFLOWED = 1 << 2,
+};
+
+struct tim_file_header {
+    char magic[8];
+    uint32_t version;
+    uint32_t header_size;
+    uint64_t size; /* where the last chunk ends */
+    uint32_t flags;
+    uint32_t node_scratch; /* bytes between a node's head and its laps */
+    int32_t pid;
+    int32_t rank;
+    uint32_t threads;
+    uint32_t unused;
+    int64_t started_ns;          /* CLOCK_REALTIME */
+    int64_t started_boottime_ns; /* tells this process from a later one with its pid */
+    uint64_t started_tick;
+    uint64_t last_tick;
+    double ns_per_tick;
+    double ticks_per_region; /* the estimated cost of one begin and end */
+    int64_t copied_ns;       /* CLOCK_REALTIME when this copy was made; 0 in a mapped file */
+    uint64_t reserved[3];
+};
+
+enum tim_chunk_type {
+    TIM_CHUNK_UNUSED = 1,
+    TIM_CHUNK_RECORDS = 2,
+};
+
+struct tim_chunk {
+    uint32_t type;
+    uint32_t tree; /* 0 is the main thread's */
+    uint64_t size; /* with this head */
+};
+
+enum tim_record_type {
+    TIM_RECORD_END = 0, /* nothing more is written in this chunk yet */
+    TIM_RECORD_UNUSED = 1,
+    TIM_RECORD_PROCESS = 2,
+    TIM_RECORD_TREE = 3,
+    TIM_RECORD_LABEL = 4,
+    TIM_RECORD_COMPONENT = 5,
+    TIM_RECORD_SET = 6,
+    TIM_RECORD_NODE = 7,
+    TIM_RECORD_GUESSED_NODE = 8,   /* its parent is where the main thread happened to be */
+    TIM_RECORD_INHERITED_NODE = 9, /* it was open in the parent process; holds no laps */
+    TIM_RECORD_SLOTS = 10,
+    TIM_RECORD_LAPS = 11,
+    TIM_RECORD_BUCKETS = 12,
+};
+
+/* Every record starts with a tag, which is stored last. Sizes are multiples of 8. */
+static inline uint32_t tim_tag(enum tim_record_type type, size_t size)
+{
+    return (uint32_t) type | (uint32_t) (size / 8) << 8;
+}
+
+static inline enum tim_record_type tim_tag_type(uint32_t tag)
+{
+    return (enum tim_record_type)(tag & 0xff);
+}
+
+static inline size_t tim_tag_size(uint32_t tag)
+{
+    return (size_t) (tag >> 8) * 8;
+}
+
+struct tim_process_record {
+    uint32_t tag;
+    char strings[]; /* run, host, boot id and command, each terminated */
+};
+
+struct tim_tree_record {
+    uint32_t tag;
+    uint32_t unused;
+    uint64_t attached_tick; /* 0 while no thread has the tree */
+    uint64_t earlier_ticks; /* how long its earlier threads had it */
+    uint64_t slow_ticks;    /* spent in reading components and making nodes */
+};
+
+struct tim_label_record {
+    uint32_t tag;
+    uint32_t id;
+    char text[];
+};
+
+struct tim_value_record {
+    double unit_size;
+    uint32_t quantity;
+    uint32_t rule;
+};
+
+struct tim_component_record {
+    uint32_t tag;
+    uint32_t id;
+    int32_t enumerator;
+    uint32_t flags;
+    uint32_t value_count;
+    uint32_t unused;
+    /* Then name, aliases, label, description, tags and enumerator name, and each value's name and
+     * unit, all terminated. */
+    struct tim_value_record values[];
+};
+
+enum tim_scope {
+    TIM_SCOPE_FLAT = 1 << 0,
+    TIM_SCOPE_TIMELINE = 1 << 1,
+};
+
+/* What a node measures, and how. */
+struct tim_set_record {
+    uint32_t tag;
+    uint16_t id;
+    uint16_t scope;
+    uint16_t max_depth;
+    uint16_t count;
+    uint16_t components[];
+};
+
+/* Then `node_scratch` bytes, and a struct tim_node_cell for each cell. */
+struct tim_node_head {
+    uint32_t tag;
+    uint32_t id;     /* from 1, in order of creation in the process */
+    uint32_t parent; /* a lower id, in any tree; 0 at the top */
+    uint32_t label;
+    uint16_t set;
+    uint16_t scratch[3];
+};
+
+/* Cell 0 is the elapsed ticks. The values of the set's components follow in order. */
+struct tim_node_cell {
+    /* In cell 0, twice the node's finished laps, plus one while a lap is being added. It shares
+     * that cell's cache line, so a reader gets both at once however busy the writer is. In the
+     * other cells, scratch. */
+    uint64_t sequence;
+    struct tim_cell cell;
+};
+
+/* A ratio has its own cell, whose sum is real, and then its numerator's and its denominator's. */
+static inline uint32_t tim_rule_cells(uint32_t rule)
+{
+    return rule == TIMEMORY_RULE_ELAPSED ? 0 : rule == TIMEMORY_RULE_RATIO ? 3 : 1;
+}
+
+/* While `node` is not 0 a lap of it has been running since `tick`. Afterwards `tick` is its end. */
+struct tim_slot {
+    uint64_t node;
+    uint64_t tick;
+};
+
+struct tim_slots_record {
+    uint32_t tag;
+    uint32_t unused[3];
+    struct tim_slot slots[];
+};
+
+/* Some of a cell's laps other than its first and last, as a list or as histogram buckets. */
+struct tim_spread_record {
+    uint32_t tag;
+    uint32_t node;
+    uint32_t cell;
+    int32_t extent; /* how many laps are listed, or the key of the first bucket */
+    uint64_t scratch;
+    union {
+        double lap;
+        uint64_t count;
+    } items[];
+};
+
+_Static_assert(sizeof(struct tim_file_header) == 128 && sizeof(struct tim_node_head) == 24 &&
+                   sizeof(struct tim_node_cell) == 64,
+               "the released layout has changed");
+
+#endif

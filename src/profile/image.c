@@ -1,0 +1,388 @@
+/* Indexing an image. No id, size or count in it is trusted. Since a running process adds records
+ * between our passes, one pass counts and the later ones stay within what it saw. */
+#include "profile/image.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "os/demangle.h"
+#include "profile/component_record.h"
+#include "profile/scan.h"
+
+#define MOST_COMPONENT_IDS 4096
+
+struct reader {
+    struct tim_profile *profile;
+    struct tim_process *process;
+    struct tim_image *image;
+    struct tim_scan start;
+    size_t id_bound;
+    size_t slot_limit;
+    size_t spread_limit;
+    uint32_t running_count;
+    const struct timemory_component **components;
+    uint32_t component_limit;
+    uint64_t slow_ticks;
+    double busy_ticks;
+    const char *damage;
+};
+
+static int damaged(struct reader *reader, const char *what)
+{
+    reader->damage = what;
+    return -EBADMSG;
+}
+
+/* In a finished file that is damage. In another, what is missing may be newer than our reading. */
+static int dangling(struct reader *reader)
+{
+    bool whole = (reader->image->header.flags & (TIM_FILE_FINISHED | TIM_FILE_PARTIAL)) ==
+                     TIM_FILE_FINISHED &&
+                 reader->image->header.threads <= 1;
+    return whole ? damaged(reader, "a record refers to one that is missing") : 0;
+}
+
+static void *allocate(struct reader *reader, size_t count, size_t size)
+{
+    return tim_arena_allocate(&reader->profile->arena, count * size);
+}
+
+static int visit(struct reader *reader, int (*visitor)(struct reader *, const struct tim_scan *))
+{
+    struct tim_scan scan = reader->start;
+    int result = 0;
+    while (result == 0 && tim_scan_next(&scan))
+        result = visitor(reader, &scan);
+    return scan.damaged ? damaged(reader, "a chunk or record has an impossible length") : result;
+}
+
+static size_t slots_in(const struct tim_scan *scan)
+{
+    return (scan->size - sizeof(struct tim_slots_record)) / sizeof(struct tim_slot);
+}
+
+static int raise_limit(struct reader *reader, uint32_t *limit, uint32_t id, size_t bound)
+{
+    if (id < bound)
+        *limit = TIM_MAX(*limit, id + 1);
+    else if (!(reader->image->header.flags & TIM_FILE_PARTIAL))
+        return damaged(reader, "an id is out of range");
+    return 0;
+}
+
+static int count_record(struct reader *reader, const struct tim_scan *scan)
+{
+    struct tim_image *image = reader->image;
+    if (raise_limit(reader, &image->tree_limit, scan->tree, reader->id_bound) < 0)
+        return -EBADMSG;
+    switch (scan->type) {
+    case TIM_RECORD_LABEL:
+        return raise_limit(reader, &image->label_limit,
+                           ((const struct tim_label_record *) scan->record)->id, reader->id_bound);
+    case TIM_RECORD_COMPONENT:
+        return raise_limit(reader, &reader->component_limit,
+                           ((const struct tim_component_record *) scan->record)->id,
+                           MOST_COMPONENT_IDS);
+    case TIM_RECORD_SET:
+        return raise_limit(reader, &image->set_limit,
+                           ((const struct tim_set_record *) scan->record)->id, TIM_MAX_SETS + 1);
+    case TIM_RECORD_NODE:
+    case TIM_RECORD_GUESSED_NODE:
+    case TIM_RECORD_INHERITED_NODE:
+        return raise_limit(reader, &image->node_limit,
+                           ((const struct tim_node_head *) scan->record)->id, reader->id_bound);
+    case TIM_RECORD_SLOTS:
+        for (size_t i = 0; i < slots_in(scan); i++) {
+            struct tim_slot slot;
+            tim_read_words(&slot, &((const struct tim_slots_record *) scan->record)->slots[i],
+                           sizeof slot);
+            image->header.last_tick = TIM_MAX(image->header.last_tick, slot.tick);
+        }
+        reader->slot_limit += slots_in(scan);
+        return 0;
+    case TIM_RECORD_LAPS:
+    case TIM_RECORD_BUCKETS:
+        reader->spread_limit++;
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+static int allocate_indexes(struct reader *reader)
+{
+    struct tim_image *image = reader->image;
+    image->nodes = allocate(reader, image->node_limit, sizeof *image->nodes);
+    image->labels = allocate(reader, image->label_limit, sizeof *image->labels);
+    image->sets = allocate(reader, image->set_limit, sizeof *image->sets);
+    image->running = allocate(reader, reader->slot_limit + 1, sizeof *image->running);
+    image->spreads = allocate(reader, reader->spread_limit, sizeof *image->spreads);
+    reader->components = allocate(reader, reader->component_limit, sizeof *reader->components);
+    return image->nodes && image->labels && image->sets && image->running && image->spreads &&
+                   reader->components
+               ? 0
+               : -ENOMEM;
+}
+
+static int read_process(struct reader *reader, const struct tim_scan *scan)
+{
+    struct tim_process *process = reader->process;
+    const char *at = ((const struct tim_process_record *) scan->record)->strings;
+    const char **strings[] = { &process->run, &process->host, &process->boot_id,
+                               &process->command };
+    for (size_t i = 0; i < TIM_COUNT_OF(strings); i++)
+        if (!(*strings[i] = tim_take_string(&at, (const char *) scan->record + scan->size)))
+            return damaged(reader, "the description of the process is cut short");
+    return 0;
+}
+
+static int read_label(struct reader *reader, const struct tim_scan *scan)
+{
+    const struct tim_label_record *record = scan->record;
+    const char *at = record->text;
+    if (!tim_take_string(&at, (const char *) record + scan->size))
+        return damaged(reader, "a label has no end");
+    if (record->id >= reader->image->label_limit)
+        return 0;
+    struct tim_labels *labels = &reader->profile->labels;
+    char *demangled = tim_demangle(record->text);
+    const char *text = demangled ? demangled : record->text;
+    struct tim_label *label = tim_labels_add(labels, text, strlen(text));
+    if (demangled)
+        free(demangled);
+    if (!label)
+        return -ENOMEM;
+    if (!label->note)
+        label->note = labels->table.count;
+    reader->image->labels[record->id] = label;
+    return 0;
+}
+
+static bool have_same_values(const struct timemory_component *first,
+                             const struct timemory_component *second)
+{
+    if (first->value_count != second->value_count)
+        return false;
+    for (uint32_t i = 0; i < first->value_count; i++)
+        if (first->values[i].rule != second->values[i].rule ||
+            first->values[i].quantity != second->values[i].quantity ||
+            strcmp(first->values[i].name, second->values[i].name) != 0)
+            return false;
+    return true;
+}
+
+static int read_component(struct reader *reader, const struct tim_scan *scan)
+{
+    const struct tim_component_record *record = scan->record;
+    struct tim_profile *profile = reader->profile;
+    if (record->id >= reader->component_limit)
+        return 0;
+    struct timemory_component *component;
+    int result = tim_component_record_read(record, scan->size, &profile->arena, &component);
+    if (result < 0)
+        return result == -ENOMEM ? result : damaged(reader, "a component is badly described");
+
+    for (size_t i = 0; i < profile->components.count; i++) {
+        const struct timemory_component *known = profile->components.items[i];
+        if (strcmp(known->name, component->name) == 0 && have_same_values(known, component)) {
+            reader->components[record->id] = known;
+            return 0;
+        }
+    }
+    if (profile->components.count == MOST_COMPONENT_IDS)
+        return damaged(reader, "there are too many components");
+    const struct timemory_component **added = TIM_ARRAY_APPEND(profile->components);
+    if (!added)
+        return -ENOMEM;
+    *added = reader->components[record->id] = component;
+    return 0;
+}
+
+static double ticks_until_last(const struct reader *reader, uint64_t tick)
+{
+    uint64_t last = reader->image->header.last_tick;
+    return tick < last ? (double) (last - tick) : 0;
+}
+
+static int read_tree(struct reader *reader, const struct tim_scan *scan)
+{
+    struct tim_tree_record tree;
+    tim_read_words(&tree, scan->record, sizeof tree);
+    reader->slow_ticks += tree.slow_ticks;
+    reader->busy_ticks += (double) tree.earlier_ticks +
+                          (tree.attached_tick ? ticks_until_last(reader, tree.attached_tick) : 0);
+    return 0;
+}
+
+static int read_node(struct reader *reader, const struct tim_scan *scan)
+{
+    const struct tim_node_head *head = scan->record;
+    struct tim_image *image = reader->image;
+    if (head->parent >= head->id)
+        return damaged(reader, "a region is older than its parent");
+    if (head->id >= image->node_limit || scan->tree >= image->tree_limit)
+        return 0;
+    if (image->nodes[head->id].head)
+        return damaged(reader, "two regions have one id");
+    image->nodes[head->id] =
+        (struct tim_image_node){ .head = head, .parent = head->parent, .tree = scan->tree };
+    return 0;
+}
+
+static int read_definition(struct reader *reader, const struct tim_scan *scan)
+{
+    struct tim_image *image = reader->image;
+    switch (scan->type) {
+    case TIM_RECORD_PROCESS:
+        return read_process(reader, scan);
+    case TIM_RECORD_TREE:
+        return read_tree(reader, scan);
+    case TIM_RECORD_LABEL:
+        return read_label(reader, scan);
+    case TIM_RECORD_COMPONENT:
+        return read_component(reader, scan);
+    case TIM_RECORD_NODE:
+    case TIM_RECORD_GUESSED_NODE:
+    case TIM_RECORD_INHERITED_NODE:
+        return read_node(reader, scan);
+    case TIM_RECORD_LAPS:
+    case TIM_RECORD_BUCKETS:
+        if (image->spread_count < reader->spread_limit)
+            image->spreads[image->spread_count++] =
+                (struct tim_image_spread){ scan->record, scan->size };
+        return 0;
+    default:
+        return 0;
+    }
+}
+
+static int read_set(struct reader *reader, const struct tim_scan *scan)
+{
+    const struct tim_set_record *record = scan->record;
+    if (sizeof *record + record->count * sizeof record->components[0] > scan->size)
+        return damaged(reader, "a set of components is cut short");
+    if (record->id >= reader->image->set_limit)
+        return 0;
+    struct tim_image_set *set =
+        allocate(reader, 1, sizeof *set + record->count * sizeof set->members[0]);
+    if (!set)
+        return -ENOMEM;
+    *set = (struct tim_image_set){ record->scope, record->max_depth, 1, record->count };
+    for (uint32_t i = 0; i < set->count; i++) {
+        uint16_t id = record->components[i];
+        const struct timemory_component *component =
+            id < reader->component_limit ? reader->components[id] : NULL;
+        if (!component)
+            return dangling(reader);
+        set->members[i] = (struct tim_image_member){ component, set->cells };
+        for (uint32_t value = 0; value < component->value_count; value++)
+            set->cells += tim_rule_cells(component->values[value].rule);
+    }
+    reader->image->sets[record->id] = set;
+    return 0;
+}
+
+static int read_slots(struct reader *reader, const struct tim_scan *scan)
+{
+    struct tim_image *image = reader->image;
+    for (size_t i = 0; i < slots_in(scan); i++) {
+        struct tim_slot slot;
+        tim_read_words(&slot, &((const struct tim_slots_record *) scan->record)->slots[i],
+                       sizeof slot);
+        if (slot.node == 0 || slot.node >= image->node_limit)
+            continue;
+        struct tim_image_node *node = &image->nodes[slot.node];
+        if (!node->running && reader->running_count == reader->slot_limit)
+            continue;
+        if (!node->running)
+            node->running = ++reader->running_count;
+        image->running[node->running].laps++;
+        image->running[node->running].ticks += ticks_until_last(reader, slot.tick);
+    }
+    return 0;
+}
+
+static int read_reference(struct reader *reader, const struct tim_scan *scan)
+{
+    return scan->type == TIM_RECORD_SET     ? read_set(reader, scan)
+           : scan->type == TIM_RECORD_SLOTS ? read_slots(reader, scan)
+                                            : 0;
+}
+
+/* Also counts the laps. */
+static int check_nodes(struct reader *reader, double *laps)
+{
+    struct tim_image *image = reader->image;
+    for (uint32_t id = 1; id < image->node_limit; id++) {
+        const struct tim_node_head *head = image->nodes[id].head;
+        if (!head)
+            continue;
+        const struct tim_image_set *set =
+            head->set < image->set_limit ? image->sets[head->set] : NULL;
+        if (!set || head->label >= image->label_limit || !image->labels[head->label] ||
+            (head->parent && !image->nodes[head->parent].head)) {
+            image->nodes[id].head = NULL;
+            if (dangling(reader) < 0)
+                return -EBADMSG;
+        } else if (tim_tag_size(head->tag) < sizeof *head + (uint64_t) image->header.node_scratch +
+                                                 set->cells * sizeof(struct tim_node_cell)) {
+            return damaged(reader, "a region lacks some of its values");
+        } else {
+            *laps += (double) tim_read_cells(tim_image_cells(image, head), 0, 0, NULL);
+        }
+    }
+    return 0;
+}
+
+static int64_t to_ns(const struct tim_file_header *header, double ticks)
+{
+    double ns = ticks * header->ns_per_tick;
+    return ns > 0 && ns < 9e18 ? (int64_t) ns : 0;
+}
+
+static void describe_process(const struct reader *reader, double laps)
+{
+    const struct tim_file_header *header = &reader->image->header;
+    struct tim_process *process = reader->process;
+    process->pid = header->pid;
+    process->rank = header->rank;
+    process->started_ns = header->started_ns;
+    process->elapsed_ns = to_ns(header, ticks_until_last(reader, header->started_tick));
+    process->overhead_ns =
+        to_ns(header, laps * header->ticks_per_region + (double) reader->slow_ticks);
+    process->busy_ns = to_ns(header, reader->busy_ticks);
+    process->threads = header->threads;
+    process->finished = header->flags & TIM_FILE_FINISHED;
+    process->partial = header->flags & TIM_FILE_PARTIAL;
+    process->overflowed = header->flags & TIM_FILE_OVERFLOWED;
+    process->image = reader->image;
+}
+
+int tim_image_read(struct tim_profile *profile, struct tim_process *process,
+                   const struct tim_span *spans, size_t count, const char **damage)
+{
+    struct reader reader = { .profile = profile, .process = process };
+    reader.image = allocate(&reader, 1, sizeof *reader.image);
+    if (!reader.image)
+        return -ENOMEM;
+    tim_read_words(&reader.image->header, spans[0].bytes, sizeof reader.image->header);
+    tim_scan_start(&reader.start, spans, count);
+    /* Far more ids than these bytes can define, yet few enough to index in proportion. */
+    reader.id_bound = (size_t) 1 << 16;
+    for (size_t i = 0; i < count; i++)
+        reader.id_bound = TIM_MIN(reader.id_bound + spans[i].size / 8, UINT32_MAX);
+
+    double laps = 0;
+    int result = visit(&reader, count_record);
+    result = result < 0 ? result : allocate_indexes(&reader);
+    result = result < 0 ? result : visit(&reader, read_definition);
+    result = result < 0 ? result : visit(&reader, read_reference);
+    result = result < 0 ? result : check_nodes(&reader, &laps);
+    result = result < 0 ? result : tim_image_resolve_parents(reader.image);
+    if (result == 0 && !process->run)
+        result = damaged(&reader, "the description of the process is missing");
+    if (result == 0)
+        describe_process(&reader, laps);
+    *damage = reader.damage;
+    return result;
+}

@@ -1,0 +1,72 @@
+/* One process's image, checked and indexed. Only this folder looks inside. */
+#ifndef TIM_PROFILE_IMAGE_H
+#define TIM_PROFILE_IMAGE_H
+
+#include "profile/format.h"
+#include "profile/profile.h"
+
+struct tim_image_member {
+    const struct timemory_component *component; /* one of the profile's */
+    uint32_t first_cell;
+};
+
+struct tim_image_set {
+    uint16_t scope;
+    uint16_t max_depth;
+    uint32_t cells;
+    uint32_t count;
+    struct tim_image_member members[];
+};
+
+struct tim_image_node {
+    /* NULL if there is no such node, or it is too deep, or something that it refers to was made
+     * after we began to read. Then nothing else here counts. */
+    const struct tim_node_head *head;
+    uint32_t parent; /* resolved */
+    uint32_t tree;
+    uint32_t running; /* index into the image's `running`; entry 0 is all zero */
+    uint32_t depth;
+};
+
+struct tim_image_running {
+    uint32_t laps;
+    double ticks;
+};
+
+struct tim_image_spread {
+    const struct tim_spread_record *record;
+    size_t size;
+};
+
+/* The arrays are indexed by id. */
+struct tim_image {
+    struct tim_span mapping; /* what to unmap, if it came from a file */
+    struct tim_file_header header;
+    struct tim_image_node *nodes;
+    uint32_t node_limit;
+    uint32_t tree_limit;
+    struct tim_label **labels; /* each one's `note` is a number of its own, from 1 */
+    uint32_t label_limit;
+    struct tim_image_set **sets;
+    uint32_t set_limit;
+    struct tim_image_running *running;
+    struct tim_image_spread *spreads;
+    size_t spread_count;
+};
+
+static inline const struct tim_node_cell *tim_image_cells(const struct tim_image *image,
+                                                          const struct tim_node_head *head)
+{
+    return (const void *) ((const char *) (head + 1) + image->header.node_scratch);
+}
+
+/* Fills `process` from spans whose header has been checked. Memory comes from the profile's arena.
+ * Returns 0, -ENOMEM, or -EBADMSG with *damage saying what is wrong. */
+int tim_image_read(struct tim_profile *profile, struct tim_process *process,
+                   const struct tim_span *spans, size_t count, const char **damage);
+
+/* Settles each node's parent and depth, and drops those past their set's maximum depth.
+ * Returns 0 or -ENOMEM. */
+int tim_image_resolve_parents(struct tim_image *image);
+
+#endif

@@ -1,0 +1,396 @@
+/* The one merge: nodes of any thread and process become rows of one component's tree. */
+#include <errno.h>
+
+#include "base/map.h"
+#include "os/pages.h"
+#include "profile/scan.h"
+#include "profile/totals.h"
+
+#define MOST_COLUMNS (3 * TIMEMORY_MAX_VALUES)
+
+/* What the merge knows about a node of the image at hand. */
+struct placement {
+    uint32_t row;   /* its own, or else that of the nearest ancestor with one */
+    uint32_t owner; /* the node that `row` is for */
+    uint32_t next_in_tree;
+    bool needed;
+};
+
+struct merge {
+    struct tim_tree *tree;
+    struct tim_totals *totals;
+    bool with_percentiles;
+    struct tim_map rows;   /* by parent row and name */
+    struct tim_map names;  /* by group and label, when rows are grouped */
+    struct tim_map groups; /* by process or rank, and thread */
+    uint32_t earlier_trees;
+    uint32_t own_cells; /* how many of a node's cells are the component's */
+
+    uint32_t process;
+    const struct tim_image *image;
+    struct placement *placements;
+    uint32_t *first_cells; /* by set; 0 if the set lacks the component */
+    uint32_t *first_in_tree;
+    struct tim_cell *cells;
+};
+
+static uint32_t first_cell(const struct merge *merge, uint32_t id)
+{
+    const struct tim_node_head *head = merge->image->nodes[id].head;
+    return head ? merge->first_cells[head->set] : 0;
+}
+
+static uint32_t thread_of(const struct merge *merge, uint32_t id)
+{
+    return TIM_MIN(merge->image->nodes[id].tree, TIM_OTHER_THREADS);
+}
+
+static void find_component_in_sets(struct merge *merge)
+{
+    for (uint32_t id = 0; id < merge->image->set_limit; id++) {
+        const struct tim_image_set *set = merge->image->sets[id];
+        for (uint32_t i = 0; set && i < set->count; i++)
+            if (set->members[i].component == merge->tree->component)
+                merge->first_cells[id] = set->members[i].first_cell;
+    }
+}
+
+/* A node without laps gets a row only to hold descendants that have some. */
+static void mark_needed(struct merge *merge)
+{
+    for (uint32_t id = merge->image->node_limit; id-- > 1;) {
+        const struct tim_image_node *node = &merge->image->nodes[id];
+        struct placement *placement = &merge->placements[id];
+        if (!placement->needed && first_cell(merge, id))
+            placement->needed =
+                node->running ||
+                tim_read_cells(tim_image_cells(merge->image, node->head), 0, 0, NULL) > 0;
+        if (placement->needed)
+            merge->placements[node->parent].needed = true;
+    }
+}
+
+static uint32_t number_of(struct tim_map *map, uint32_t high, uint32_t low)
+{
+    return tim_map_add(map, (uint64_t) high << 32 | low, (uint32_t) map->count + 1);
+}
+
+/* A number for what tells siblings apart; 0 without memory. */
+static uint32_t name_of(struct merge *merge, uint32_t id, const struct tim_label *label)
+{
+    enum tim_grouping grouping = merge->tree->grouping;
+    if (grouping == TIM_MERGE_ALL)
+        return (uint32_t) label->note;
+    int32_t rank = TIM_MAX(merge->image->header.rank, 0);
+    uint32_t group =
+        number_of(&merge->groups, grouping == TIM_BY_RANK ? (uint32_t) rank : merge->process,
+                  grouping == TIM_BY_THREAD ? thread_of(merge, id) : 0);
+    return group ? number_of(&merge->names, group, (uint32_t) label->note) : 0;
+}
+
+static bool append_row(struct merge *merge, uint32_t parent, const struct tim_label *label)
+{
+    struct tim_tree *tree = merge->tree;
+    if (!TIM_ARRAY_RESERVE(merge->totals->rows, (tree->rows.count + 1) * merge->totals->row_size))
+        return false;
+    struct tim_row *row = TIM_ARRAY_APPEND(tree->rows);
+    if (row)
+        *row = (struct tim_row){ .label = label,
+                                 .parent = parent,
+                                 .depth = parent ? tree->rows.items[parent].depth + 1 : 0 };
+    return row != NULL;
+}
+
+/* 0 without memory. */
+static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id)
+{
+    const struct tim_node_head *head = merge->image->nodes[id].head;
+    const struct tim_label *label = merge->image->labels[head->label];
+    uint32_t fresh = (uint32_t) merge->tree->rows.count;
+    uint32_t row = fresh;
+    if (!(merge->image->sets[head->set]->scope & TIM_SCOPE_TIMELINE) &&
+        !(merge->tree->component->flags & TIMEMORY_ROW_PER_LAP)) {
+        uint32_t name = name_of(merge, id, label);
+        row = name ? tim_map_add(&merge->rows, (uint64_t) parent << 32 | name, fresh) : 0;
+    }
+    return row == fresh && !append_row(merge, parent, label) ? 0 : row;
+}
+
+/* In order of id, so that parents come first and siblings are in order of first entry. */
+static bool place_nodes(struct merge *merge)
+{
+    for (uint32_t id = 1; id < merge->image->node_limit; id++) {
+        struct placement *placement = &merge->placements[id];
+        if (!placement->needed)
+            continue;
+        const struct tim_image_node *node = &merge->image->nodes[id];
+        placement->row = merge->placements[node->parent].row;
+        placement->owner = merge->placements[node->parent].owner;
+        if (!first_cell(merge, id))
+            continue;
+        placement->row = find_row(merge, placement->row, id);
+        placement->owner = id;
+        placement->next_in_tree = merge->first_in_tree[node->tree];
+        merge->first_in_tree[node->tree] = id;
+        if (!placement->row)
+            return false;
+    }
+    return true;
+}
+
+static void begin_thread(const struct merge *merge, struct tim_row_total *total)
+{
+    const struct timemory_component *component = merge->tree->component;
+    for (uint32_t value = 0; total->threads > 0 && value < component->value_count; value++) {
+        struct tim_column_total *column = &total->columns[merge->totals->first_column[value]];
+        double latest = tim_latest_total(column, component->values[value].rule);
+        column->slowest = total->threads > 1 ? TIM_MAX(column->slowest, latest) : latest;
+    }
+    for (uint32_t i = 0; i < merge->totals->columns; i++)
+        total->columns[i].latest = 0;
+    total->threads++;
+}
+
+/* A node that only holds a path is listed until the row has one that measured. */
+static bool note_contributor(struct merge *merge, uint32_t id, bool measured)
+{
+    struct tim_tree *tree = merge->tree;
+    struct tim_row *row = &tree->rows.items[merge->placements[id].row];
+    struct tim_row_total *total = tim_row_total(merge->totals, merge->placements[id].row);
+    uint32_t tree_number = merge->earlier_trees + merge->image->nodes[id].tree + 1;
+    if (measured ? total->latest_tree == tree_number : row->contributors != 0)
+        return true;
+
+    struct tim_contributor contributor = { merge->process, thread_of(merge, id), 0 };
+    struct tim_contributor last = tree->contributors.items[total->last_contributor];
+    if (!row->contributors || (total->threads > 0 && (last.process != contributor.process ||
+                                                      last.thread != contributor.thread))) {
+        uint32_t added = (uint32_t) tree->contributors.count;
+        if (!TIM_ARRAY_APPEND(tree->contributors))
+            return false;
+        if (row->contributors)
+            tree->contributors.items[total->last_contributor].next = added;
+        else
+            row->contributors = added;
+        total->last_contributor = added;
+    }
+    tree->contributors.items[total->last_contributor] = contributor;
+    if (measured) {
+        total->latest_tree = tree_number;
+        begin_thread(merge, total);
+    }
+    return true;
+}
+
+/* Adds `laps` laps to a column that has `earlier` ones, and returns their sum. */
+static double add_cell(struct tim_column_total *column, double earlier, const struct tim_cell *cell,
+                       double laps, bool whole, double scale)
+{
+    double sum = whole ? (double) (int64_t) cell->sum.whole : cell->sum.real;
+    double drift = sum - laps * cell->first;
+    double deviations = TIM_MAX(cell->squares - drift * drift / laps, 0) * scale * scale;
+    sum *= scale;
+    if (earlier > 0) {
+        double gap = sum / laps - column->sum / earlier;
+        deviations += gap * gap * earlier * laps / (earlier + laps);
+    }
+    column->min = earlier > 0 ? TIM_MIN(column->min, cell->min * scale) : cell->min * scale;
+    column->max = earlier > 0 ? TIM_MAX(column->max, cell->max * scale) : cell->max * scale;
+    column->deviations += deviations;
+    column->sum += sum;
+    column->exact_sum += whole ? cell->sum.whole : 0;
+    return sum;
+}
+
+/* Where a column's laps are in a node, and how to read them. */
+struct column_source {
+    uint32_t cell; /* 0 is the node's elapsed ticks; the component's own cells count from 1 */
+    bool whole;
+    bool has_percentiles;
+};
+
+static void list_sources(const struct timemory_component *component, struct column_source *sources)
+{
+    uint32_t cell = 1;
+    for (uint32_t value = 0; value < component->value_count; value++) {
+        uint32_t rule = component->values[value].rule;
+        if (rule == TIMEMORY_RULE_ELAPSED)
+            *sources++ = (struct column_source){ 0, true, true };
+        for (uint32_t i = 0; i < tim_rule_cells(rule); i++)
+            *sources++ =
+                (struct column_source){ cell++, rule != TIMEMORY_RULE_RATIO || i > 0, i == 0 };
+    }
+}
+
+static double scale_of(const struct merge *merge, const struct column_source *source)
+{
+    return source->cell == 0 ? merge->image->header.ns_per_tick : 1;
+}
+
+/* Reads the component's cells into merge->cells, by the numbers in struct column_source. */
+static uint64_t read_node(struct merge *merge, uint32_t id)
+{
+    const struct tim_node_cell *cells = tim_image_cells(merge->image, merge->image->nodes[id].head);
+    if (merge->own_cells == merge->totals->columns)
+        return tim_read_cells(cells, first_cell(merge, id), merge->own_cells, merge->cells + 1);
+    if (merge->own_cells > 0)
+        tim_read_cells(cells, first_cell(merge, id), merge->own_cells, merge->cells + 1);
+    return tim_read_cells(cells, 0, 1, merge->cells);
+}
+
+static bool add_node(struct merge *merge, const struct column_source *sources, uint32_t id)
+{
+    const struct tim_image *image = merge->image;
+    const struct tim_image_running *running = &image->running[image->nodes[id].running];
+    uint64_t laps = read_node(merge, id);
+    if (!note_contributor(merge, id, laps > 0 || running->laps > 0))
+        return false;
+
+    uint32_t index = merge->placements[id].row;
+    struct tim_row *row = &merge->tree->rows.items[index];
+    struct tim_row_total *total = tim_row_total(merge->totals, index);
+    uint32_t above = merge->placements[image->nodes[id].parent].owner;
+    /* A forked child's work is no part of the laps that its parent process timed. */
+    bool nested = above && image->nodes[above].tree == image->nodes[id].tree &&
+                  tim_tag_type(image->nodes[above].head->tag) != TIM_RECORD_INHERITED_NODE;
+    double open_ns = running->ticks * image->header.ns_per_tick;
+
+    for (uint32_t i = 0; i < merge->totals->columns; i++) {
+        const struct tim_cell *cell = &merge->cells[sources[i].cell];
+        double scale = scale_of(merge, &sources[i]);
+        double amount = sources[i].cell == 0 ? open_ns : 0;
+        if (laps > 0)
+            amount += add_cell(&total->columns[i], (double) row->count, cell, (double) laps,
+                               sources[i].whole, scale);
+        total->columns[i].latest += amount;
+        if (nested)
+            tim_row_total(merge->totals, row->parent)->columns[i].children += amount;
+
+        uint64_t column = (uint64_t) index * merge->totals->columns + i;
+        if (merge->with_percentiles && sources[i].has_percentiles &&
+            ((laps > 0 && !tim_points_add(merge->totals, column, cell->first * scale, 1)) ||
+             (laps > 1 && !tim_points_add(merge->totals, column, cell->last * scale, 1))))
+            return false;
+    }
+    row->count += laps;
+    row->open += running->laps;
+    total->open_ns += open_ns;
+    return true;
+}
+
+static bool add_spread(struct merge *merge, const struct column_source *sources,
+                       const struct tim_image_spread *spread)
+{
+    uint32_t id = spread->record->node;
+    if (id == 0 || id >= merge->image->node_limit || merge->placements[id].owner != id)
+        return true;
+    for (uint32_t i = 0; i < merge->totals->columns; i++) {
+        uint32_t cell = sources[i].cell ? first_cell(merge, id) + sources[i].cell - 1 : 0;
+        uint64_t column = (uint64_t) merge->placements[id].row * merge->totals->columns + i;
+        if (cell == spread->record->cell && sources[i].has_percentiles &&
+            !tim_points_add_spread(merge->totals, column, spread, sources[i].whole,
+                                   scale_of(merge, &sources[i])))
+            return false;
+    }
+    return true;
+}
+
+/* A tree at a time, so that each row sees one thread's nodes together. */
+static bool add_nodes(struct merge *merge)
+{
+    const struct tim_image *image = merge->image;
+    struct column_source sources[MOST_COLUMNS] = { 0 };
+    list_sources(merge->tree->component, sources);
+    for (uint32_t tree = 0; tree < image->tree_limit; tree++)
+        for (uint32_t id = merge->first_in_tree[tree]; id; id = merge->placements[id].next_in_tree)
+            if (!add_node(merge, sources, id))
+                return false;
+    for (size_t i = 0; merge->with_percentiles && i < image->spread_count; i++)
+        if (!add_spread(merge, sources, &image->spreads[i]))
+            return false;
+    return true;
+}
+
+static bool add_process(struct merge *merge)
+{
+    const struct tim_image *image = merge->image;
+    struct tim_arena arena = { 0 };
+    merge->first_cells = tim_arena_allocate(&arena, image->set_limit * sizeof(uint32_t));
+    merge->first_in_tree = tim_arena_allocate(&arena, image->tree_limit * sizeof(uint32_t));
+    merge->cells = tim_arena_allocate(&arena, (merge->own_cells + 1) * sizeof *merge->cells);
+    merge->placements = tim_arena_allocate(&arena, image->node_limit * sizeof *merge->placements);
+    bool added = merge->first_cells && merge->first_in_tree && merge->cells && merge->placements;
+    if (added) {
+        find_component_in_sets(merge);
+        mark_needed(merge);
+        added = place_nodes(merge) && add_nodes(merge);
+    }
+    tim_arena_free(&arena);
+    merge->earlier_trees += image->tree_limit;
+    return added;
+}
+
+static void lay_out_columns(struct merge *merge)
+{
+    const struct timemory_component *component = merge->tree->component;
+    struct tim_totals *totals = merge->totals;
+    for (uint32_t value = 0; value < component->value_count; value++) {
+        uint32_t cells = tim_rule_cells(component->values[value].rule);
+        totals->first_column[value] = (uint16_t) totals->columns;
+        totals->columns += TIM_MAX(cells, 1);
+        merge->own_cells += cells;
+    }
+    totals->row_size =
+        sizeof(struct tim_row_total) + totals->columns * sizeof(struct tim_column_total);
+}
+
+static void link_rows(struct tim_tree *tree)
+{
+    struct tim_row *rows = tree->rows.items;
+    for (uint32_t row = (uint32_t) tree->rows.count - 1; row > 0; row--) {
+        rows[row].next_sibling = rows[rows[row].parent].first_child;
+        rows[rows[row].parent].first_child = row;
+    }
+}
+
+int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
+                   const struct timemory_component *component, enum tim_grouping grouping,
+                   bool with_percentiles)
+{
+    *tree = (struct tim_tree){ .profile = profile, .component = component, .grouping = grouping };
+    tree->totals = tim_pages_allocate(sizeof *tree->totals);
+    if (!tree->totals)
+        return -ENOMEM;
+    struct merge merge = { .tree = tree,
+                           .totals = tree->totals,
+                           .with_percentiles = with_percentiles };
+    lay_out_columns(&merge);
+
+    bool merged = append_row(&merge, 0, NULL) && TIM_ARRAY_APPEND(tree->contributors);
+    for (; merged && merge.process < profile->processes.count; merge.process++) {
+        merge.image = profile->processes.items[merge.process].image;
+        merged = add_process(&merge);
+    }
+    tim_map_free(&merge.rows);
+    tim_map_free(&merge.names);
+    tim_map_free(&merge.groups);
+    if (!merged) {
+        tim_tree_free(tree);
+        return -ENOMEM;
+    }
+    link_rows(tree);
+    tim_points_sort(tree->totals);
+    return 0;
+}
+
+void tim_tree_free(struct tim_tree *tree)
+{
+    if (tree->totals) {
+        TIM_ARRAY_FREE(tree->totals->rows);
+        TIM_ARRAY_FREE(tree->totals->points);
+        tim_pages_free(tree->totals, sizeof *tree->totals);
+        tree->totals = NULL;
+    }
+    TIM_ARRAY_FREE(tree->rows);
+    TIM_ARRAY_FREE(tree->contributors);
+}

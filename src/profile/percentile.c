@@ -1,0 +1,132 @@
+/* Histograms from different processes have different ticks, so their buckets do not line up. Each
+ * bucket becomes a weighted point on a grid fine enough to add little error. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "profile/scan.h"
+#include "profile/totals.h"
+
+#define GRID_SHIFT 43 /* keeps nine bits of mantissa: 0.1 %, and whole numbers up to 1,024 */
+#define FEWEST_POINTS_TO_SORT 65536
+/* A running process may have put its newest laps where we had not looked. */
+#define LEAST_SHARE_OF_LAPS 0.999
+
+static double on_grid(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    bits = (bits + (UINT64_C(1) << (GRID_SHIFT - 1))) >> GRID_SHIFT << GRID_SHIFT;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+static int compare_points(const void *first, const void *second)
+{
+    const struct tim_point *a = first;
+    const struct tim_point *b = second;
+    if (a->column != b->column)
+        return a->column < b->column ? -1 : 1;
+    return (a->value > b->value) - (a->value < b->value);
+}
+
+void tim_points_sort(struct tim_totals *totals)
+{
+    struct tim_point *points = totals->points.items;
+    if (totals->points.count == 0)
+        return;
+    qsort(points, totals->points.count, sizeof *points, compare_points);
+    size_t last = 0;
+    for (size_t i = 1; i < totals->points.count; i++) {
+        if (compare_points(&points[last], &points[i]) == 0)
+            points[last].weight += points[i].weight;
+        else
+            points[++last] = points[i];
+    }
+    totals->sorted_points = totals->points.count = last + 1;
+}
+
+bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, uint64_t weight)
+{
+    if (!isfinite(value))
+        return true;
+    /* Joining equal points now and then keeps memory independent of the number of processes. */
+    if (totals->points.count >= 2 * totals->sorted_points + FEWEST_POINTS_TO_SORT)
+        tim_points_sort(totals);
+    struct tim_point *point = TIM_ARRAY_APPEND(totals->points);
+    if (point)
+        *point = (struct tim_point){ column, on_grid(value), weight };
+    return point != NULL;
+}
+
+static double bucket_middle(int64_t key, bool whole)
+{
+    uint32_t size = (uint32_t) (key < 0 ? -key : key);
+    double low = tim_key_floor(size);
+    double high = tim_key_floor(size + 1);
+    /* A bucket that is at most one wide holds one whole number, at its lower edge. */
+    double middle = size == 0 ? 0 : !whole ? (low + high) / 2 : TIM_MAX(low, (low + high - 1) / 2);
+    return key < 0 ? -middle : middle;
+}
+
+bool tim_points_add_spread(struct tim_totals *totals, uint64_t column,
+                           const struct tim_image_spread *spread, bool whole, double scale)
+{
+    struct tim_spread_record head;
+    tim_read_words(&head, spread->record, sizeof head);
+    bool listed = tim_tag_type(head.tag) == TIM_RECORD_LAPS;
+    int64_t count = (int64_t) ((spread->size - sizeof head) / sizeof head.items[0]);
+    count = listed ? TIM_MIN(count, head.extent) : count;
+    bool added = true;
+    for (int64_t i = 0; i < count && added; i++) {
+        union tim_amount item;
+        tim_read_words(&item, &spread->record->items[i], sizeof item);
+        int64_t key = head.extent + i;
+        if (listed)
+            added = tim_points_add(totals, column, item.real * scale, 1);
+        else if (item.whole && key >= -TIM_LARGEST_KEY && key <= TIM_LARGEST_KEY)
+            added = tim_points_add(totals, column, bucket_middle(key, whole) * scale, item.whole);
+    }
+    return added;
+}
+
+static size_t first_point(const struct tim_totals *totals, uint64_t column)
+{
+    size_t low = 0;
+    size_t high = totals->points.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (totals->points.items[middle].column < column)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+double tim_tree_percentile(const struct tim_tree *tree, uint32_t row, uint32_t value,
+                           double fraction)
+{
+    const struct tim_totals *totals = tree->totals;
+    const struct tim_point *points = totals->points.items;
+    uint64_t column = (uint64_t) row * totals->columns + totals->first_column[value];
+    size_t first = first_point(totals, column);
+    size_t end = first;
+    double weight = 0;
+    for (; end < totals->points.count && points[end].column == column; end++)
+        weight += (double) points[end].weight;
+    double count = (double) tree->rows.items[row].count;
+    if (count == 0 || weight < count * LEAST_SHARE_OF_LAPS)
+        return NAN;
+
+    const struct tim_column_total *total =
+        &tim_row_total(totals, row)->columns[totals->first_column[value]];
+    double rank = fraction * weight * (1 - 1e-12); /* 0.9 * 10 must not round up past 9 */
+    if (rank <= 1)
+        return total->min;
+    if (rank > weight - 1)
+        return total->max;
+    double below = 0;
+    while (first + 1 < end && (below += (double) points[first].weight) < rank)
+        first++;
+    return TIM_MIN(TIM_MAX(points[first].value, total->min), total->max);
+}

@@ -1,0 +1,131 @@
+#include "profile/profile.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "os/file.h"
+#include "os/pages.h"
+#include "profile/image.h"
+#include "profile/scan.h"
+
+static TIM_PRINTF(3) int refuse(struct tim_profile *profile, int error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(profile->problem, sizeof profile->problem, format, arguments);
+    va_end(arguments);
+    return error;
+}
+
+static int refuse_with_errno(struct tim_profile *profile, int error)
+{
+    return refuse(profile, error, "%s", tim_error_text(error));
+}
+
+static bool has_magic(const struct tim_file_header *header)
+{
+    return memcmp(header->magic, TIM_MAGIC, sizeof header->magic) == 0;
+}
+
+/* `got` bytes of the header could be read, from a file of `size` bytes. */
+static int check_header(struct tim_profile *profile, const struct tim_file_header *header,
+                        size_t got, uint64_t size)
+{
+    if (size == 0)
+        return refuse(profile, -EBADMSG, "the file is empty");
+    if (!has_magic(header) && memcmp(header->magic, TIM_MAGIC, 4) == 0 && got >= 8)
+        return refuse(profile, -EBADMSG, "the profile was damaged by a transfer in text mode");
+    if (!has_magic(header))
+        return refuse(profile, -EBADMSG, "not a timemory profile");
+    if (got < sizeof *header)
+        return refuse(profile, -EBADMSG, "the profile is truncated inside its header");
+    if (__builtin_bswap32(header->version) == TIM_FORMAT_VERSION)
+        return refuse(profile, -ENOTSUP, "the profile is from a machine of the other byte order");
+    if (header->version > TIM_FORMAT_VERSION)
+        return refuse(profile, -ENOTSUP,
+                      "format version %u needs a newer timemory; this one reads version %d",
+                      header->version, TIM_FORMAT_VERSION);
+    if (header->version == 0 || header->header_size < sizeof *header ||
+        header->header_size > header->size || header->header_size % 8 != 0 ||
+        header->node_scratch % 8 != 0 || !(header->ns_per_tick > 0 && header->ns_per_tick < 1e9))
+        return refuse(profile, -EBADMSG, "the profile is damaged: its header is inconsistent");
+    if (header->size > size)
+        return refuse(profile, -EBADMSG, "the profile is truncated: %llu of %llu bytes are there",
+                      (unsigned long long) size, (unsigned long long) header->size);
+    return 0;
+}
+
+int tim_profile_add_spans(struct tim_profile *profile, const struct tim_span *spans, size_t count)
+{
+    if (!TIM_ARRAY_RESERVE(profile->processes, profile->processes.count + 1))
+        return refuse_with_errno(profile, -ENOMEM);
+    size_t known_components = profile->components.count;
+    struct tim_process process = { 0 };
+    const char *damage = NULL;
+    int result = tim_image_read(profile, &process, spans, count, &damage);
+    if (result < 0) {
+        profile->components.count = known_components;
+        return damage ? refuse(profile, result, "the profile is damaged: %s", damage)
+                      : refuse_with_errno(profile, result);
+    }
+    profile->processes.items[profile->processes.count++] = process;
+    return 0;
+}
+
+static int map_file(struct tim_profile *profile, int fd, struct tim_span *mapping)
+{
+    /* The header first: a running process makes the file longer before it says so. */
+    struct tim_file_header header = { 0 };
+    ssize_t got = tim_file_read_at(fd, &header, sizeof header, 0);
+    int64_t size = got < 0 ? got : tim_file_size(fd);
+    if (size < 0)
+        return refuse_with_errno(profile, (int) size);
+    int result = check_header(profile, &header, (size_t) got, (uint64_t) size);
+    if (result < 0)
+        return result;
+    *mapping = (struct tim_span){ tim_pages_map_for_reading(fd, header.size), header.size };
+    return mapping->bytes ? 0 : refuse_with_errno(profile, -ENOMEM);
+}
+
+int tim_profile_add_file(struct tim_profile *profile, const char *path)
+{
+    int fd = tim_file_open(path, O_RDONLY | O_NONBLOCK); /* it could be a pipe with no writer */
+    if (fd < 0)
+        return refuse_with_errno(profile, fd);
+    struct tim_span mapping = { 0 };
+    int result = map_file(profile, fd, &mapping);
+    tim_file_close(fd);
+    result = result < 0 ? result : tim_profile_add_spans(profile, &mapping, 1);
+    if (result < 0)
+        tim_pages_free((void *) mapping.bytes, mapping.size);
+    else
+        profile->processes.items[profile->processes.count - 1].image->mapping = mapping;
+    return result;
+}
+
+void tim_profile_free(struct tim_profile *profile)
+{
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        struct tim_span mapping = profile->processes.items[i].image->mapping;
+        tim_pages_free((void *) mapping.bytes, mapping.size);
+    }
+    TIM_ARRAY_FREE(profile->processes);
+    TIM_ARRAY_FREE(profile->components);
+    tim_labels_free(&profile->labels);
+    tim_arena_free(&profile->arena);
+}
+
+int tim_profile_peek_start(const char *path, int64_t *started_ns)
+{
+    int fd = tim_file_open(path, O_RDONLY | O_NONBLOCK);
+    if (fd < 0)
+        return fd;
+    struct tim_file_header header = { 0 };
+    ssize_t got = tim_file_read_at(fd, &header, sizeof header, 0);
+    tim_file_close(fd);
+    if (got < 0)
+        return (int) got;
+    *started_ns = header.started_ns;
+    return (size_t) got == sizeof header && has_magic(&header) ? 0 : -EBADMSG;
+}

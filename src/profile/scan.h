@@ -1,0 +1,37 @@
+/* Reading the records of an image that may be damaged, or growing as we read. */
+#ifndef TIM_PROFILE_SCAN_H
+#define TIM_PROFILE_SCAN_H
+
+#include "profile/format.h"
+#include "profile/profile.h"
+
+/* On reads that race with the recorder by design, and are checked by its sequence numbers. */
+#define TIM_READS_LIVE_MEMORY __attribute__((no_sanitize("thread"), noinline))
+
+struct tim_scan {
+    const struct tim_span *span;
+    const struct tim_span *last_span;
+    const char *next_chunk;
+    const char *next_record;
+
+    uint32_t tree;
+    enum tim_record_type type;
+    const void *record;
+    size_t size; /* inside the chunk, and enough for the fixed part of a known type */
+    bool damaged;
+};
+
+/* The first span starts with a header whose `header_size` fits in it. */
+void tim_scan_start(struct tim_scan *scan, const struct tim_span *spans, size_t count);
+/* False at the end, and with `damaged` set at a length that cannot be right. */
+bool tim_scan_next(struct tim_scan *scan);
+
+/* Copies `count` of a node's cells from `first` on, as they were between two laps, and returns the
+ * number of laps. */
+uint64_t tim_read_cells(const struct tim_node_cell *cells, uint32_t first, uint32_t count,
+                        struct tim_cell *copies);
+
+/* Copies words that the recorder may be changing, each in one piece. */
+void tim_read_words(void *to, const void *from, size_t size);
+
+#endif

@@ -1,0 +1,65 @@
+/* The numbers behind a merged tree's rows. Only this folder looks inside. */
+#ifndef TIM_PROFILE_TOTALS_H
+#define TIM_PROFILE_TOTALS_H
+
+#include "profile/image.h"
+#include "profile/tree.h"
+
+/* One cell, over all the nodes of a row. Ticks have become nanoseconds. */
+struct tim_column_total {
+    double sum;
+    uint64_t exact_sum;
+    double min;
+    double max;
+    double deviations; /* the sum of the laps' squared distances from their mean */
+    double children;   /* the sums of the children that ran on the same thread */
+    double slowest;    /* over the threads before the latest */
+    double latest;     /* the latest thread's sum */
+};
+
+struct tim_row_total {
+    double open_ns;
+    uint32_t threads;
+    uint32_t latest_tree; /* numbered from 1 through all processes */
+    uint32_t last_contributor;
+    struct tim_column_total columns[];
+};
+
+/* `weight` laps of about this value. */
+struct tim_point {
+    uint64_t column; /* row * columns + column */
+    double value;
+    uint64_t weight;
+};
+
+struct tim_totals {
+    /* A value has one column, and a ratio three, as in a node. */
+    uint32_t columns;
+    uint16_t first_column[TIMEMORY_MAX_VALUES];
+    size_t row_size;
+    TIM_ARRAY(char) rows;
+    TIM_ARRAY(struct tim_point) points;
+    size_t sorted_points;
+};
+
+static inline struct tim_row_total *tim_row_total(const struct tim_totals *totals, uint32_t row)
+{
+    return (void *) (totals->rows.items + row * totals->row_size);
+}
+
+/* What the latest thread has of a value. */
+static inline double tim_latest_total(const struct tim_column_total *column, uint32_t rule)
+{
+    if (rule != TIMEMORY_RULE_RATIO)
+        return column->latest;
+    return column[2].latest != 0 ? column[1].latest / column[2].latest : 0;
+}
+
+/* The first two return false without memory. Points can be looked up only once they are sorted. */
+bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, uint64_t weight);
+/* `whole` says that the laps are whole numbers. `scale` converts them. */
+bool tim_points_add_spread(struct tim_totals *totals, uint64_t column,
+                           const struct tim_image_spread *spread, bool whole, double scale);
+void tim_points_sort(struct tim_totals *totals);
+
+#endif
