@@ -1,0 +1,185 @@
+#include "components/registry.h"
+
+#include <timemory/enum.h>
+
+#include "base/label.h"
+#include "base/log.h"
+#include "base/spelling.h"
+#include "components/absent.h"
+#include "os/lock.h"
+
+#define TIM_REGISTER(name) extern const struct timemory_component name;
+#include "components.def"
+#undef TIM_REGISTER
+
+/* Names are compared this far. */
+#define LONGEST_NAME 128
+#define MOST_UNKNOWN_NAMES 64
+
+struct entry {
+    const struct timemory_component *component;
+    const char *verdict; /* NULL until asked, then `available` or the reason */
+};
+
+static const char available[] = "";
+
+/* Both tables are filled at their first use and only grow, under tim_lock. Readers take no lock. */
+static struct entry entries[TIM_MAX_COMPONENTS];
+static bool entries_filled;
+static struct tim_labels names; /* in lower case; a note is a component's number plus one */
+static bool names_filled;
+
+static void add_entry(const struct timemory_component *component, const char *verdict)
+{
+    struct entry *entry = &entries[component->enumerator];
+    TIM_STORE(entry->verdict, verdict);
+    TIM_PUBLISH(entry->component, component);
+}
+
+static TIM_COLD void fill_entries(void)
+{
+    tim_lock();
+    if (!entries_filled) {
+        for (size_t i = 0; i < tim_absent_component_count; i++)
+            add_entry(&tim_absent_components[i].component, tim_absent_components[i].reason);
+#define TIM_REGISTER(name) add_entry(&(name), NULL);
+#include "components.def"
+#undef TIM_REGISTER
+        TIM_PUBLISH(entries_filled, true);
+    }
+    tim_unlock();
+}
+
+static struct entry *entry_at(int number)
+{
+    if (TIM_UNLIKELY(!TIM_ACQUIRE(entries_filled)))
+        fill_entries();
+    return &entries[number];
+}
+
+const struct timemory_component *tim_component_at(int number)
+{
+    if (number < 0 || number >= TIM_MAX_COMPONENTS)
+        return NULL;
+    if (number == TIMEMORY_USER_LIST_BUNDLE_idx || number == TIMEMORY_USER_TUPLE_BUNDLE_idx)
+        number = TIMEMORY_USER_GLOBAL_BUNDLE_idx;
+    return TIM_ACQUIRE(entry_at(number)->component);
+}
+
+const char *tim_component_unavailable(const struct timemory_component *component)
+{
+    struct entry *entry = entry_at(component->enumerator);
+    const char *verdict = TIM_ACQUIRE(entry->verdict);
+    if (!verdict) {
+        /* Not under the lock, since a probe may run any code. Of two that race, the first counts.
+         */
+        const char *reason = component->unavailable ? component->unavailable() : NULL;
+        TIM_REPLACE(entry->verdict, &verdict, reason ? reason : available);
+        verdict = TIM_ACQUIRE(entry->verdict);
+    }
+    return verdict == available ? NULL : verdict;
+}
+
+static size_t lower_case(struct tim_word name, char key[LONGEST_NAME])
+{
+    int length = TIM_MIN(name.length, LONGEST_NAME);
+    for (int i = 0; i < length; i++)
+        key[i] = tim_lower(name.text[i]);
+    return (size_t) length;
+}
+
+static bool add_name(struct tim_word name, int number)
+{
+    char key[LONGEST_NAME];
+    struct tim_label *label = tim_labels_add(&names, key, lower_case(name, key));
+    if (label)
+        TIM_PUBLISH(label->note, (uint64_t) number + 1);
+    return label != NULL;
+}
+
+/* -1 for a name that was never added. */
+static int find_name(struct tim_word name)
+{
+    char key[LONGEST_NAME];
+    const struct tim_label *label = tim_labels_find(&names, key, lower_case(name, key));
+    return label ? (int) TIM_ACQUIRE(label->note) - 1 : -1;
+}
+
+static bool add_names_of(const struct timemory_component *component)
+{
+    bool added = add_name(tim_word_of(component->name), component->enumerator);
+    const char *aliases = component->aliases;
+    for (struct tim_word alias; added && tim_word_next(&aliases, &alias);)
+        added = add_name(alias, component->enumerator);
+    return added;
+}
+
+static TIM_COLD bool fill_names(void)
+{
+    tim_lock();
+    bool added = add_name(tim_word_of("none"), TIM_UNKNOWN_COMPONENT);
+    for (int number = 0; added && !names_filled && number < TIM_MAX_COMPONENTS; number++) {
+        const struct timemory_component *component = tim_component_at(number);
+        added = !component || add_names_of(component);
+    }
+    TIM_PUBLISH(names_filled, added);
+    tim_unlock();
+    if (!added)
+        tim_warn("no memory to look up the names of components");
+    return added;
+}
+
+static struct tim_word nearest_name(struct tim_word typed)
+{
+    struct tim_suggestion suggestion = { .typed = typed };
+    /* Of two names that are equally near, the one that can measure wins. */
+    for (int measures = 1; measures >= 0; measures--) {
+        for (int number = 0; number < TIM_MAX_COMPONENTS; number++) {
+            const struct timemory_component *component = tim_component_at(number);
+            if (!component || (component->value_count > 0) != measures)
+                continue;
+            if (tim_word_equals(typed, tim_word_of(tim_component_label(component))))
+                return tim_word_of(component->name);
+            tim_suggestion_offer(&suggestion, tim_word_of(component->name));
+            const char *aliases = component->aliases;
+            for (struct tim_word alias; tim_word_next(&aliases, &alias);)
+                tim_suggestion_offer(&suggestion, alias);
+        }
+    }
+    return suggestion.nearest;
+}
+
+/* The name is remembered, so that a misspelling in a hot loop is searched for only once. */
+static TIM_COLD void warn_about_unknown(struct tim_word name)
+{
+    static int remembered;
+
+    if (TIM_LOAD(remembered) == MOST_UNKNOWN_NAMES)
+        return;
+    tim_lock();
+    bool is_new = remembered < MOST_UNKNOWN_NAMES && find_name(name) < 0;
+    if (is_new) {
+        add_name(name, TIM_UNKNOWN_COMPONENT);
+        TIM_FETCH_ADD(remembered, 1);
+    }
+    tim_unlock();
+    if (is_new) {
+        struct tim_word nearest = nearest_name(name);
+        tim_warn("unknown component '%.*s'; did you mean '%.*s'?",
+                 TIM_MIN(name.length, LONGEST_NAME), name.text, nearest.length, nearest.text);
+    }
+}
+
+struct tim_selection tim_components_parse(const char *list)
+{
+    struct tim_selection selection = { 0 };
+    for (struct tim_word name; tim_word_next(&list, &name);) {
+        if (TIM_UNLIKELY(!TIM_ACQUIRE(names_filled)) && !fill_names())
+            break;
+        int number = find_name(name);
+        if (number < 0)
+            warn_about_unknown(name);
+        tim_selection_add(&selection, number < 0 ? TIM_UNKNOWN_COMPONENT : number);
+    }
+    return selection;
+}
