@@ -4,7 +4,10 @@
 #define TIM_SETTINGS_SETTINGS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
+
+#include "base/spelling.h"
 
 enum tim_setting {
 #define TIM_SETTING(name, ...) TIM_SETTING_##name,
@@ -19,17 +22,20 @@ enum tim_origin {
     TIM_FROM_PROGRAM_DEFAULT, /* the timemory_settings struct, or an argument that is a default */
     TIM_FROM_ENVIRONMENT,
     TIM_FROM_PROGRAM,
+    TIM_ORIGIN_COUNT
 };
 
 /* Reads every TIMEMORY_ variable, and warns about bad values and near misses of a name. After the
- * first time it does nothing if SUPPRESS_PARSING is on. */
+ * first time it does nothing if SUPPRESS_PARSING is on. Nothing in this folder sees a variable
+ * before this call. */
 void tim_settings_read_environment(void);
 
-/* Returns 0, or -EINVAL after a warning that names the nearest valid spelling. */
+/* Replaces what this origin said; NULL or an unusable text withdraws it. Returns 0, or -EINVAL
+ * after a warning that names the nearest valid spelling. */
 int tim_setting_assign(enum tim_setting setting, enum tim_origin origin, const char *text);
 
 bool tim_setting_flag(enum tim_setting setting);
-/* For a choice, its index in the table's list. */
+/* For a choice, its index in the table's list; -1 for a unit that is not set. */
 int64_t tim_setting_integer(enum tim_setting setting);
 double tim_setting_real(enum tim_setting setting);
 /* Any setting as text; never NULL. */
@@ -38,6 +44,8 @@ enum tim_origin tim_setting_origin(enum tim_setting setting);
 
 /* TIMEMORY_<LABEL>_ENABLED, as the environment last gave it. */
 bool tim_settings_label_enabled(const char *label);
+/* Visits the <LABEL> of each such variable that is set, as it was typed. Start with *cursor = 0. */
+bool tim_settings_next_label_switch(size_t *cursor, struct tim_word *label);
 
 /* The choices of CLOCK. */
 enum tim_clock_choice {

@@ -5,6 +5,11 @@
 #include <stdbool.h>
 
 #include "base/descriptor.h"
+#include "settings/describe.h"
+
+/* The choices of TIMING_UNITS and MEMORY_UNITS. */
+extern const struct tim_choice tim_time_units[];
+extern const struct tim_choice tim_memory_units[];
 
 struct tim_display {
     double unit_size; /* divide a raw amount by this */
