@@ -37,7 +37,8 @@ void tim_array_release(void *items, size_t bytes);
      tim_array_grow(&(array).items, &(array).bytes, (wanted) * sizeof *(array).items))
 /* A pointer to a new last item, or NULL. */
 #define TIM_ARRAY_APPEND(array) \
-    (TIM_ARRAY_RESERVE(array, (array).count + 1) ? &(array).items[(array).count++] : NULL)
+    __extension__(              \
+        { TIM_ARRAY_RESERVE(array, (array).count + 1) ? &(array).items[(array).count++] : NULL; })
 #define TIM_ARRAY_FREE(array)                                               \
     (tim_array_release((array).items, (array).bytes), (array).items = NULL, \
      (array).count = (array).bytes = 0)
