@@ -27,7 +27,13 @@ TIM_INLINE double tim_cpu_sqrt(double value)
  * property. Written in assembly so that a sanitized build does not check the bytes we ignore. */
 TIM_INLINE unsigned tim_cpu_equal_bytes(const char *aligned, __m128i other)
 {
-    __asm__("pcmpeqb (%1), %0" : "+x"(other) : "r"(aligned), "m"(*(const char(*)[]) aligned));
+#ifdef __clang__
+    typedef const char block[16];
+#else
+    typedef const char
+        block[]; /* given a size, GCC may conclude that a smaller array is not read */
+#endif
+    __asm__("pcmpeqb (%1), %0" : "+x"(other) : "r"(aligned), "m"(*(block *) aligned));
     return (unsigned) _mm_movemask_epi8(other);
 }
 
