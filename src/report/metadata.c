@@ -1,0 +1,200 @@
+#include "report/metadata.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include <timemory/version.h>
+
+#include "base/json.h"
+#include "base/spelling.h"
+#include "os/clock.h"
+#include "os/machine.h"
+#include "revision.h"
+#include "settings/describe.h"
+#include "settings/launch.h"
+
+static void write_key(struct tim_emitter *out, const char *key)
+{
+    tim_json_string(out, key);
+    tim_emit_char(out, ':');
+}
+
+/* These two end with a comma. */
+static void write_text(struct tim_emitter *out, const char *key, const char *text)
+{
+    write_key(out, key);
+    tim_json_string(out, text ? text : "");
+    tim_emit_char(out, ',');
+}
+
+static void write_integer(struct tim_emitter *out, const char *key, int64_t number)
+{
+    write_key(out, key);
+    tim_json_signed(out, number);
+    tim_emit_char(out, ',');
+}
+
+static void write_machine(struct tim_emitter *out)
+{
+    struct tim_machine machine;
+    tim_machine_describe(&machine);
+    write_text(out, "CPU_MODEL", machine.model);
+    write_text(out, "CPU_VENDOR", machine.vendor);
+    write_text(out, "CPU_FEATURES", machine.features);
+    write_integer(out, "CPU_FREQUENCY", machine.megahertz);
+    write_integer(out, "HW_CONCURRENCY", machine.processors);
+    write_integer(out, "HW_PHYSICAL_CPU", machine.cores);
+    write_integer(out, "HW_L1_CACHE_SIZE", machine.cache_bytes[0]);
+    write_integer(out, "HW_L2_CACHE_SIZE", machine.cache_bytes[1]);
+    write_integer(out, "HW_L3_CACHE_SIZE", machine.cache_bytes[2]);
+}
+
+static void write_info(struct tim_emitter *out)
+{
+    static const char *const variables[] = { "HOME", "PWD", "SHELL", "USER" };
+
+    write_machine(out);
+    for (size_t i = 0; i < TIM_COUNT_OF(variables); i++)
+        write_text(out, variables[i], getenv(variables[i]));
+
+    struct tm launch;
+    char text[48];
+    tim_clock_local(tim_launch_time(), &launch);
+    snprintf(text, sizeof text, "%02d/%02d/%02d", launch.tm_mon + 1, launch.tm_mday,
+             launch.tm_year % 100);
+    write_text(out, "LAUNCH_DATE", text);
+    snprintf(text, sizeof text, "%02d:%02d", launch.tm_hour, launch.tm_min);
+    write_text(out, "LAUNCH_TIME", text);
+
+    write_text(out, "TIMEMORY_GIT_DESCRIBE", TIM_GIT_DESCRIBE);
+    write_text(out, "TIMEMORY_GIT_REVISION", TIM_GIT_REVISION);
+    tim_emit_text(out, "\"TIMEMORY_API\":\"tim::project::timemory\","
+                       "\"TIMEMORY_VERSION\":\"" TIMEMORY_VERSION_STRING "\"");
+}
+
+/* A setting's name, in lower case and with `separator` between its words. */
+static void write_name(struct tim_emitter *out, const char *name, char separator)
+{
+    char *at = tim_emit_room(out, strlen(name));
+    for (; *name; name++)
+        *at++ = *name == '_' ? separator : tim_lower(*name);
+    out->at = at;
+}
+
+static void write_value(struct tim_emitter *out, enum tim_setting_type type,
+                        struct tim_setting_value value)
+{
+    if (type == TIM_TYPE_FLAG)
+        tim_json_bool(out, value.integer);
+    else if (type == TIM_TYPE_INTEGER)
+        tim_json_signed(out, value.integer);
+    else if (type == TIM_TYPE_REAL)
+        tim_json_real(out, value.real);
+    else
+        tim_json_string(out, value.text);
+}
+
+static struct tim_setting_value current_value(enum tim_setting setting, enum tim_setting_type type)
+{
+    struct tim_setting_value value = { .text = tim_setting_text(setting) };
+    if (type == TIM_TYPE_REAL)
+        value.real = tim_setting_real(setting);
+    else
+        value.integer = tim_setting_integer(setting);
+    return value;
+}
+
+static void write_setting(struct tim_emitter *out, enum tim_setting setting)
+{
+    static const char *const data_types[] = {
+        [TIM_TYPE_FLAG] = "bool",   [TIM_TYPE_INTEGER] = "long",  [TIM_TYPE_REAL] = "double",
+        [TIM_TYPE_TEXT] = "string", [TIM_TYPE_CHOICE] = "string",
+    };
+
+    const struct tim_setting_info *info = tim_setting_describe(setting);
+    write_key(out, info->variable);
+    tim_emit_text(out, "{\"name\":\"");
+    write_name(out, tim_setting_name(setting), '_');
+    tim_emit_text(out, "\",\"environ\":");
+    tim_json_string(out, info->variable);
+    tim_emit_text(out, ",\"description\":");
+    tim_json_string(out, info->description);
+    tim_emit_text(out, ",\"count\":-1,\"max_count\":1,\"cmdline\":[\"--timemory-");
+    write_name(out, tim_setting_name(setting), '-');
+    tim_emit_text(out, "\"],\"data_type\":\"");
+    tim_emit_text(out, data_types[info->type]);
+    tim_emit_text(out, "\",\"initial\":");
+    write_value(out, info->type, info->initial);
+    tim_emit_text(out, ",\"value\":");
+    write_value(out, info->type, current_value(setting, info->type));
+    tim_emit_text(out, "},");
+}
+
+/* Each variable as `before`, its name, `between`, its value and `after`. */
+static void write_variables(struct tim_emitter *out, const char *before, const char *between,
+                            const char *after)
+{
+    const char *name;
+    const char *value;
+    const char *comma = "";
+    for (size_t cursor = 0; tim_settings_next_variable(&cursor, &name, &value); comma = ",") {
+        tim_emit_text(out, comma);
+        tim_emit_text(out, before);
+        tim_json_escaped(out, name, strlen(name));
+        tim_emit_text(out, between);
+        tim_json_escaped(out, value, strlen(value));
+        tim_emit_text(out, after);
+    }
+}
+
+static void write_settings(struct tim_emitter *out)
+{
+    for (enum tim_setting setting = 0; setting < TIM_SETTING_COUNT; setting++)
+        write_setting(out, setting);
+    tim_emit_text(out, "\"command_line\":[");
+    const char *const *arguments = tim_launch_arguments();
+    for (size_t i = 0; arguments[i]; i++) {
+        tim_emit_text(out, i ? "," : "");
+        tim_json_string(out, arguments[i]);
+    }
+    tim_emit_text(out, "],\"environment\":[");
+    write_variables(out, "\"", "=", "\"");
+    tim_emit_char(out, ']');
+}
+
+static void write_files(struct tim_emitter *out, const struct tim_written_file *files,
+                        const char *kind)
+{
+    const char *label = NULL;
+    write_key(out, kind);
+    tim_emit_char(out, '[');
+    for (const struct tim_written_file *file = files; file; file = file->next) {
+        if (strcmp(file->kind, kind) != 0)
+            continue;
+        if (file->label != label) {
+            tim_emit_text(out, label ? "]},{" : "{");
+            label = file->label;
+            write_text(out, "key", label);
+            tim_emit_text(out, "\"value\":[");
+        } else {
+            tim_emit_char(out, ',');
+        }
+        tim_json_string(out, file->path);
+    }
+    tim_emit_text(out, label ? "]}]" : "]");
+}
+
+void tim_write_metadata(const struct tim_written_file *files, struct tim_emitter *out)
+{
+    tim_emit_text(out, "{\"timemory\":{\"metadata\":{\"info\":{");
+    write_info(out);
+    tim_emit_text(out, "},\"settings\":{");
+    write_settings(out);
+    tim_emit_text(out, "},\"output\":{");
+    write_files(out, files, "json");
+    tim_emit_char(out, ',');
+    write_files(out, files, "text");
+    tim_emit_text(out, "},\"environment\":[");
+    write_variables(out, "{\"key\":\"", "\",\"value\":\"", "\"}");
+    tim_emit_text(out, "]}}}\n");
+}

@@ -1,0 +1,237 @@
+#include "report/views.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "os/file.h"
+#include "report/functions.h"
+#include "report/metadata.h"
+#include "report/plain_text.h"
+#include "report/view.h"
+#include "settings/settings.h"
+
+static const struct json_format {
+    const char *extension;
+    enum tim_setting setting;
+    uint32_t needed_flags; /* of the component */
+    bool merges_threads;   /* also those of a component that keeps them apart */
+    void (*write)(const struct tim_view *view, struct tim_emitter *out);
+} json_formats[] = {
+    { ".json", TIM_SETTING_JSON_OUTPUT, 0, false, tim_write_flat_json },
+    { ".tree.json", TIM_SETTING_TREE_OUTPUT, 0, true, tim_write_tree_json },
+    { ".flamegraph.json", TIM_SETTING_FLAMEGRAPH_OUTPUT, TIMEMORY_WRITE_FLAMEGRAPH, false,
+      tim_write_flamegraph },
+};
+
+struct output {
+    const struct tim_profile *profile;
+    const struct tim_views_request *request;
+    struct tim_arena arena;
+    struct tim_emitter *terminal; /* NULL if nothing is printed */
+    struct tim_functions functions;
+    struct tim_written_file *written;
+    struct tim_written_file **written_end;
+    int error;
+};
+
+static void fail(struct output *output, const char *what, int error)
+{
+    tim_warn("cannot write %s: %s", what, tim_error_text(error));
+    output->error = output->error ? output->error : error;
+}
+
+/* NULL without memory. */
+static char *make_path(struct output *output, const char *stem, bool with_pid,
+                       const char *extension)
+{
+    const struct tim_views_request *request = output->request;
+    char suffix[16] = "";
+    if ((with_pid || request->shares_folder) && output->profile->processes.count)
+        snprintf(suffix, sizeof suffix, "-%d", (int) output->profile->processes.items->pid);
+    const char *prefix = request->prefix;
+    char *path =
+        tim_arena_allocate(&output->arena, strlen(request->folder) + strlen(prefix) + strlen(stem) +
+                                               strlen(suffix) + strlen(extension) + sizeof "/");
+    if (!path)
+        return NULL;
+    char *end = stpcpy(stpcpy(stpcpy(path, request->folder), "/"), prefix);
+    for (; *stem; stem++)
+        *end++ = (char) (*stem == '/' || (unsigned char) *stem < ' ' ? '_' : *stem);
+    stpcpy(stpcpy(end, suffix), extension);
+    return path;
+}
+
+static bool open_file(struct output *output, struct tim_emitter *file, const char *stem,
+                      bool with_pid, const char *extension)
+{
+    const char *path = make_path(output, stem, with_pid, extension);
+    int result = path ? tim_emit_to_file(file, path) : -ENOMEM;
+    if (result < 0)
+        fail(output, path ? path : stem, result);
+    return result == 0;
+}
+
+static bool close_file(struct output *output, struct tim_emitter *file)
+{
+    int result = tim_emit_close(file);
+    if (result < 0)
+        fail(output, file->path, result);
+    return result == 0;
+}
+
+static void print_plain(struct tim_emitter *out, const char *text)
+{
+    size_t size = strlen(text);
+    while (size > 0) {
+        size_t part = TIM_MIN(size, TIM_EMIT_ROOM / TIM_PLAIN_CHARACTER_SIZE);
+        for (int back = 1; back < TIM_PLAIN_CHARACTER_SIZE && (text[part] & 0xc0) == 0x80; back++)
+            part--; /* to the start of a character */
+        out->at = tim_plain_copy(tim_emit_room(out, TIM_EMIT_ROOM), text, part, part);
+        text += part;
+        size -= part;
+    }
+}
+
+static bool open_component_file(struct output *output, struct tim_emitter *file, const char *label,
+                                const char *extension)
+{
+    if (!open_file(output, file, label, tim_setting_flag(TIM_SETTING_USE_OUTPUT_SUFFIX), extension))
+        return false;
+    if (output->terminal) {
+        tim_emit_char(output->terminal, '[');
+        print_plain(output->terminal, label);
+        tim_emit_text(output->terminal, "]|0> Outputting '");
+        print_plain(output->terminal, file->path);
+        tim_emit_text(output->terminal, "'...\n");
+    }
+    return true;
+}
+
+static void close_component_file(struct output *output, struct tim_emitter *file, const char *label,
+                                 const char *kind)
+{
+    if (!close_file(output, file))
+        return;
+    struct tim_written_file *written = tim_arena_allocate(&output->arena, sizeof *written);
+    if (!written)
+        return;
+    *written = (struct tim_written_file){ .label = label, .kind = kind, .path = file->path };
+    *output->written_end = written;
+    output->written_end = &written->next;
+}
+
+static bool wants_file(const struct output *output, enum tim_setting kind)
+{
+    return output->request->components && tim_setting_flag(TIM_SETTING_FILE_OUTPUT) &&
+           tim_setting_flag(kind);
+}
+
+static void write_json_files(struct output *output, const struct tim_view *view,
+                             bool merging_threads)
+{
+    const struct timemory_component *component = view->tree.component;
+    for (size_t i = 0; i < TIM_COUNT_OF(json_formats); i++) {
+        const struct json_format *format = &json_formats[i];
+        struct tim_emitter file;
+        if (format->merges_threads == merging_threads && wants_file(output, format->setting) &&
+            (component->flags & format->needed_flags) == format->needed_flags &&
+            open_component_file(output, &file, component->label, format->extension)) {
+            format->write(view, &file);
+            close_component_file(output, &file, component->label, "json");
+        }
+    }
+}
+
+static void write_table(struct output *output, const struct tim_view *view)
+{
+    const char *label = view->tree.component->label;
+    struct tim_emitter file;
+    bool to_file = wants_file(output, TIM_SETTING_TEXT_OUTPUT) &&
+                   open_component_file(output, &file, label, ".txt");
+    if (!to_file && !output->terminal)
+        return;
+    int result = tim_write_table(view, to_file ? &file : NULL, output->terminal);
+    if (to_file) {
+        file.error = file.error ? file.error : result;
+        close_component_file(output, &file, label, "text");
+    } else if (result < 0) {
+        fail(output, label, result);
+    }
+    if (output->terminal)
+        tim_emit_char(output->terminal, '\n');
+}
+
+/* False if there is nothing to write, and then nothing to close. */
+static bool open_view(struct output *output, struct tim_view *view,
+                      const struct timemory_component *component, bool by_thread)
+{
+    int result = tim_view_open(view, output->profile, component,
+                               by_thread ? TIM_BY_THREAD : TIM_MERGE_ALL, &output->arena);
+    if (result < 0) {
+        fail(output, component->label, result);
+        return false;
+    }
+    if (view->tree.rows.count > 1)
+        return true;
+    tim_view_close(view);
+    return false;
+}
+
+static void write_component(struct output *output, const struct timemory_component *component)
+{
+    bool by_thread = !tim_setting_flag(TIM_SETTING_COLLAPSE_THREADS);
+    struct tim_view view;
+    if (component->value_count == 0 || !open_view(output, &view, component, by_thread))
+        return;
+    tim_functions_collect(&output->functions, &view);
+    write_json_files(output, &view, true);
+    if (!by_thread && component->flags & TIMEMORY_KEEP_THREADS_APART) {
+        tim_view_close(&view);
+        if (!open_view(output, &view, component, true))
+            return;
+    }
+    write_json_files(output, &view, false);
+    write_table(output, &view);
+    tim_view_close(&view);
+}
+
+static void write_run_files(struct output *output)
+{
+    struct tim_emitter file;
+    if (open_file(output, &file, "functions", false, ".json")) {
+        tim_write_functions(&output->functions, &file);
+        close_file(output, &file);
+    }
+    if (open_file(output, &file, "metadata", false, ".json")) {
+        tim_write_metadata(output->written, &file);
+        close_file(output, &file);
+    }
+}
+
+int tim_views_write(const struct tim_profile *profile, const struct tim_views_request *request)
+{
+    struct output output = { .profile = profile, .request = request };
+    output.written_end = &output.written;
+    struct tim_emitter terminal;
+    if (request->components && request->stdout_fd >= 0 &&
+        tim_setting_flag(TIM_SETTING_COUT_OUTPUT)) {
+        int result = tim_emit_to_descriptor(&terminal, request->stdout_fd);
+        if (result < 0)
+            fail(&output, "the tables", result);
+        else
+            output.terminal = &terminal;
+    }
+
+    for (size_t i = 0; i < profile->components.count; i++)
+        write_component(&output, profile->components.items[i]);
+    write_run_files(&output);
+
+    /* A stdout that is closed, or whose reader has gone, is the user's choice. */
+    int printed = output.terminal ? tim_emit_close(&terminal) : 0;
+    if (printed < 0 && printed != -EPIPE && printed != -EBADF)
+        fail(&output, "the tables", printed);
+    tim_functions_free(&output.functions);
+    tim_arena_free(&output.arena);
+    return output.error;
+}
