@@ -37,9 +37,14 @@ void *tim_pages_resize(void *pages, size_t size, size_t new_size)
     if (!target || !pages)
         return target;
     int saved_errno = errno;
-    if (mremap(pages, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, target) == MAP_FAILED) {
-        memcpy(target, pages, size);
-        munmap(pages, size);
+    if (mremap(pages, size, new_size, MREMAP_MAYMOVE | MREMAP_FIXED, target) == MAP_FAILED) {
+        /* The kernel may have unmapped the target before it failed, so it is no longer ours to use
+         * or to free. */
+        target = tim_pages_allocate(new_size);
+        if (target) {
+            memcpy(target, pages, size);
+            munmap(pages, size);
+        }
     }
     errno = saved_errno;
     return target;
