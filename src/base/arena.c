@@ -17,6 +17,8 @@ struct tim_arena_slab {
 
 void *tim_arena_allocate(struct tim_arena *arena, size_t size)
 {
+    if (size > PTRDIFF_MAX) /* the sums below would wrap */
+        return NULL;
     size_t alignment = size % TIM_CACHE_LINE == 0 ? TIM_CACHE_LINE : 16;
     struct tim_arena_slab *slab = arena->slab;
     if (!slab || TIM_ROUND_UP(slab->used, alignment) + size > slab->size) {

@@ -59,7 +59,10 @@ void tim_clock_local(int64_t epoch_ns, struct tm *out)
     static const char *last_zone = "UTC";
 
     time_t seconds = epoch_ns / TIM_NS_PER_SECOND;
-    if (!tim_fork_is_child() && localtime_r(&seconds, out)) {
+    int saved_errno = errno;
+    bool found = !tim_fork_is_child() && localtime_r(&seconds, out);
+    errno = saved_errno;
+    if (found) {
         TIM_STORE(last_offset, out->tm_gmtoff);
         TIM_STORE(last_zone, out->tm_zone);
         return;

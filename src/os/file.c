@@ -154,6 +154,8 @@ static int make_parents(char *path)
 {
     int result = 0;
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        if (!slash[strspn(slash, "/")])
+            break;
         *slash = '\0';
         int made = make_folder(path);
         *slash = '/';
