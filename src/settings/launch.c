@@ -125,10 +125,10 @@ int tim_launch_size(void)
 
 static bool find_shared_run_id(char id[RUN_ID_SIZE])
 {
-    int job = number_in("SLURM_JOB_ID");
+    const char *job = tim_variable("SLURM_JOB_ID");
     int step = number_in("SLURM_STEP_ID");
-    if (job >= 0 && step >= 0 && number_in("SLURM_STEP_NUM_TASKS") > 1)
-        snprintf(id, RUN_ID_SIZE, "slurm-%d.%d", job, step);
+    if (job && step >= 0 && number_in("SLURM_STEP_NUM_TASKS") > 1)
+        snprintf(id, RUN_ID_SIZE, "slurm-%s.%d", job, step);
     else
         snprintf(id, RUN_ID_SIZE, "%s", tim_setting_text(TIM_SETTING_RUN_ID));
     for (char *at = id; *at; at++)
