@@ -19,9 +19,11 @@ struct wiped {
 static struct wiped *wiped;
 static uint32_t inherited_epoch;
 
+/* Also fixes the child's identity now, before a vfork child of its own can claim it. */
 static void wipe(void)
 {
     *wiped = (struct wiped){ 0 };
+    tim_fork_epoch();
 }
 
 static TIM_COLD struct wiped *create_wiped(void)

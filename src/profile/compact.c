@@ -88,38 +88,40 @@ static size_t copy_record(void *to, const struct tim_scan *scan, struct tim_file
     }
 }
 
-static void emit_chunk(struct tim_emitter *out, uint32_t tree, const char *records, size_t size)
+/* `chunk` is the start of `size` bytes, with room for its own head. */
+static void emit_chunk(struct tim_emitter *out, struct tim_file_header *header, void *chunk,
+                       uint32_t tree, size_t size)
 {
-    if (size == 0)
+    if (size == sizeof(struct tim_chunk))
         return;
-    struct tim_chunk chunk = { TIM_CHUNK_RECORDS, tree, sizeof chunk + size };
-    tim_emit_bytes(out, &chunk, sizeof chunk);
-    tim_emit_bytes(out, records, size);
+    *(struct tim_chunk *) chunk = (struct tim_chunk){ TIM_CHUNK_RECORDS, tree, size };
+    header->checksum = tim_checksum_add(header->checksum, chunk);
+    tim_emit_bytes(out, chunk, size);
 }
 
 static int emit_chunks(struct tim_emitter *out, struct tim_scan *scan,
                        struct tim_file_header *header)
 {
-    TIM_ARRAY(char) records = { 0 };
+    TIM_ARRAY(char) chunk = { .count = sizeof(struct tim_chunk) };
     uint32_t tree = 0;
     int result = 0;
     while (!out->error && tim_scan_next(scan)) {
-        if (scan->tree != tree || records.count >= CHUNK_TARGET) {
-            emit_chunk(out, tree, records.items, records.count);
-            records.count = 0;
+        if (scan->tree != tree || chunk.count >= CHUNK_TARGET) {
+            emit_chunk(out, header, chunk.items, tree, chunk.count);
+            chunk.count = sizeof(struct tim_chunk);
             tree = scan->tree;
         }
-        if (!TIM_ARRAY_RESERVE(records, records.count + scan->size)) {
+        if (!TIM_ARRAY_RESERVE(chunk, chunk.count + scan->size)) {
             result = -ENOMEM;
             break;
         }
-        void *copy = memset(records.items + records.count, 0, scan->size);
+        void *copy = memset(chunk.items + chunk.count, 0, scan->size);
         size_t size = copy_record(copy, scan, header);
         *(uint32_t *) copy = tim_tag(scan->type, size);
-        records.count += size;
+        chunk.count += size;
     }
-    emit_chunk(out, tree, records.items, records.count);
-    TIM_ARRAY_FREE(records);
+    emit_chunk(out, header, chunk.items, tree, chunk.count);
+    TIM_ARRAY_FREE(chunk);
     return scan->damaged ? -EBADMSG : result;
 }
 

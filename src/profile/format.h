@@ -5,6 +5,7 @@
 
 #include "base/cell.h"
 #include "base/descriptor.h"
+#include "base/hash.h"
 
 #define TIM_MAGIC "\x89TIM\r\n\x1a\n"
 #define TIM_FORMAT_VERSION 1
@@ -38,7 +39,8 @@ struct tim_file_header {
     double ns_per_tick;
     double ticks_per_region; /* the estimated cost of one begin and end */
     int64_t copied_ns;       /* CLOCK_REALTIME when this copy was made; 0 in a mapped file */
-    uint64_t reserved[3];
+    uint64_t checksum;       /* over a copy's chunks; 0 in a mapped file */
+    uint64_t reserved[2];
 };
 
 enum tim_chunk_type {
@@ -51,6 +53,12 @@ struct tim_chunk {
     uint32_t tree; /* 0 is the main thread's */
     uint64_t size; /* with this head */
 };
+
+/* A file's checksum starts at 0 and takes in each chunk in turn. */
+static inline uint64_t tim_checksum_add(uint64_t checksum, const struct tim_chunk *chunk)
+{
+    return tim_hash_pair(checksum, tim_hash_text((const char *) chunk, chunk->size)) | 1;
+}
 
 enum tim_record_type {
     TIM_RECORD_END = 0, /* nothing more is written in this chunk yet */

@@ -1,5 +1,6 @@
 /* Indexing an image. No id, size or count in it is trusted. Since a running process adds records
- * between our passes, one pass counts and the later ones stay within what it saw. */
+ * between our passes, one pass counts and the later ones stay within what it saw.
+ * Whatever refers to a record that we did not see is newer than our reading, and is left out. */
 #include "profile/image.h"
 
 #include <errno.h>
@@ -33,15 +34,6 @@ static int damaged(struct reader *reader, const char *what)
     return -EBADMSG;
 }
 
-/* In a finished file that is damage. In another, what is missing may be newer than our reading. */
-static int dangling(struct reader *reader)
-{
-    bool whole = (reader->image->header.flags & (TIM_FILE_FINISHED | TIM_FILE_PARTIAL)) ==
-                     TIM_FILE_FINISHED &&
-                 reader->image->header.threads <= 1;
-    return whole ? damaged(reader, "a record refers to one that is missing") : 0;
-}
-
 static void *allocate(struct reader *reader, size_t count, size_t size)
 {
     return tim_arena_allocate(&reader->profile->arena, count * size);
@@ -54,6 +46,17 @@ static int visit(struct reader *reader, int (*visitor)(struct reader *, const st
     while (result == 0 && tim_scan_next(&scan))
         result = visitor(reader, &scan);
     return scan.damaged ? damaged(reader, "a chunk or record has an impossible length") : result;
+}
+
+static int check_checksum(struct reader *reader)
+{
+    struct tim_scan scan = reader->start;
+    uint64_t checksum = 0;
+    for (const struct tim_chunk *chunk; (chunk = tim_scan_next_chunk(&scan));)
+        checksum = tim_checksum_add(checksum, chunk);
+    return checksum == reader->image->header.checksum && !scan.damaged
+               ? 0
+               : damaged(reader, "its checksum does not match");
 }
 
 static size_t slots_in(const struct tim_scan *scan)
@@ -273,7 +276,7 @@ static int read_set(struct reader *reader, const struct tim_scan *scan)
         const struct timemory_component *component =
             id < reader->component_limit ? reader->components[id] : NULL;
         if (!component)
-            return dangling(reader);
+            return 0;
         set->members[i] = (struct tim_image_member){ component, set->cells };
         for (uint32_t value = 0; value < component->value_count; value++)
             set->cells += tim_rule_cells(component->values[value].rule);
@@ -322,8 +325,6 @@ static int check_nodes(struct reader *reader, double *laps)
         if (!set || head->label >= image->label_limit || !image->labels[head->label] ||
             (head->parent && !image->nodes[head->parent].head)) {
             image->nodes[id].head = NULL;
-            if (dangling(reader) < 0)
-                return -EBADMSG;
         } else if (tim_tag_size(head->tag) < sizeof *head + (uint64_t) image->header.node_scratch +
                                                  set->cells * sizeof(struct tim_node_cell)) {
             return damaged(reader, "a region lacks some of its values");
@@ -373,7 +374,8 @@ int tim_image_read(struct tim_profile *profile, struct tim_process *process,
         reader.id_bound = TIM_MIN(reader.id_bound + spans[i].size / 8, UINT32_MAX);
 
     double laps = 0;
-    int result = visit(&reader, count_record);
+    int result = reader.image->header.checksum ? check_checksum(&reader) : 0;
+    result = result < 0 ? result : visit(&reader, count_record);
     result = result < 0 ? result : allocate_indexes(&reader);
     result = result < 0 ? result : visit(&reader, read_definition);
     result = result < 0 ? result : visit(&reader, read_reference);

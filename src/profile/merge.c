@@ -165,9 +165,9 @@ static bool note_contributor(struct merge *merge, uint32_t id, bool measured)
     struct tim_contributor last = tree->contributors.items[total->last_contributor];
     if (!row->contributors || (total->threads > 0 && (last.process != contributor.process ||
                                                       last.thread != contributor.thread))) {
-        uint32_t added = (uint32_t) tree->contributors.count;
-        if (!TIM_ARRAY_APPEND(tree->contributors))
+        if (!TIM_ARRAY_RESERVE(tree->contributors, tree->contributors.count + 1))
             return false;
+        uint32_t added = (uint32_t) tree->contributors.count++;
         if (row->contributors)
             tree->contributors.items[total->last_contributor].next = added;
         else
@@ -366,7 +366,8 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
                            .with_percentiles = with_percentiles };
     lay_out_columns(&merge);
 
-    bool merged = append_row(&merge, 0, NULL) && TIM_ARRAY_APPEND(tree->contributors);
+    tree->contributors.count = 1; /* entry 0 is "none" */
+    bool merged = append_row(&merge, 0, NULL) && TIM_ARRAY_RESERVE(tree->contributors, 1);
     for (; merged && merge.process < profile->processes.count; merge.process++) {
         merge.image = profile->processes.items[merge.process].image;
         merged = add_process(&merge);

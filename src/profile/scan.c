@@ -27,11 +27,11 @@ void tim_scan_start(struct tim_scan *scan, const struct tim_span *spans, size_t 
     };
 }
 
-static bool enter_next_chunk(struct tim_scan *scan)
+const struct tim_chunk *tim_scan_next_chunk(struct tim_scan *scan)
 {
     while (scan->next_chunk == scan->span->bytes + scan->span->size) {
         if (scan->span == scan->last_span)
-            return false;
+            return NULL;
         scan->next_chunk = (++scan->span)->bytes;
     }
     size_t left = (size_t) (scan->span->bytes + scan->span->size - scan->next_chunk);
@@ -39,13 +39,13 @@ static bool enter_next_chunk(struct tim_scan *scan)
     if (left < sizeof *chunk || chunk->size < sizeof *chunk || chunk->size > left ||
         chunk->size % 8 != 0) {
         scan->damaged = true;
-        return false;
+        return NULL;
     }
     scan->tree = chunk->tree;
     scan->next_chunk += chunk->size;
     scan->next_record =
         chunk->type == TIM_CHUNK_RECORDS ? (const char *) (chunk + 1) : scan->next_chunk;
-    return true;
+    return chunk;
 }
 
 bool tim_scan_next(struct tim_scan *scan)
@@ -53,7 +53,7 @@ bool tim_scan_next(struct tim_scan *scan)
     uint32_t tag;
     while (scan->next_record == scan->next_chunk ||
            !(tag = TIM_ACQUIRE(*(const uint32_t *) (const void *) scan->next_record)))
-        if (!enter_next_chunk(scan))
+        if (!tim_scan_next_chunk(scan))
             return false;
     scan->type = tim_tag_type(tag);
     scan->size = tim_tag_size(tag);

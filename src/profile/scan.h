@@ -25,6 +25,8 @@ struct tim_scan {
 void tim_scan_start(struct tim_scan *scan, const struct tim_span *spans, size_t count);
 /* False at the end, and with `damaged` set at a length that cannot be right. */
 bool tim_scan_next(struct tim_scan *scan);
+/* Skips the rest of this chunk. NULL where tim_scan_next gives false. */
+const struct tim_chunk *tim_scan_next_chunk(struct tim_scan *scan);
 
 /* Copies `count` of a node's cells from `first` on, as they were between two laps, and returns the
  * number of laps. */
