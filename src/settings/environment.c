@@ -9,24 +9,28 @@
 #include "settings/reserved.h"
 #include "settings/variables.h"
 
-#define PREFIX_LENGTH (sizeof TIM_VARIABLE_PREFIX - 1)
 #define SWITCH_SUFFIX "_ENABLED"
-/* Compiler instrumentation has a copy of every setting under this prefix. */
-#define COMPILER_PREFIX "COMPILER_"
 
-/* What follows TIMEMORY_, or NULL for a launcher's variable. */
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* What follows TIMEMORY_. NULL for a launcher's variable, and for the families that belong to
+ * compiler instrumentation and timemory-nvml, which repeat our names. */
 static const char *name_in(const char *variable)
 {
-    return strncmp(variable, TIM_VARIABLE_PREFIX, PREFIX_LENGTH) == 0 ? variable + PREFIX_LENGTH
-                                                                      : NULL;
+    if (!starts_with(variable, TIM_VARIABLE_PREFIX))
+        return NULL;
+    const char *name = variable + strlen(TIM_VARIABLE_PREFIX);
+    return starts_with(name, "COMPILER_") || starts_with(name, "NVML_") ? NULL : name;
 }
 
 static bool is_label_switch(const char *name, struct tim_word *label)
 {
     *label = tim_word_of(name);
     label->length -= (int) strlen(SWITCH_SUFFIX);
-    return label->length > 0 && strcmp(name + label->length, SWITCH_SUFFIX) == 0 &&
-           strncmp(name, COMPILER_PREFIX, strlen(COMPILER_PREFIX)) != 0;
+    return label->length > 0 && strcmp(name + label->length, SWITCH_SUFFIX) == 0;
 }
 
 static bool next_label_switch(size_t *cursor, struct tim_word *label, const char **value)
@@ -84,7 +88,7 @@ static void offer_reserved(struct tim_suggestion *suggestion, const char *list, 
 static TIM_COLD void warn_if_misspelt(const char *name)
 {
     struct tim_suggestion suggestion = { .typed = tim_word_of(name) };
-    int most_edits = TIM_MIN(1 + suggestion.typed.length / 7, 3);
+    int most_edits = TIM_MIN(1 + suggestion.typed.length / 5, 3);
     for (enum tim_setting setting = 0; setting < TIM_SETTING_COUNT; setting++)
         tim_suggestion_offer(&suggestion, tim_word_of(tim_setting_name(setting)));
     offer_reserved(&suggestion, tim_unsupported_names, most_edits);

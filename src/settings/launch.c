@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/arena.h"
+#include "base/hash.h"
 #include "os/clock.h"
 #include "os/compiler.h"
 #include "os/file.h"
@@ -123,17 +124,32 @@ int tim_launch_size(void)
     return find_place().size;
 }
 
+/* A text that had to be changed gains a hash, so that two ids never become one. */
+static void make_folder_name(char id[RUN_ID_SIZE], const char *text)
+{
+    size_t length = 0;
+    for (; text[length] && length < RUN_ID_SIZE - sizeof "-12345678"; length++) {
+        char byte = text[length];
+        bool safe = byte > ' ' && byte < '\x7f' && byte != '/' && (length > 0 || byte != '.');
+        id[length] = safe ? byte : '_';
+    }
+    id[length] = '\0';
+    if (strcmp(id, text) != 0)
+        snprintf(id + length, RUN_ID_SIZE - length, "-%08x",
+                 (unsigned) tim_hash_text(text, strlen(text)));
+}
+
 static bool find_shared_run_id(char id[RUN_ID_SIZE])
 {
     const char *job = tim_variable("SLURM_JOB_ID");
     int step = number_in("SLURM_STEP_ID");
-    if (job && step >= 0 && number_in("SLURM_STEP_NUM_TASKS") > 1)
-        snprintf(id, RUN_ID_SIZE, "slurm-%s.%d", job, step);
-    else
-        snprintf(id, RUN_ID_SIZE, "%s", tim_setting_text(TIM_SETTING_RUN_ID));
-    for (char *at = id; *at; at++)
-        if (*at == '/' || (unsigned char) *at <= ' ' || *at == '\x7f' || (at == id && *at == '.'))
-            *at = '_';
+    char of_step[RUN_ID_SIZE];
+    const char *text = tim_setting_text(TIM_SETTING_RUN_ID);
+    if (job && step >= 0 && number_in("SLURM_STEP_NUM_TASKS") > 1) {
+        snprintf(of_step, sizeof of_step, "slurm-%s.%d", job, step);
+        text = of_step;
+    }
+    make_folder_name(id, text);
     return id[0] != '\0';
 }
 
