@@ -1,0 +1,33 @@
+"""The settings code on its own, in a fresh process for each environment."""
+
+import subprocess
+from types import SimpleNamespace
+
+import harness
+import pytest
+
+
+@pytest.fixture
+def probe(program):
+    """probe(*command, env={...}, NAME=value) runs programs/probe.c with TIMEMORY_NAME=value."""
+    executable = program(
+        "probe.c",
+        flags=[f"-I{harness.REPOSITORY / 'src'}"],
+        link=[harness.BUILD / "src" / "libtim-tools.a"],
+    )
+
+    def ask(*command, env=None, **settings):
+        variables = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        done = subprocess.run(
+            [executable, *command],
+            env=harness.environment({**variables, **(env or {})}),
+            capture_output=True,
+            timeout=120,
+        )
+        assert done.returncode == 0, done.stderr
+        answer = SimpleNamespace(**harness.strict_json(done.stdout))
+        answer.values = {name: setting["value"] for name, setting in answer.settings.items()}
+        answer.warnings = done.stderr.decode().splitlines()
+        return answer
+
+    return ask
