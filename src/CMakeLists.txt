@@ -35,17 +35,15 @@ target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads $
 # Compiled once, for the libraries, the command and the unit tests.
 add_library(tim-common OBJECT ${os_sources} ${base_sources} ${settings_sources} ${profile_sources}
     ${components_sources} ${report_sources})
-add_library(tim-recorder OBJECT ${record_sources} ${api_sources} os/pages.h)
+add_library(tim-recorder OBJECT ${record_sources} ${api_sources})
 target_link_libraries(tim-common PRIVATE tim-internal)
 target_link_libraries(tim-recorder PRIVATE tim-internal)
-set_target_properties(tim-recorder PROPERTIES LINKER_LANGUAGE C)
 
 # All that runs outside the measured process too. As an archive, it adds only what is used.
 add_library(tim-tools STATIC $<TARGET_OBJECTS:tim-common> ${format_sources})
 target_link_libraries(tim-tools PUBLIC tim-internal)
 set_target_properties(tim-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-if(api_sources)
 foreach(kind shared static)
     string(TOUPPER ${kind} type)
     add_library(timemory-cxx-${kind} ${type}
@@ -77,7 +75,6 @@ foreach(library IN LISTS timemory_libraries)
     add_library(timemory::${library} ALIAS ${library})
 endforeach()
 set(timemory_libraries ${timemory_libraries} PARENT_SCOPE)
-endif()
 
 if(cli_sources)
 add_executable(timemory-command ${cli_sources})

@@ -27,6 +27,11 @@ static inline void tim_selection_remove(struct tim_selection *selection, int num
     selection->bits[number / 64] &= ~(UINT64_C(1) << number % 64);
 }
 
+static inline bool tim_selection_has(const struct tim_selection *selection, int number)
+{
+    return selection->bits[number / 64] >> number % 64 & 1;
+}
+
 /* The first member from `number` up, or -1:
  *     for (int n = tim_selection_next(s, 0); n >= 0; n = tim_selection_next(s, n + 1)) */
 static inline int tim_selection_next(const struct tim_selection *selection, int number)

@@ -143,15 +143,36 @@ bool tim_folder_is_mappable(const char *folder)
            system.f_type == OVERLAYFS_SUPER_MAGIC || system.f_type == TMPFS_MAGIC;
 }
 
+int tim_path_absolute(char absolute[PATH_MAX], const char *path)
+{
+    long size = path[0] == '/' ? 0 : TIM_SYSCALL(getcwd, absolute, (size_t) PATH_MAX);
+    if (size < 0)
+        return (int) size;
+    if (size > 0 && absolute[0] != '/')
+        return -ENOENT; /* the directory is outside the process's root */
+    if (size > 0)
+        absolute[size - 1] = '/';
+    size -= size == 2; /* it is the root */
+    return snprintf(absolute + size, (size_t) (PATH_MAX - size), "%s", path) < PATH_MAX - size
+               ? 0
+               : -ENAMETOOLONG;
+}
+
+bool tim_file_exists(const char *path)
+{
+    return TIM_SYSCALL(faccessat, AT_FDCWD, path, F_OK) == 0;
+}
+
 static int make_folder(const char *path)
 {
     int result = (int) TIM_SYSCALL(mkdirat, AT_FDCWD, path, 0777);
     return result == 0 ? 1 : result == -EEXIST ? 0 : result;
 }
 
-/* Creates the folders above `path`, which is cut and mended in place. */
+/* Creates the folders above `path`, which is cut and mended in place, and counts the new ones. */
 static int make_parents(char *path)
 {
+    int count = 0;
     int result = 0;
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         if (!slash[strspn(slash, "/")])
@@ -162,8 +183,9 @@ static int make_parents(char *path)
         /* The first failure below the last folder that exists is the one that explains. */
         if (made >= 0 || result >= 0)
             result = made;
+        count += made > 0;
     }
-    return TIM_MIN(result, 0);
+    return result < 0 ? result : count;
 }
 
 int tim_folder_create(const char *path)
@@ -173,8 +195,9 @@ int tim_folder_create(const char *path)
         return result;
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);
-    result = make_parents(copy);
-    return result < 0 ? result : make_folder(path);
+    int parents = make_parents(copy);
+    result = parents < 0 ? parents : make_folder(path);
+    return result > 0 ? parents + result : result;
 }
 
 int tim_folder_remove(const char *path)
@@ -225,7 +248,7 @@ int tim_file_rename_new(const char *from, const char *to)
     if (result != -EINVAL && result != -ENOSYS)
         return result;
     /* NFS has no such flag. Callers' names hold their host and pid, so nobody races for one. */
-    if (TIM_SYSCALL(faccessat, AT_FDCWD, to, F_OK) == 0)
+    if (tim_file_exists(to))
         return -EEXIST;
     return (int) TIM_SYSCALL(renameat, AT_FDCWD, from, AT_FDCWD, to);
 }

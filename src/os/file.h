@@ -30,7 +30,11 @@ int tim_file_reserve(int fd, size_t offset, size_t size);
  * mapping there is cheap: true of ext4, XFS, overlayfs and tmpfs. */
 bool tim_folder_is_mappable(const char *folder);
 
-/* Creates a folder and its parents. Returns 1 if the folder itself is new, 0 if it existed. */
+/* Joins a relative path to the working directory. */
+int tim_path_absolute(char absolute[PATH_MAX], const char *path);
+bool tim_file_exists(const char *path);
+
+/* Creates a folder and its parents. Returns how many are new, so 0 if it existed. */
 int tim_folder_create(const char *path);
 /* Fails unless the folder is empty. */
 int tim_folder_remove(const char *path);

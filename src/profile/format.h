@@ -132,6 +132,7 @@ struct tim_component_record {
 enum tim_scope {
     TIM_SCOPE_FLAT = 1 << 0,
     TIM_SCOPE_TIMELINE = 1 << 1,
+    TIM_SCOPE_OVERFLOW = 1 << 2, /* one node, whatever the components would like */
 };
 
 /* What a node measures, and how. */

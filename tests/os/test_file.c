@@ -132,9 +132,9 @@ static void no_call_is_a_cancellation_point(void **state)
 static void folders_are_made_with_their_parents(void **state)
 {
     (void) state;
-    assert_int_equal(tim_folder_create("a/b//c"), 1);
+    assert_int_equal(tim_folder_create("a/b//c"), 3);
     assert_int_equal(tim_folder_create("a/b/c"), 0);
-    assert_int_equal(tim_folder_create("d/e/"), 1);
+    assert_int_equal(tim_folder_create("d/e/"), 2);
     assert_int_equal(tim_folder_create(""), -ENOENT);
     tim_file_close(create("a/file", ""));
     assert_int_equal(tim_folder_create("a/file/x/y"), -ENOTDIR);

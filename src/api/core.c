@@ -1,0 +1,102 @@
+/* Loading and unloading, and finding the copy of the library that records. */
+#include "api/core.h"
+
+#include "os/fork.h"
+#include "os/objects.h"
+#include "record/frames.h"
+#include "settings/launch.h"
+
+#define NOTE_NAME "timemory"
+
+timemory_create_func_t timemory_create_function;
+timemory_delete_func_t timemory_delete_function;
+
+__attribute__((used)) TIM_HIDDEN const struct tim_core tim_own_core = {
+    .size = sizeof(struct tim_core),
+    .create_hook = &timemory_create_function,
+    .delete_hook = &timemory_delete_function,
+    .initialize = tim_api_initialize,
+    .is_initialized = tim_api_is_initialized,
+    .set_paused = tim_api_set_paused,
+    .is_enabled = tim_api_is_enabled,
+    .reread_environment = tim_api_reread_environment,
+    .finalize = tim_api_finalize,
+    .write_report = tim_api_write_report,
+    .edit_stack = tim_api_edit_stack,
+    .push_region = tim_api_push_region,
+    .pop_region = tim_api_pop_region,
+    .begin_record = tim_api_begin_record,
+    .end_record = tim_api_end_record,
+    .unique_id = tim_unique_id,
+    .begin_site = tim_api_begin_site,
+    .end_site = tim_api_end_site,
+    .keep_label = tim_api_keep_label,
+    .initialize_traces = tim_api_initialize_traces,
+    .traces_are_initialized = tim_api_traces_are_initialized,
+    .push_trace = tim_api_push_trace,
+    .pop_trace = tim_api_pop_trace,
+    .name_trace = tim_api_name_trace,
+    .trace_name = tim_api_trace_name,
+    .is_throttled = tim_api_is_throttled,
+    .reset_throttle = tim_api_reset_throttle,
+};
+
+/* A symbol would not do: a copy in an executable or in a plug-in need not export any. */
+TIM_NOTE_POINTING_TO(NOTE_NAME, tim_own_core);
+
+static const struct tim_core *recording_core;
+
+static TIM_COLD const struct tim_core *find_core(void)
+{
+    const struct tim_core *first = tim_objects_first_note(NOTE_NAME);
+    if (!first || first->size < sizeof *first)
+        first = &tim_own_core;
+    TIM_PUBLISH(recording_core, first);
+    return first;
+}
+
+/* A program sets the hook variables of the copy that it linked, so changes are passed on. */
+static void pass_on_hooks(const struct tim_core *core)
+{
+    static timemory_create_func_t passed_create;
+    static timemory_delete_func_t passed_delete;
+
+    timemory_create_func_t create = TIM_LOAD(timemory_create_function);
+    timemory_delete_func_t delete = TIM_LOAD(timemory_delete_function);
+    if (create != TIM_LOAD(passed_create)) {
+        TIM_STORE(passed_create, create);
+        TIM_STORE(*core->create_hook, create);
+    }
+    if (delete != TIM_LOAD(passed_delete)) {
+        TIM_STORE(passed_delete, delete);
+        TIM_STORE(*core->delete_hook, delete);
+    }
+}
+
+const struct tim_core *tim_core(void)
+{
+    const struct tim_core *core = TIM_ACQUIRE(recording_core);
+    if (TIM_LIKELY(core == &tim_own_core))
+        return core;
+    core = core ? core : find_core();
+    pass_on_hooks(core);
+    return core;
+}
+
+/* Nothing depends on this having run. It does early what is unsafe in a signal handler, and what
+ * forked children should inherit. */
+__attribute__((constructor(101))) static void load(void)
+{
+    if (tim_core() != &tim_own_core)
+        return;
+    tim_objects_pin(&tim_own_core);
+    tim_fork_epoch();
+    tim_launch_time();
+    tim_threads_prepare();
+}
+
+/* This runs after the program's exit handlers and its own destructors, so their regions count. */
+__attribute__((destructor(101))) static void unload(void)
+{
+    tim_api_finalize_at_exit();
+}

@@ -1,0 +1,140 @@
+/* Where the recorder meets the reports: at the end, and on request. */
+#include "api/core.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "base/log.h"
+#include "os/file.h"
+#include "os/fork.h"
+#include "os/lock.h"
+#include "os/process.h"
+#include "record/location.h"
+#include "record/recorder.h"
+#include "record/thread.h"
+#include "report/views.h"
+#include "settings/paths.h"
+#include "settings/settings.h"
+
+/* A thread that calls exit waits here for one that is writing, and so does not cut it short. */
+static struct tim_mutex writing;
+/* A signal handler may call exit while its own thread is writing. */
+static TIM_THREAD_LOCAL bool is_writing;
+
+struct host_state {
+    int error;
+    int cancel_state;
+};
+
+static bool begin_writing(struct host_state *host)
+{
+    if (is_writing || tim_fork_memory_is_borrowed())
+        return false;
+    is_writing = true;
+    host->error = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &host->cancel_state);
+    tim_mutex_lock(&writing);
+    return true;
+}
+
+static void end_writing(const struct host_state *host)
+{
+    tim_mutex_unlock(&writing);
+    is_writing = false;
+    pthread_setcancelstate(host->cancel_state, NULL);
+    errno = host->error;
+}
+
+/* `directory` may be NULL. */
+static int write_views(const char *directory, bool components)
+{
+    /* Under `writing`; too large for a small thread's stack. */
+    static char folder[PATH_MAX];
+    static char prefix[PATH_MAX];
+
+    tim_lock();
+    /* While the program runs on, it may change directory between two files. */
+    snprintf(folder, sizeof folder, "%s",
+             directory                  ? directory
+             : tim_recorder_is_closed() ? tim_location_short_folder()
+                                        : tim_location_folder());
+    struct tim_views_request request = { folder, prefix, !tim_location_has_plain_names(),
+                                         components, -1 };
+    tim_unlock();
+    if (components && tim_setting_flag(TIM_SETTING_COUT_OUTPUT))
+        request.stdout_fd = tim_flushed_stdout();
+
+    struct tim_profile profile = { 0 };
+    int result = folder[0] ? tim_output_prefix(prefix) : -ENAMETOOLONG;
+    result = result < 0 ? result : tim_store_read(&profile);
+    if (result < 0)
+        tim_warn("cannot write the reports: %s", tim_error_text(result));
+    else
+        result = tim_views_write(&profile, &request);
+    tim_profile_free(&profile);
+    return result;
+}
+
+static void finish(bool at_exit)
+{
+    tim_recorder_start();
+    tim_thread_end_regions();
+    tim_recorder_close();
+    bool enabled = tim_setting_flag(TIM_SETTING_ENABLED);
+    if (enabled && !at_exit && !tim_fork_is_child())
+        tim_store_open();
+    if (!tim_store_is_open())
+        return;
+
+    bool wanted = enabled || !tim_store_is_empty();
+    bool automatic = tim_setting_flag(TIM_SETTING_AUTO_OUTPUT);
+    tim_store_finish(wanted && tim_setting_flag(TIM_SETTING_FILE_OUTPUT));
+    if (wanted && (automatic || !at_exit))
+        write_views(NULL, automatic);
+    if (tim_setting_flag(TIM_SETTING_BANNER))
+        tim_inform("finalized");
+}
+
+static void finalize(bool at_exit)
+{
+    struct host_state host;
+    if (!begin_writing(&host))
+        return;
+    if (!tim_recorder_is_closed())
+        finish(at_exit);
+    end_writing(&host);
+}
+
+void tim_api_finalize(void)
+{
+    finalize(false);
+}
+
+void tim_api_finalize_at_exit(void)
+{
+    if (tim_recorder_is_started())
+        finalize(true);
+}
+
+static int report_now(const char *directory)
+{
+    if (tim_recorder_is_closed())
+        return -ESHUTDOWN;
+    if (!tim_store_is_open())
+        return 0; /* nothing has been recorded */
+    int copied = tim_store_checkpoint();
+    int written = write_views(directory, true);
+    return written < 0 ? written : copied;
+}
+
+int tim_api_write_report(const char *directory)
+{
+    if (directory && (!directory[0] || strlen(directory) >= PATH_MAX))
+        return directory[0] ? -ENAMETOOLONG : -ENOENT;
+    struct host_state host;
+    if (!begin_writing(&host))
+        return -EBUSY;
+    int result = report_now(directory);
+    end_writing(&host);
+    return result;
+}

@@ -1,0 +1,198 @@
+/* The exported markers that have an inlined path. All else leaves by a tail call, so that the usual
+ * case saves no registers. A copy of the library that does not record never has a ready thread. */
+#include "api/core.h"
+
+#include "record/fast.h"
+#include "record/recorder.h"
+#include "record/region.h"
+
+static TIM_NOINLINE void push_in_full(const char *name)
+{
+    tim_core()->push_region(name);
+}
+
+static TIM_NOINLINE void pop_in_full(const char *name)
+{
+    tim_core()->pop_region(name);
+}
+
+static TIM_NOINLINE uint64_t begin_in_full(const char *name)
+{
+    return tim_core()->begin_record(name, NULL, TIM_RECORD_HOOKED);
+}
+
+static TIM_NOINLINE void end_in_full(uint64_t id)
+{
+    tim_core()->end_record(id, TIM_RECORD_HOOKED);
+}
+
+static TIM_NOINLINE struct timemory_site *begin_site_in_full(struct timemory_site *site)
+{
+    return tim_core()->begin_site(site);
+}
+
+static TIM_NOINLINE void end_site_in_full(struct timemory_site *site)
+{
+    tim_core()->end_site(site);
+}
+
+static TIM_NOINLINE void close_innermost(struct tim_thread *self, uint64_t now)
+{
+    tim_region_close(self, self->top, now);
+    tim_thread_leave(self);
+}
+
+TIM_INLINE void close_and_release(struct tim_thread *self, uint32_t state, uint64_t now)
+{
+    if (TIM_LIKELY(tim_fast_close(self, now)))
+        tim_thread_release(self, state);
+    else
+        close_innermost(self, now);
+}
+
+static TIM_NOINLINE void push_unguessed(const char *name, struct tim_thread *self)
+{
+    struct tim_node *node = tim_fast_find(self, name);
+    bool opened = node && tim_fast_open(self, node, TIM_KIND_REGION, true);
+    tim_thread_leave(self);
+    if (TIM_UNLIKELY(!opened))
+        push_in_full(name);
+}
+
+void timemory_push_region(const char *name)
+{
+    if (TIM_UNLIKELY(TIM_LOAD(tim_paused))) {
+        tim_local.skipped++;
+        return;
+    }
+    struct tim_thread *self = tim_local.self;
+    uint32_t state;
+    if (TIM_UNLIKELY(!name || tim_local.skipped || TIM_LOAD(timemory_create_function) ||
+                     !(state = tim_thread_try_claim(self)))) {
+        push_in_full(name);
+        return;
+    }
+    struct tim_node *node = tim_fast_guess(self);
+    if (TIM_LIKELY(node && tim_label_is(node->label, name) &&
+                   tim_fast_open(self, node, TIM_KIND_REGION, false)))
+        tim_thread_release(self, state);
+    else
+        push_unguessed(name, self);
+}
+
+void timemory_pop_region(const char *name)
+{
+    if (TIM_UNLIKELY(tim_local.skipped)) {
+        tim_local.skipped--;
+        return;
+    }
+    struct tim_thread *self = tim_local.self;
+    uint32_t state;
+    if (TIM_UNLIKELY(!name || TIM_LOAD(timemory_delete_function) ||
+                     !(state = tim_thread_try_claim(self)))) {
+        pop_in_full(name);
+        return;
+    }
+    if (TIM_LIKELY(tim_fast_can_close(self, TIM_KIND_REGION) &&
+                   tim_label_is(self->top->node->label, name))) {
+        close_and_release(self, state, tim_cpu_counter());
+        return;
+    }
+    tim_thread_release(self, state);
+    pop_in_full(name);
+}
+
+TIM_INLINE uint64_t begin_record(const char *name)
+{
+    if (TIM_UNLIKELY(TIM_LOAD(tim_paused)))
+        return UINT64_MAX;
+    struct tim_thread *self = tim_local.self;
+    uint32_t state;
+    if (TIM_UNLIKELY(!name || TIM_LOAD(timemory_create_function) ||
+                     !(state = tim_thread_try_claim(self))))
+        return begin_in_full(name);
+    uint64_t key = self->next_key;
+    struct tim_node *node = tim_fast_guess(self);
+    bool guessed = TIM_LIKELY(node && tim_label_is(node->label, name));
+    if (!guessed)
+        node = tim_fast_find(self, name);
+    if (TIM_UNLIKELY(!node || key == self->key_limit ||
+                     !tim_fast_open(self, node, TIM_KIND_RECORD, !guessed))) {
+        tim_thread_release(self, state);
+        return begin_in_full(name);
+    }
+    self->next_key = key + (1U << TIM_KEY_ID_SHIFT);
+    tim_thread_release(self, state);
+    return key >> TIM_KEY_ID_SHIFT;
+}
+
+uint64_t timemory_get_begin_record(const char *name)
+{
+    return begin_record(name);
+}
+
+void timemory_begin_record(const char *name, uint64_t *id)
+{
+    if (id) /* or it could never be ended */
+        *id = begin_record(name);
+}
+
+void timemory_end_record(uint64_t id)
+{
+    if (TIM_UNLIKELY(id == UINT64_MAX))
+        return;
+    struct tim_thread *self = tim_local.self;
+    uint32_t state;
+    if (TIM_UNLIKELY(TIM_LOAD(timemory_delete_function) || !(state = tim_thread_try_claim(self)))) {
+        end_in_full(id);
+        return;
+    }
+    if (TIM_LIKELY(tim_fast_can_close(self, TIM_KIND_RECORD) &&
+                   self->top->key >> TIM_KEY_ID_SHIFT == id)) {
+        close_and_release(self, state, tim_cpu_counter());
+        return;
+    }
+    tim_thread_release(self, state);
+    end_in_full(id);
+}
+
+static TIM_NOINLINE struct timemory_site *begin_site_unguessed(struct timemory_site *site,
+                                                               struct tim_thread *self)
+{
+    const struct tim_label *label = TIM_ACQUIRE(site->key);
+    struct tim_node *node = label ? tim_fast_find_label(self, label) : NULL;
+    bool opened = node && tim_fast_open(self, node, TIM_KIND_SITE, true);
+    tim_thread_leave(self);
+    return TIM_LIKELY(opened) ? site : begin_site_in_full(site);
+}
+
+struct timemory_site *timemory_site_begin(struct timemory_site *site)
+{
+    struct tim_thread *self = tim_local.self;
+    uint32_t state;
+    if (TIM_UNLIKELY(!site || TIM_LOAD(tim_paused) || !(state = tim_thread_try_claim(self))))
+        return begin_site_in_full(site);
+    struct tim_node *node = tim_fast_guess(self);
+    if (TIM_UNLIKELY(!node || node->label != TIM_LOAD(site->key) ||
+                     !tim_fast_open(self, node, TIM_KIND_SITE, false)))
+        return begin_site_unguessed(site, self);
+    tim_thread_release(self, state);
+    return site;
+}
+
+void timemory_site_end(struct timemory_site *site)
+{
+    struct tim_thread *self = tim_local.self;
+    uint32_t state;
+    if (TIM_UNLIKELY(!site || !(state = tim_thread_try_claim(self)))) {
+        end_site_in_full(site);
+        return;
+    }
+    if (TIM_LIKELY(tim_fast_can_close(self, TIM_KIND_SITE) &&
+                   self->top->node->label == TIM_LOAD(site->key))) {
+        close_and_release(self, state, tim_cpu_counter());
+        return;
+    }
+    tim_thread_release(self, state);
+    end_site_in_full(site);
+}

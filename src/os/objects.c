@@ -1,0 +1,71 @@
+#include "os/objects.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <string.h>
+
+#include "os/compiler.h"
+
+struct search {
+    const void *wanted;
+    const void *found;
+};
+
+static const void *search_notes(const char *at, size_t size, size_t alignment, const char *name)
+{
+    for (const char *end = at + size; end - at >= (ptrdiff_t) sizeof(ElfW(Nhdr));) {
+        const ElfW(Nhdr) *note = (const void *) at;
+        const char *contents = at + TIM_ROUND_UP(sizeof *note + note->n_namesz, alignment);
+        at = contents + TIM_ROUND_UP((size_t) note->n_descsz, alignment);
+        if (at <= end && note->n_descsz == sizeof(int32_t) && note->n_namesz == strlen(name) + 1 &&
+            memcmp(note + 1, name, note->n_namesz) == 0)
+            return contents + *(const int32_t *) (const void *) contents;
+    }
+    return NULL;
+}
+
+static int find_note(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    (void) size;
+    struct search *search = argument;
+    for (int i = 0; i < object->dlpi_phnum && !search->found; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_NOTE)
+            search->found =
+                search_notes((const char *) (object->dlpi_addr + segment->p_vaddr),
+                             segment->p_memsz, segment->p_align == 8 ? 8 : 4, search->wanted);
+    }
+    return search->found != NULL;
+}
+
+const void *tim_objects_first_note(const char *name)
+{
+    struct search search = { name, NULL };
+    dl_iterate_phdr(find_note, &search);
+    return search.found;
+}
+
+static int find_file(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    (void) size;
+    struct search *search = argument;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            (uintptr_t) search->wanted - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
+            search->found = object->dlpi_name;
+    }
+    return search->found != NULL;
+}
+
+void tim_objects_pin(const void *address)
+{
+    int saved_errno = errno;
+    struct search search = { address, NULL };
+    dl_iterate_phdr(find_file, &search);
+    const char *file = search.found;
+    if (file && file[0]) /* the executable has no name, and stays anyway */
+        dlopen(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    errno = saved_errno;
+}

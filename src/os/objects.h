@@ -1,0 +1,21 @@
+/* The executable and the shared libraries that are loaded. These enter the dynamic loader. */
+#ifndef TIM_OS_OBJECTS_H
+#define TIM_OS_OBJECTS_H
+
+/* At file scope: an ELF note that holds the distance to a hidden symbol. */
+#define TIM_NOTE_POINTING_TO(name, symbol)                \
+    __asm__(".pushsection .note." name ", \"a\", %note\n" \
+            ".balign 4\n"                                 \
+            ".long 2f - 1f, 4, 1\n"                       \
+            "1: .asciz \"" name "\"\n"                    \
+            "2: .balign 4\n"                              \
+            ".long " #symbol " - .\n"                     \
+            ".popsection")
+
+/* What such a note points to, in the earliest loaded object that has one; else NULL. */
+const void *tim_objects_first_note(const char *name);
+
+/* Keeps the object that holds this address loaded, whatever the program closes. */
+void tim_objects_pin(const void *address);
+
+#endif

@@ -1,0 +1,62 @@
+#include "record/budget.h"
+
+#include <sys/resource.h>
+
+#include "base/log.h"
+#include "profile/format.h"
+#include "settings/settings.h"
+
+#define MEGABYTE 1000000
+/* Under a limit on address space, what we take is taken from the program. */
+#define LARGEST_SHARE_OF_ADDRESS_SPACE 4
+
+static uint64_t limit;
+static uint64_t used;
+static uint64_t used_by_histograms;
+static bool exhausted;
+
+void tim_budget_apply_settings(void)
+{
+    uint64_t bytes = (uint64_t) tim_setting_integer(TIM_SETTING_MEMORY_LIMIT) * MEGABYTE;
+    struct rlimit address_space;
+    if (getrlimit(RLIMIT_AS, &address_space) == 0)
+        bytes = TIM_MIN(bytes, address_space.rlim_cur / LARGEST_SHARE_OF_ADDRESS_SPACE);
+    TIM_STORE(limit, bytes);
+}
+
+bool tim_budget_take(size_t size, enum tim_need need)
+{
+    if (need != TIM_NEED_ESSENTIAL &&
+        (TIM_LOAD(exhausted) || TIM_LOAD(used) + size > TIM_LOAD(limit)))
+        return false;
+    if (need == TIM_NEED_HISTOGRAMS) {
+        if (TIM_LOAD(used_by_histograms) + size > TIM_LOAD(limit) / 2)
+            return false;
+        TIM_FETCH_ADD(used_by_histograms, size);
+    }
+    TIM_FETCH_ADD(used, size);
+    return true;
+}
+
+void tim_budget_exhaust(void)
+{
+    TIM_STORE(exhausted, true);
+}
+
+void tim_budget_reset(void)
+{
+    TIM_STORE(used, 0);
+    TIM_STORE(used_by_histograms, 0);
+    TIM_STORE(exhausted, false);
+}
+
+void tim_budget_warn(void)
+{
+    if (TIM_LOAD(exhausted))
+        tim_warn("out of memory; regions that need a new row are counted under \"%s\"",
+                 TIM_OVERFLOW_LABEL);
+    else
+        tim_warn("the profile has reached its limit of %llu MB (TIMEMORY_MEMORY_LIMIT); regions "
+                 "that need a new row are counted under \"%s\"",
+                 (unsigned long long) (TIM_LOAD(limit) / MEGABYTE), TIM_OVERFLOW_LABEL);
+}

@@ -1,0 +1,102 @@
+/* The inlined path: a region that measures only elapsed time, in a node that exists, ended in
+ * order. It does exactly what region.c would, with no lock, atomic update, call or division. Each
+ * function that returns false has changed nothing. The thread is claimed. */
+#ifndef TIM_RECORD_FAST_H
+#define TIM_RECORD_FAST_H
+
+#include "record/lap.h"
+#include "record/node.h"
+#include "record/parent.h"
+
+/* The node that followed last time, if it is of the right set. Its name is still to be checked. */
+TIM_INLINE struct tim_node *tim_fast_guess(const struct tim_thread *self)
+{
+    struct tim_node *node = *self->guess;
+    return TIM_LIKELY(node && node->set == self->fast_set) ? node : NULL;
+}
+
+/* For when the guess was wrong. `text` is not NULL. */
+TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *text)
+{
+    size_t length = tim_cpu_text_length(text);
+    const struct tim_node *parent = self->cursor;
+    struct tim_node *node;
+    for (size_t at = tim_node_hash(parent, tim_hash_text(text, length));
+         (node = self->index[at & self->index_mask]); at++)
+        if (TIM_LIKELY(node->parent == parent && node->set == self->fast_set &&
+                       tim_label_is(node->label, text)))
+            break;
+    return node;
+}
+
+TIM_INLINE struct tim_node *tim_fast_find_label(struct tim_thread *self,
+                                                const struct tim_label *label)
+{
+    const struct tim_node *parent = self->cursor;
+    struct tim_node *node;
+    for (size_t at = tim_node_hash(parent, label->hash);
+         (node = self->index[at & self->index_mask]); at++)
+        if (TIM_LIKELY(node->label == label && node->parent == parent &&
+                       node->set == self->fast_set))
+            break;
+    return node;
+}
+
+TIM_INLINE bool tim_fast_open(struct tim_thread *self, struct tim_node *node, enum tim_kind kind,
+                              bool learn)
+{
+    struct tim_frame *frame = self->top + 1;
+    struct tim_slot *slot = frame->slot;
+    if (TIM_UNLIKELY(!slot) ||
+        (TIM_UNLIKELY(TIM_LOAD(node->parent->watched)) && !tim_parent_is_settled(self, node)))
+        return false;
+    if (learn)
+        *self->guess = node;
+    frame->key = self->next_key | kind;
+    frame->node = node;
+    self->top = frame;
+    self->guess = &node->first_guess;
+    TIM_PUBLISH(self->cursor, node);
+    uint32_t id = node->id;
+    slot->tick = tim_cpu_counter();
+    tim_cpu_store_fence();
+    slot->node = id;
+    return true;
+}
+
+/* Whether the innermost region is of this kind and was opened as above. */
+TIM_INLINE bool tim_fast_can_close(const struct tim_thread *self, enum tim_kind kind)
+{
+    return TIM_LIKELY((self->top->key & (TIM_KEY_KIND | TIM_KEY_GENERAL)) == kind);
+}
+
+TIM_INLINE bool tim_fast_close(struct tim_thread *self, uint64_t now)
+{
+    struct tim_frame *frame = self->top;
+    struct tim_node *node = frame->node;
+    struct tim_node *left = self->cursor; /* another node, if an outer region has ended early */
+    struct tim_slot *slot = frame->slot;
+    struct tim_cell *cell = &node->cells[0].cell;
+    int64_t ticks = (int64_t) (now - slot->tick);
+    uint32_t bucket = tim_key_of_positive(cell->last) - node->first_key;
+    if (TIM_UNLIKELY(bucket >= TIM_BUCKETS || ticks < 0 || TIM_LOAD(left->watched)))
+        return false;
+
+    node->spread->items[bucket].count++;
+    uint64_t sum = cell->sum.whole;
+    cell->sum_before.whole = sum;
+    uint64_t sequence = tim_lap_begin_update(node);
+    cell->sum.whole = sum + (uint64_t) ticks;
+    tim_cell_add(cell, (double) ticks);
+    tim_lap_end_update(node, sequence);
+    tim_cpu_store_fence();
+    slot->node = 0;
+    slot->tick = now;
+
+    self->top = frame - 1;
+    self->guess = &left->next_guess;
+    TIM_PUBLISH(self->cursor, left->parent);
+    return true;
+}
+
+#endif

@@ -1,0 +1,37 @@
+/* Where this process's profile and reports go. The caller holds tim_lock. */
+#ifndef TIM_RECORD_LOCATION_H
+#define TIM_RECORD_LOCATION_H
+
+#include <limits.h>
+#include <stdbool.h>
+
+/* Resolves the output folder against the working directory, if its setting is new. Returns whether
+ * it was. */
+bool tim_location_follow_settings(void);
+/* The absolute folder; empty if its name is too long. */
+const char *tim_location_folder(void);
+/* As the user gave it, if that still leads to the same place. */
+const char *tim_location_short_folder(void);
+
+/* Creates the run's folder and tries for the plain file names. Returns 0 or a negative errno value.
+ * Repeating it is harmless, and restores a claim that the host has closed. */
+int tim_location_claim(void);
+/* Whether this process writes wall.txt, rather than wall-<pid>.txt. */
+bool tim_location_has_plain_names(void);
+
+/* <folder>/runs/<run>, and in it <host>-<pid>-<n>.tim. Return 0 or -ENAMETOOLONG. */
+int tim_location_run_folder(char path[PATH_MAX], const char *folder);
+int tim_location_profile_name(char path[PATH_MAX], const char *start, int n);
+
+/* What the claim created, so that it can be undone when nothing is left in there. */
+struct tim_location_trace {
+    char folder[PATH_MAX];
+    bool made_folder;
+    bool made_runs;
+};
+
+/* Gives up the claim, and says what to clean up once the profile has been moved or removed. */
+void tim_location_release(struct tim_location_trace *trace);
+void tim_location_clean(const struct tim_location_trace *trace);
+
+#endif

@@ -1,0 +1,213 @@
+#include "record/node.h"
+
+#include "os/fork.h"
+#include "record/ticks.h"
+
+#define FIRST_INDEX_SIZE 64
+/* While the index fits in the caches it is kept sparse, since each collision costs a mispredicted
+ * branch. */
+#define LARGEST_SPARSE_INDEX 16384
+#define SPARSE_LOAD 8
+#define DENSE_LOAD 2
+
+_Static_assert(offsetof(struct tim_node, set) == offsetof(struct tim_node_head, set) &&
+                   offsetof(struct tim_node, cells) ==
+                       sizeof(struct tim_node_head) + TIM_NODE_SCRATCH,
+               "a node does not match the format");
+
+static struct tim_node *const empty_index[1];
+
+void tim_node_reset_tree(struct tim_thread *self, uint32_t tree)
+{
+    if (self->index_mask)
+        tim_thread_memory_free(self->index, (self->index_mask + 1) * sizeof *self->index);
+    self->index = (struct tim_node **) empty_index;
+    self->index_mask = self->index_count = 0;
+    self->tree = NULL;
+    self->measuring = false;
+    self->appender = (struct tim_appender){ .tree = tree };
+    *self->root = (struct tim_node){ 0 };
+    TIM_PUBLISH(self->cursor, self->root);
+    self->guess = &self->root->first_guess;
+}
+
+struct tim_node *tim_node_open_path(const struct tim_thread *self)
+{
+    return self->tree ? self->cursor : self->inherited;
+}
+
+static void place(struct tim_node **index, size_t mask, struct tim_node *node)
+{
+    size_t at = tim_node_hash(node->parent, node->label->hash);
+    while (index[at & mask])
+        at++;
+    index[at & mask] = node;
+}
+
+static bool reserve_index(struct tim_thread *self)
+{
+    size_t size = self->index_mask + 1;
+    if ((self->index_count + 1) * (size < LARGEST_SPARSE_INDEX ? SPARSE_LOAD : DENSE_LOAD) <= size)
+        return true;
+    size_t grown = TIM_MAX(2 * size, FIRST_INDEX_SIZE);
+    struct tim_node **index = tim_thread_memory(grown * sizeof *index);
+    if (!index) {
+        tim_budget_exhaust();
+        return self->index_count + 2 < size;
+    }
+    for (size_t i = 0; i < size; i++)
+        if (self->index[i])
+            place(index, grown - 1, self->index[i]);
+    tim_thread_memory_free(self->index, size * sizeof *index);
+    self->index = index;
+    self->index_mask = grown - 1;
+    return true;
+}
+
+/* The label's id in this process's profile, or 0. Two threads may store one label; that is fine. */
+static uint32_t store_label(struct tim_thread *self, struct tim_label *label, enum tim_need need)
+{
+    uint64_t note = TIM_ACQUIRE(label->note);
+    if (note >> 32 == self->epoch)
+        return (uint32_t) note;
+    size_t size = sizeof(struct tim_label_record) + label->length + 1;
+    struct tim_label_record *record = tim_store_allocate(&self->appender, size, need);
+    if (!record)
+        return 0;
+    record->id = tim_store_next_label_id();
+    memcpy(record->text, label->text, label->length);
+    tim_store_publish(record, TIM_RECORD_LABEL, size);
+    TIM_PUBLISH(label->note, (uint64_t) self->epoch << 32 | record->id);
+    return record->id;
+}
+
+static struct tim_node *create(struct tim_thread *self, struct tim_node *parent,
+                               struct tim_label *label, struct tim_set *set,
+                               enum tim_record_type type, enum tim_need need)
+{
+    uint32_t label_id = label ? store_label(self, label, need) : 0;
+    if (!label_id || !tim_set_store(set, &self->appender))
+        return NULL;
+    size_t size = sizeof(struct tim_node) + set->cells * sizeof(struct tim_node_cell);
+    struct tim_node *node = tim_store_allocate(&self->appender, size, need);
+    if (!node)
+        return NULL;
+    node->id = tim_store_next_node_id();
+    node->parent_id = parent->id;
+    node->label_id = label_id;
+    node->set = set->id;
+    node->levels = (uint16_t) TIM_MIN(parent->levels + 1, TIM_MAX_DEPTH);
+    node->first_key = TIM_NO_BUCKETS;
+    node->parent = parent;
+    node->label = label;
+    tim_store_publish(node, type, size);
+    return node;
+}
+
+struct tim_node *tim_node_find(const struct tim_thread *self, const struct tim_node *parent,
+                               const struct tim_name *name, const struct tim_set *set)
+{
+    struct tim_node *node;
+    for (size_t at = tim_node_hash(parent, name->hash); (node = self->index[at & self->index_mask]);
+         at++)
+        if (node->parent == parent && node->set == set->id && node->label->hash == name->hash &&
+            node->label->length == name->length &&
+            memcmp(node->label->text, name->text, name->length) == 0)
+            break;
+    return node;
+}
+
+static TIM_NOINLINE struct tim_node *add(struct tim_thread *self, struct tim_node *parent,
+                                         const struct tim_name *name, struct tim_set *set,
+                                         enum tim_need need)
+{
+    if (!tim_budget_take(0, need) || tim_fork_memory_is_borrowed())
+        return NULL;
+    uint64_t start = tim_ticks();
+    if (!set->node_per_lap && !reserve_index(self))
+        return NULL;
+    bool guessed = parent->parent && !parent->label;
+    struct tim_node *node = create(self, parent, tim_name_intern(name, need), set,
+                                   guessed ? TIM_RECORD_GUESSED_NODE : TIM_RECORD_NODE, need);
+    if (node && !set->node_per_lap) {
+        place(self->index, self->index_mask, node);
+        self->index_count++;
+    }
+    tim_store_refresh_rate(start);
+    self->tree->slow_ticks += tim_ticks_between(start, tim_ticks());
+    return node;
+}
+
+struct tim_node *tim_node_child(struct tim_thread *self, struct tim_node *parent,
+                                const struct tim_name *name, struct tim_set *set)
+{
+    struct tim_node *node = tim_node_find(self, parent, name, set);
+    return node ? node : add(self, parent, name, set, TIM_NEED_ROWS);
+}
+
+TIM_COLD struct tim_node *tim_node_overflow(struct tim_thread *self, const struct tim_set *set)
+{
+    if (tim_store_set_flag(TIM_FILE_OVERFLOWED))
+        tim_budget_warn();
+    struct tim_set_key key = set->key;
+    key.scope = TIM_SCOPE_FLAT | TIM_SCOPE_OVERFLOW;
+    struct tim_set *flat = tim_set_of(&key);
+    if (!flat)
+        return NULL;
+    struct tim_name name = tim_name_of(TIM_OVERFLOW_LABEL);
+    struct tim_node *node = tim_node_find(self, self->root, &name, flat);
+    return node ? node : add(self, self->root, &name, flat, TIM_NEED_ESSENTIAL);
+}
+
+/* Copies the path that was open at the fork. Anchors and roots have no label. */
+static void copy_inherited_path(struct tim_thread *self)
+{
+    TIM_ARRAY(struct tim_node *) path = { 0 };
+    for (struct tim_node *node = self->inherited; node; node = node->parent) {
+        struct tim_node **step = node->label ? TIM_ARRAY_APPEND(path) : NULL;
+        if (step)
+            *step = node;
+    }
+    struct tim_node *cursor = self->cursor;
+    while (path.count > 0) {
+        const struct tim_node *original = path.items[--path.count];
+        struct tim_node *copy = create(self, cursor, original->label, tim_set_by_id(original->set),
+                                       TIM_RECORD_INHERITED_NODE, TIM_NEED_ESSENTIAL);
+        cursor = copy ? copy : cursor;
+    }
+    TIM_ARRAY_FREE(path);
+    TIM_PUBLISH(self->cursor, cursor);
+    self->guess = &cursor->first_guess;
+    self->inherited = NULL;
+}
+
+TIM_COLD bool tim_node_begin_measuring(struct tim_thread *self)
+{
+    if (!self->tree) {
+        struct tim_tree_record *tree =
+            tim_store_open() ? tim_store_allocate(&self->appender, sizeof *tree, TIM_NEED_ESSENTIAL)
+                             : NULL;
+        if (!tree)
+            return false;
+        tim_store_publish(tree, TIM_RECORD_TREE, sizeof *tree);
+        self->tree = tree;
+        if (self->inherited)
+            copy_inherited_path(self);
+    }
+    if (self->appender.tree > 0)
+        tim_store_count_thread();
+    self->tree->attached_tick = tim_ticks();
+    self->measuring = true;
+    return true;
+}
+
+void tim_node_note_thread_end(struct tim_thread *self)
+{
+    if (!self->measuring)
+        return;
+    uint64_t attached = self->tree->attached_tick;
+    self->tree->attached_tick = 0;
+    self->tree->earlier_ticks += tim_ticks_between(attached, tim_ticks());
+    /* A thread that keeps its tree may record in a later destructor, but is not a new one then. */
+    self->measuring = self->appender.tree < TIM_OTHER_THREADS;
+}

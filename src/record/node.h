@@ -1,0 +1,28 @@
+/* A thread's call tree. */
+#ifndef TIM_RECORD_NODE_H
+#define TIM_RECORD_NODE_H
+
+#include "record/thread.h"
+
+TIM_INLINE size_t tim_node_hash(const struct tim_node *parent, uint64_t name_hash)
+{
+    return name_hash + ((uintptr_t) parent * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+}
+
+/* Forgets the tree, and starts an empty one that is not in the profile yet. */
+void tim_node_reset_tree(struct tim_thread *self, uint32_t tree);
+/* Puts the tree, and the thread that has it now, into the profile. False without memory. */
+bool tim_node_begin_measuring(struct tim_thread *self);
+void tim_node_note_thread_end(struct tim_thread *self);
+/* The innermost node that the thread is in, for a forked child to start under. */
+struct tim_node *tim_node_open_path(const struct tim_thread *self);
+
+struct tim_node *tim_node_find(const struct tim_thread *self, const struct tim_node *parent,
+                               const struct tim_name *name, const struct tim_set *set);
+/* The same, but the child is made if need be. NULL if that cannot be. */
+struct tim_node *tim_node_child(struct tim_thread *self, struct tim_node *parent,
+                                const struct tim_name *name, struct tim_set *set);
+/* Where laps go that got no node of their own. NULL without memory. */
+struct tim_node *tim_node_overflow(struct tim_thread *self, const struct tim_set *set);
+
+#endif

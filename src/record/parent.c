@@ -1,0 +1,127 @@
+/* A worker's outermost region hangs under an anchor: a private stand-in for the node that the main
+ * thread is in. (A reader may move it further up; see profile/parents.c.)
+ *
+ * Reading the main thread's cursor for every region would bounce its cache line throughout a
+ * parallel loop. So a worker that finds the main thread inside the same label marks that node, and
+ * its own, as `shared`, and the enclosing node as `watched`. The main thread advances the phase
+ * only when it leaves a watched node, or enters a child of one that is not shared. Until then
+ * workers check the phase, whose line nobody writes. An anchor is always marked as watched, so that
+ * one test sends both kinds of thread here. */
+#include "record/parent.h"
+
+#include "os/lock.h"
+#include "record/node.h"
+
+#define MOST_LEVELS_SEARCHED 64
+#define UNSETTLED 0
+
+struct anchor {
+    uint64_t hash;
+    struct tim_node *node;
+};
+
+struct tim_phase tim_phase = { UNSETTLED + 1 };
+
+static bool is_main(const struct tim_thread *self)
+{
+    return self->main_cursor == &self->cursor;
+}
+
+void tim_parent_reset(struct tim_thread *self, struct tim_thread *main_thread)
+{
+    self->main_cursor = &main_thread->cursor;
+    self->seen_cursor = NULL;
+    self->seen_phase = is_main(self) ? TIM_LOAD(tim_phase.number) : UNSETTLED;
+    self->anchors = (struct tim_table){ 0 };
+    self->root->watched = !is_main(self);
+}
+
+void tim_parent_note_move(struct tim_thread *self, struct tim_node *from,
+                          const struct tim_node *entered)
+{
+    if (!is_main(self) || (entered && TIM_LOAD(entered->shared)))
+        return;
+    TIM_STORE(from->watched, 0);
+    TIM_PUBLISH(tim_phase.number, ++self->seen_phase);
+}
+
+static TIM_COLD struct tim_node *create_anchor(struct tim_thread *self, struct tim_node *source,
+                                               uint64_t hash)
+{
+    static struct tim_arena arena;
+
+    if (!tim_budget_take(2 * sizeof(struct tim_node), TIM_NEED_ROWS))
+        return NULL;
+    tim_lock();
+    struct anchor *anchor = tim_arena_allocate(&arena, sizeof *anchor);
+    struct tim_node *node = tim_arena_allocate(&arena, sizeof *node);
+    if (anchor && node) {
+        *node = (struct tim_node){ .id = source->id, .parent = source, .watched = true };
+        *anchor = (struct anchor){ hash, node };
+    }
+    if (!anchor || !node || !tim_table_add(&self->anchors, &arena, &anchor->hash))
+        node = NULL;
+    tim_unlock();
+    return node;
+}
+
+static struct tim_node *anchor_for(struct tim_thread *self, struct tim_node *source)
+{
+    if (self->cursor->parent == source)
+        return self->cursor;
+    uint64_t hash = tim_hash_pair((uintptr_t) source, 0);
+    size_t probe = 0;
+    for (struct anchor *anchor; (anchor = tim_table_next(&self->anchors, hash, &probe));)
+        if (anchor->node->parent == source)
+            return anchor->node;
+    return create_anchor(self, source, hash);
+}
+
+/* The main thread's own node for this label on its open path: the outermost, if it recurses. */
+static struct tim_node *find_body(struct tim_node *node, uint64_t name_hash)
+{
+    for (int level = 0; node->label && level < MOST_LEVELS_SEARCHED; level++, node = node->parent)
+        if (node->label->hash == name_hash &&
+            !(node->parent->label && node->parent->label->hash == name_hash))
+            return node;
+    return NULL;
+}
+
+/* Returns whether the marks were there already. Only then is the main thread sure to see them
+ * before it moves on. */
+static bool mark(struct tim_node *body)
+{
+    if (TIM_LOAD(body->shared) && TIM_LOAD(body->parent->watched))
+        return true;
+    TIM_STORE(body->shared, 1);
+    TIM_STORE(body->parent->watched, 1);
+    return false;
+}
+
+struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name *name,
+                                  struct tim_set *set)
+{
+    if (is_main(self))
+        return tim_node_child(self, self->cursor, name, set);
+    struct tim_node *child = tim_node_find(self, self->cursor, name, set);
+    if (child && tim_parent_is_settled(self, child))
+        return child;
+
+    uint64_t phase = TIM_ACQUIRE(tim_phase.number);
+    struct tim_node *open = TIM_ACQUIRE(*self->main_cursor);
+    struct tim_node *body = find_body(open, name->hash);
+    struct tim_node *source = body ? body->parent : open;
+    struct tim_node *anchor = anchor_for(self, source);
+    if (!anchor)
+        return NULL;
+    if (anchor != self->cursor) {
+        TIM_STORE(self->cursor, anchor);
+        self->guess = &anchor->first_guess;
+    }
+    self->seen_cursor = source;
+    self->seen_phase = body && mark(body) ? phase : UNSETTLED;
+    child = tim_node_child(self, anchor, name, set);
+    if (child && body)
+        TIM_STORE(child->shared, 1);
+    return child;
+}

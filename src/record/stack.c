@@ -1,0 +1,181 @@
+#include "record/stack.h"
+
+#include "base/log.h"
+#include "base/spelling.h"
+#include "os/lock.h"
+#include "settings/settings.h"
+
+#define FIRST_CAPACITY 8
+#define DEEPEST_STACK ((size_t) 1 << 20)
+
+enum purpose {
+    FOR_REGIONS,
+    FOR_TRACES,
+    FOR_AUTO_TIMERS,
+    PURPOSES
+};
+
+/* What the settings name, as of a generation. */
+static struct {
+    uint32_t generation;
+    struct tim_lineup *lineup;
+} named[PURPOSES];
+
+/* An entry of a stack with this bit is an argument of timemory_set_default, which the settings
+ * override. It is in the pointer so that another thread can copy an entry in one piece. */
+#define YIELDS 1U
+
+static bool is_empty_list(const char *list)
+{
+    struct tim_word word;
+    return !tim_word_next(&list, &word);
+}
+
+static struct tim_lineup *lineup_of_list(const char *list)
+{
+    struct tim_selection selection = tim_components_parse(list);
+    return tim_lineup_of(&selection);
+}
+
+static struct tim_lineup *read_settings(enum purpose purpose)
+{
+    const char *global = tim_setting_text(TIM_SETTING_GLOBAL_COMPONENTS);
+    if (purpose == FOR_AUTO_TIMERS) {
+        struct tim_selection own = tim_components_parse("wall_clock cpu_clock cpu_util peak_rss");
+        struct tim_selection added = tim_components_parse(global);
+        for (size_t i = 0; i < TIM_COUNT_OF(own.bits); i++)
+            own.bits[i] |= added.bits[i];
+        return tim_lineup_of(&own);
+    }
+    const char *list = purpose == FOR_TRACES ? tim_setting_text(TIM_SETTING_TRACE_COMPONENTS) : "";
+    list = is_empty_list(list) ? tim_setting_text(TIM_SETTING_COMPONENTS) : list;
+    list = is_empty_list(list) ? global : list;
+    return is_empty_list(list) ? NULL : lineup_of_list(list);
+}
+
+/* NULL if they name nothing. */
+static struct tim_lineup *named_by_settings(const struct tim_thread *self, enum purpose purpose)
+{
+    if (TIM_ACQUIRE(named[purpose].generation) != self->ready_state) {
+        tim_lock();
+        TIM_PUBLISH(named[purpose].lineup, read_settings(purpose));
+        TIM_PUBLISH(named[purpose].generation, self->ready_state);
+        tim_unlock();
+    }
+    return TIM_ACQUIRE(named[purpose].lineup);
+}
+
+struct tim_lineup *tim_lineup_for_traces(const struct tim_thread *self)
+{
+    return named_by_settings(self, FOR_TRACES);
+}
+
+struct tim_lineup *tim_lineup_for_auto_timers(const struct tim_thread *self)
+{
+    return named_by_settings(self, FOR_AUTO_TIMERS);
+}
+
+struct tim_lineup *tim_stack_top(const struct tim_thread *self)
+{
+    uintptr_t entry = self->stack_depth ? self->stack[self->stack_depth - 1] : YIELDS;
+    struct tim_lineup *lineup = entry & YIELDS ? named_by_settings(self, FOR_REGIONS) : NULL;
+    if (!lineup)
+        lineup = (struct tim_lineup *) (entry & ~(uintptr_t) YIELDS);
+    return lineup ? lineup : lineup_of_list("wall_clock");
+}
+
+void tim_stack_forget_set(struct tim_thread *self)
+{
+    self->set = NULL;
+    tim_thread_update_fast_set(self);
+}
+
+struct tim_set *tim_stack_set(struct tim_thread *self)
+{
+    if (!self->set) {
+        self->set = tim_lineup_resolve(tim_stack_top(self), self->ready_state);
+        tim_thread_update_fast_set(self);
+    }
+    return self->set;
+}
+
+/* Outgrown stacks are not freed, since a new thread may be copying one. */
+static bool reserve(struct tim_thread *self, size_t count)
+{
+    if (count <= self->stack_capacity)
+        return true;
+    size_t capacity = TIM_MAX(2 * count, FIRST_CAPACITY);
+    uintptr_t *stack =
+        count <= DEEPEST_STACK ? tim_allocate_forever(capacity * sizeof *stack) : NULL;
+    if (!stack)
+        return false;
+    for (size_t i = 0; i < self->stack_depth; i++)
+        stack[i] = self->stack[i];
+    TIM_PUBLISH(self->stack, stack);
+    self->stack_capacity = capacity;
+    return true;
+}
+
+static bool append(struct tim_thread *self, uintptr_t entry)
+{
+    if (!reserve(self, self->stack_depth + 1))
+        return false;
+    TIM_PUBLISH(self->stack[self->stack_depth], entry);
+    TIM_PUBLISH(self->stack_depth, self->stack_depth + 1);
+    return true;
+}
+
+static bool has_bottom(struct tim_thread *self)
+{
+    return self->stack_depth > 0 || append(self, YIELDS);
+}
+
+void tim_stack_copy(struct tim_thread *self, const struct tim_thread *model)
+{
+    TIM_STORE(self->stack_depth, 0);
+    self->lost_pushes = 0;
+    size_t count = model ? TIM_ACQUIRE(model->stack_depth) : 0;
+    const uintptr_t *stack = count ? TIM_ACQUIRE(model->stack) : NULL;
+    for (size_t i = 0; i < count; i++)
+        append(self, TIM_ACQUIRE(stack[i]));
+}
+
+void tim_stack_push(struct tim_thread *self, const struct tim_selection *selection)
+{
+    if (self->lost_pushes || !has_bottom(self) ||
+        !append(self, (uintptr_t) tim_lineup_of(selection))) {
+        self->lost_pushes++;
+        tim_warn("the stack of components is full; further pushes are ignored");
+    }
+    tim_stack_forget_set(self);
+}
+
+void tim_stack_pop(struct tim_thread *self)
+{
+    if (self->lost_pushes)
+        self->lost_pushes--;
+    else if (self->stack_depth > 1)
+        TIM_PUBLISH(self->stack_depth, self->stack_depth - 1);
+    tim_stack_forget_set(self);
+}
+
+void tim_stack_edit_top(struct tim_thread *self, const struct tim_selection *selection, bool add)
+{
+    const struct tim_lineup *top = tim_stack_top(self);
+    if (!top || !has_bottom(self))
+        return;
+    struct tim_selection edited = top->selection;
+    for (size_t i = 0; i < TIM_COUNT_OF(edited.bits); i++)
+        edited.bits[i] =
+            add ? edited.bits[i] | selection->bits[i] : edited.bits[i] & ~selection->bits[i];
+    TIM_PUBLISH(self->stack[self->stack_depth - 1], (uintptr_t) tim_lineup_of(&edited));
+    tim_stack_forget_set(self);
+}
+
+void tim_stack_set_default(struct tim_thread *self, const struct tim_selection *selection)
+{
+    bool empty = tim_selection_next(selection, 0) < 0;
+    if (has_bottom(self))
+        TIM_PUBLISH(self->stack[0], (uintptr_t) (empty ? NULL : tim_lineup_of(selection)) | YIELDS);
+    tim_stack_forget_set(self);
+}

@@ -1,0 +1,26 @@
+/* Each thread's stack of component sets, and the sets that the settings name. */
+#ifndef TIM_RECORD_STACK_H
+#define TIM_RECORD_STACK_H
+
+#include "record/thread.h"
+
+/* `model` may be NULL, or a running thread. */
+void tim_stack_copy(struct tim_thread *self, const struct tim_thread *model);
+/* To follow a change to the settings. */
+void tim_stack_forget_set(struct tim_thread *self);
+/* What the thread's new regions measure; NULL if that is nothing. */
+struct tim_set *tim_stack_set(struct tim_thread *self);
+
+/* NULL without memory. */
+struct tim_lineup *tim_stack_top(const struct tim_thread *self);
+void tim_stack_push(struct tim_thread *self, const struct tim_selection *selection);
+void tim_stack_pop(struct tim_thread *self);
+/* Adds the selection to the top set, or removes it. */
+void tim_stack_edit_top(struct tim_thread *self, const struct tim_selection *selection, bool add);
+void tim_stack_set_default(struct tim_thread *self, const struct tim_selection *selection);
+
+/* What traces measure, and what auto timers do. */
+struct tim_lineup *tim_lineup_for_traces(const struct tim_thread *self);
+struct tim_lineup *tim_lineup_for_auto_timers(const struct tim_thread *self);
+
+#endif

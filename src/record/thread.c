@@ -1,0 +1,193 @@
+/* A thread's life: its first marker, a change of settings, a fork and its end. */
+#include "record/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+
+#include "base/log.h"
+#include "os/fork.h"
+#include "os/lock.h"
+#include "os/pages.h"
+#include "record/frames.h"
+#include "record/node.h"
+#include "record/parent.h"
+#include "record/recorder.h"
+#include "record/region.h"
+#include "record/stack.h"
+#include "record/throttle.h"
+#include "record/ticks.h"
+
+#define SMALLEST_MAPPING 4096
+/* The host's own destructors, in the first round, may still end regions. Sanitizers take the
+ * thread apart in the last. */
+#define DETACHING_ROUND 2
+
+static const uint32_t no_generation;
+static const struct tim_thread newcomer = { .state = TIM_STATE_STALE,
+                                            .generation = &no_generation };
+static const struct tim_thread attaching = { .state = TIM_STATE_BUSY,
+                                             .generation = &no_generation };
+
+TIM_THREAD_LOCAL struct tim_local tim_local = { (struct tim_thread *) &newcomer, 0 };
+
+static struct {
+    uint32_t epoch;
+    uint32_t count; /* of trees */
+    struct tim_thread *main;
+    struct tim_thread *idle;
+} threads;
+
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+void *tim_thread_memory(size_t size)
+{
+    tim_budget_take(size / 2, TIM_NEED_ESSENTIAL); /* it replaces a table of half the size */
+    return size < SMALLEST_MAPPING ? tim_allocate_forever(size) : tim_pages_allocate(size);
+}
+
+void tim_thread_memory_free(void *memory, size_t size)
+{
+    if (size >= SMALLEST_MAPPING)
+        tim_pages_free(memory, size);
+}
+
+void tim_thread_update_fast_set(struct tim_thread *self)
+{
+    bool fast = self->set && self->set->plain && tim_ticks_are_cycles && !self->overflow_levels &&
+                !self->in_hook;
+    self->fast_set = fast ? self->set->id : TIM_NO_SET;
+}
+
+/* The caller holds tim_lock. */
+static void give_tree(struct tim_thread *self)
+{
+    if (threads.epoch != tim_fork_epoch()) {
+        /* A forked child has only the thread that forked, and we cannot tell which that was. */
+        if (threads.main && !self->inherited)
+            self->inherited = tim_node_open_path(threads.main);
+        threads.main = self;
+        threads.idle = NULL;
+        threads.count = 0;
+        threads.epoch = tim_fork_epoch();
+    }
+    self->epoch = threads.epoch;
+    tim_node_reset_tree(self, threads.count++);
+    tim_parent_reset(self, threads.main);
+}
+
+static struct tim_thread *create(void)
+{
+    struct tim_thread *self = tim_allocate_forever(TIM_ROUND_UP(sizeof *self, TIM_CACHE_LINE));
+    if (!self || !(self->root = tim_allocate_forever(sizeof *self->root)) ||
+        !tim_frames_create(self))
+        return NULL;
+    self->state = TIM_STATE_BUSY;
+    self->generation = tim_fork_wiped_word();
+    give_tree(self);
+    return self;
+}
+
+static struct tim_thread *attach(void)
+{
+    tim_recorder_start();
+    tim_threads_prepare();
+    tim_lock();
+    struct tim_thread *model = threads.main;
+    struct tim_thread *self = threads.epoch == tim_fork_epoch() ? threads.idle : NULL;
+    if (self)
+        threads.idle = self->next_idle;
+    else
+        self = create();
+    tim_unlock();
+    if (!self) {
+        tim_warn("out of memory; a thread records nothing");
+        return NULL;
+    }
+    tim_stack_copy(self, model);
+    self->destructor_round = 0;
+    self->in_hook = false;
+    if (has_exit_key)
+        pthread_setspecific(exit_key, self);
+    return self;
+}
+
+/* The parent's mapping is still here. It may be read, but nothing may lead to a write. */
+static void adopt_after_fork(struct tim_thread *self)
+{
+    tim_frames_inherit(self);
+    tim_lock();
+    self->inherited = tim_node_open_path(self);
+    give_tree(self);
+    tim_unlock();
+}
+
+static void refresh(struct tim_thread *self)
+{
+    if (self->epoch != tim_fork_epoch())
+        adopt_after_fork(self);
+    self->ready_state = tim_recorder_generation();
+    /* Closing advances the generation, and that one must never be reached. */
+    if (tim_recorder_is_closed())
+        self->ready_state = TIM_STATE_STALE;
+    tim_stack_forget_set(self);
+}
+
+TIM_COLD struct tim_thread *tim_thread_enter_slowly(void)
+{
+    if (tim_local.self->state == TIM_STATE_BUSY || tim_recorder_is_closed() ||
+        tim_fork_memory_is_borrowed())
+        return NULL;
+    int saved_errno = errno;
+    /* In one step, because a signal handler could attach the thread between two. */
+    struct tim_thread *self = TIM_EXCHANGE(tim_local.self, (struct tim_thread *) &attaching);
+    if (self == &newcomer)
+        self = attach();
+    if (self) {
+        self->state = TIM_STATE_BUSY;
+        refresh(self);
+    }
+    TIM_SIGNAL_FENCE();
+    tim_local.self = self ? self : (struct tim_thread *) &newcomer;
+    errno = saved_errno;
+    return self;
+}
+
+void tim_thread_end_regions(void)
+{
+    struct tim_thread *self = tim_local.self == &newcomer ? NULL : tim_thread_enter();
+    if (self) {
+        tim_region_close_all(self);
+        tim_thread_leave(self);
+    }
+}
+
+static void detach(void *thread)
+{
+    struct tim_thread *self = thread;
+    if (++self->destructor_round < DETACHING_ROUND && pthread_setspecific(exit_key, self) == 0)
+        return;
+    if (tim_local.self != self || !tim_thread_enter())
+        return;
+    tim_region_close_all(self);
+    tim_node_note_thread_end(self);
+    if (self->appender.tree < TIM_OTHER_THREADS) {
+        tim_thread_leave(self);
+        return;
+    }
+    tim_throttle_forget_all(self);
+    tim_lock();
+    tim_local.self = (struct tim_thread *) &newcomer;
+    self->next_idle = threads.idle;
+    threads.idle = self;
+    tim_unlock();
+}
+
+void tim_threads_prepare(void)
+{
+    /* An early key is among those that pthread_setspecific can hold without malloc. */
+    tim_lock();
+    if (!has_exit_key)
+        has_exit_key = pthread_key_create(&exit_key, detach) == 0;
+    tim_unlock();
+}

@@ -1,0 +1,172 @@
+/* What the recorder keeps for each thread. */
+#ifndef TIM_RECORD_THREAD_H
+#define TIM_RECORD_THREAD_H
+
+#include "record/names.h"
+#include "record/set.h"
+
+/* A node of the format, with our own uses for its scratch bytes. The first cache line finds the
+ * node and the second takes its laps. */
+struct tim_node {
+    uint32_t tag;
+    uint32_t id;
+    uint32_t parent_id;
+    uint32_t label_id;
+    uint16_t set;
+    uint16_t levels;    /* from the top of this thread's own tree down to here */
+    uint16_t first_key; /* of the buckets in `spread`; TIM_NO_BUCKETS before there are any */
+    uint8_t watched;    /* these two are explained in parent.c */
+    uint8_t shared;
+    struct tim_node *parent;
+    struct tim_label *label;
+    struct tim_node *first_guess; /* the child that was entered first last time */
+    struct tim_node *next_guess;  /* the sibling that was entered after this one last time */
+    struct tim_spread_record *spread;
+    struct tim_node_cell cells[];
+};
+
+#define TIM_NO_BUCKETS UINT16_MAX
+#define TIM_NO_SET UINT16_MAX
+
+/* How an open region is found again. Each way has its own names. */
+enum tim_kind {
+    TIM_KIND_NONE, /* it has ended, but a later one has not */
+    TIM_KIND_REGION,
+    TIM_KIND_RECORD,
+    TIM_KIND_SITE,
+    TIM_KIND_TRACE,
+};
+
+/* A frame's key is the thread's next record id at the time, so keys ascend, then these bits. */
+#define TIM_KEY_KIND 7U
+#define TIM_KEY_GENERAL 8U /* the frame's other fields count, so the inlined path cannot end it */
+#define TIM_KEY_ID_SHIFT 4
+
+/* An open region. */
+struct tim_frame {
+    uint64_t key;
+    struct tim_node *node; /* NULL if nothing is measured */
+    struct tim_slot *slot; /* stays with the frame for its next use; NULL until it is needed */
+
+    uint64_t name_hash;
+    int64_t *readings;
+    uint64_t foreign_id; /* what a hook knows it by, or UINT64_MAX */
+    uint64_t skipped;    /* the thread's count of skipped pushes, set aside while this is open */
+    bool moved_cursor;
+};
+
+#define TIM_READINGS_CLASSES 16
+
+struct tim_thread {
+    /* All that the inlined path needs is in this cache line. */
+    uint32_t state; /* the generation that it is ready for, or TIM_STATE_* */
+    uint32_t fast_set;
+    const uint32_t *generation;
+    struct tim_node *cursor;
+    struct tim_node **guess; /* holds NULL or a child of the cursor */
+    struct tim_frame *top;
+    uint64_t next_key;
+    struct tim_node **index; /* every node, by parent and label */
+    size_t index_mask;
+
+    /* parent.c */
+    struct tim_node *const *main_cursor;
+    struct tim_node *seen_cursor;
+    uint64_t seen_phase;
+    struct tim_table anchors;
+
+    /* frames.c. The first and the last are never used, and the last has no slot. */
+    struct tim_frame *frames;
+    size_t frame_count;
+    size_t ended_frames;
+    uint64_t key_limit;
+    struct tim_slot *free_slot;
+    size_t free_slots;
+    int64_t *free_readings[TIM_READINGS_CLASSES];
+
+    /* node.c */
+    struct tim_tree_record *tree; /* NULL until the thread first measures something */
+    struct tim_appender appender;
+    struct tim_node *root;
+    size_t index_count;
+    size_t overflow_levels;     /* open regions below the cursor that got no node of their own */
+    struct tim_node *inherited; /* after a fork and until there is a tree: the parent's cursor */
+
+    /* stack.c */
+    uintptr_t *stack;
+    size_t stack_depth;
+    size_t stack_capacity;
+    size_t lost_pushes;
+    struct tim_set *set; /* NULL until it is next needed */
+
+    /* throttle.c */
+    struct tim_table throttles;
+    struct tim_arena throttle_arena;
+    size_t most_throttles;
+
+    uint32_t ready_state;
+    uint32_t epoch;
+    uint32_t destructor_round;
+    bool in_hook;
+    bool measuring; /* whether the tree's record knows of the thread that has it now */
+    struct tim_thread *next_idle;
+};
+
+/* Odd, so never a generation. */
+#define TIM_STATE_STALE 1U
+#define TIM_STATE_BUSY 3U
+
+struct tim_local {
+    struct tim_thread *self; /* never NULL: a new thread has a read-only, stale stand-in */
+    uint64_t skipped;        /* pushes made while paused that are not yet popped */
+};
+
+extern TIM_HIDDEN TIM_THREAD_LOCAL struct tim_local tim_local;
+
+/* Marks the thread busy, so that markers in its signal handlers keep out. Returns what to pass to
+ * tim_thread_release, or 0 if the thread is new, stale or busy. */
+TIM_INLINE uint32_t tim_thread_try_claim(struct tim_thread *self)
+{
+    uint32_t state = self->state;
+    if (TIM_UNLIKELY(state != TIM_LOAD(*self->generation)))
+        return 0;
+    if (state == 0)
+        __builtin_unreachable();
+    self->state = TIM_STATE_BUSY;
+    TIM_SIGNAL_FENCE();
+    return state;
+}
+
+TIM_INLINE void tim_thread_release(struct tim_thread *self, uint32_t state)
+{
+    TIM_SIGNAL_FENCE();
+    self->state = state;
+}
+
+struct tim_thread *tim_thread_enter_slowly(void);
+
+/* The calling thread, claimed, after whatever set-up it needs. NULL if it is busy, if the recorder
+ * is closed, in a vfork child, or without memory. */
+static inline struct tim_thread *tim_thread_enter(void)
+{
+    struct tim_thread *self = tim_local.self;
+    return tim_thread_try_claim(self) ? self : tim_thread_enter_slowly();
+}
+
+static inline void tim_thread_leave(struct tim_thread *self)
+{
+    tim_thread_release(self, self->ready_state);
+}
+
+/* Ends all that the calling thread has open, if it has ever recorded. */
+void tim_thread_end_regions(void);
+/* Lets the inlined path run if it can, after a change to the thread's set or its overflow. */
+void tim_thread_update_fast_set(struct tim_thread *self);
+/* Best done when the library is loaded, but done on demand otherwise. */
+void tim_threads_prepare(void);
+
+/* Zeroed memory for a thread's tables, which only grow. NULL if there is none. */
+void *tim_thread_memory(size_t size);
+void tim_thread_memory_free(void *memory, size_t size);
+
+#endif
