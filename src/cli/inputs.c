@@ -1,0 +1,208 @@
+#include "cli/inputs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "os/file.h"
+
+#define EXTENSION ".tim"
+/* Sorts last, and so never counts as the start of a run that has a readable file. */
+#define UNKNOWN_START INT64_MAX
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+struct file {
+    const char *path;
+    dev_t device;
+    ino_t inode;
+    int64_t started_ns;
+    bool wanted;
+    bool first_of_run;
+};
+
+/* A range of the files. */
+struct run {
+    size_t first;
+    size_t end;
+    int64_t started_ns;
+};
+
+struct search {
+    struct tim_inputs *inputs;
+    bool all_runs;
+    TIM_ARRAY(struct file) files;
+    struct tim_arena paths;
+};
+
+static void fail(struct search *search, const char *path, const char *cause)
+{
+    tim_warn("%s: %s", path, cause);
+    search->inputs->failures++;
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static void add_file(struct search *search, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        fail(search, path, tim_error_text(-errno));
+        return;
+    }
+    /* Opening a pipe would wait for a writer. */
+    if (!S_ISREG(status.st_mode)) {
+        fail(search, path, "not a regular file");
+        return;
+    }
+    struct file file = { .path = tim_arena_copy(&search->paths, path, strlen(path)),
+                         .device = status.st_dev,
+                         .inode = status.st_ino,
+                         .wanted = true };
+    if (!file.path || !TIM_ARRAY_RESERVE(search->files, search->files.count + 1)) {
+        fail(search, path, tim_error_text(-ENOMEM));
+        return;
+    }
+    /* The cause of a failure is told if the file is read in full. */
+    if (tim_profile_peek_start(path, &file.started_ns) < 0)
+        file.started_ns = UNKNOWN_START;
+    search->files.items[search->files.count++] = file;
+}
+
+static bool join(char path[PATH_MAX], const char *folder, const char *name)
+{
+    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    return snprintf(path, PATH_MAX, "%s%s%s", folder, slash, name) < PATH_MAX;
+}
+
+/* Gives the path of the folder's next entry that is not hidden, or closes it and returns false. */
+static bool next_entry(struct search *search, DIR *listing, const char *folder, char path[PATH_MAX])
+{
+    struct dirent *entry = NULL;
+    if (listing) {
+        do {
+            errno = 0;
+            entry = readdir(listing);
+        } while (entry && entry->d_name[0] == '.');
+    }
+    if (entry && join(path, folder, entry->d_name))
+        return true;
+    int error = entry ? ENAMETOOLONG : errno;
+    if (error)
+        fail(search, folder, tim_error_text(-error));
+    if (listing)
+        closedir(listing);
+    return false;
+}
+
+static struct run add_run(struct search *search, const char *folder)
+{
+    struct run run = { .first = search->files.count, .started_ns = UNKNOWN_START };
+    char path[PATH_MAX];
+    for (DIR *listing = opendir(folder); next_entry(search, listing, folder, path);) {
+        const char *extension = strrchr(path, '.');
+        if (extension && strcmp(extension, EXTENSION) == 0)
+            add_file(search, path);
+    }
+    run.end = search->files.count;
+    for (size_t i = run.first; i < run.end; i++)
+        run.started_ns = TIM_MIN(run.started_ns, search->files.items[i].started_ns);
+    return run;
+}
+
+static void pass_over(struct search *search, struct run run)
+{
+    for (size_t i = run.first; i < run.end; i++) {
+        search->files.items[i].wanted = false;
+        search->files.items[i].first_of_run = i == run.first;
+    }
+}
+
+static void add_runs(struct search *search, const char *folder)
+{
+    struct run newest = { .started_ns = INT64_MIN };
+    char path[PATH_MAX];
+    for (DIR *listing = opendir(folder); next_entry(search, listing, folder, path);) {
+        if (!is_folder(path))
+            continue;
+        struct run run = add_run(search, path);
+        /* A run without one readable file may be the newest, so it stays in and gets its message.
+         */
+        if (search->all_runs || run.started_ns == UNKNOWN_START)
+            continue;
+        bool newer = run.started_ns > newest.started_ns;
+        pass_over(search, newer ? newest : run);
+        if (newer)
+            newest = run;
+    }
+}
+
+static void add_path(struct search *search, const char *path)
+{
+    if (!is_folder(path)) {
+        add_file(search, path);
+        return;
+    }
+    size_t before = search->files.count + search->inputs->failures;
+    char runs[PATH_MAX];
+    if (join(runs, path, "runs") && is_folder(runs)) {
+        add_runs(search, runs);
+    } else {
+        add_run(search, path);
+        if (search->files.count + search->inputs->failures == before)
+            add_runs(search, path);
+    }
+    if (search->files.count + search->inputs->failures == before)
+        fail(search, path, "no runs here; an output folder holds runs/<run>/*" EXTENSION);
+}
+
+static bool is_same_file(const struct file *a, const struct file *b)
+{
+    return a->device == b->device && a->inode == b->inode;
+}
+
+/* Mentions of one file end up together, with a wanted one first. */
+static int compare_files(const void *first, const void *second)
+{
+    const struct file *a = first, *b = second;
+    if (a->started_ns != b->started_ns)
+        return ORDER(a->started_ns, b->started_ns);
+    if (a->device != b->device)
+        return ORDER(a->device, b->device);
+    if (a->inode != b->inode)
+        return ORDER(a->inode, b->inode);
+    return ORDER(b->wanted, a->wanted);
+}
+
+static void read_files(struct search *search)
+{
+    struct tim_inputs *inputs = search->inputs;
+    struct file *files = search->files.items;
+    if (files)
+        qsort(files, search->files.count, sizeof *files, compare_files);
+    for (size_t i = 0; files && i < search->files.count; i++) {
+        if (i > 0 && is_same_file(&files[i], &files[i - 1]))
+            continue;
+        if (!files[i].wanted)
+            inputs->older_runs += files[i].first_of_run;
+        else if (tim_profile_add_file(&inputs->profile, files[i].path) < 0)
+            fail(search, files[i].path, inputs->profile.problem);
+    }
+}
+
+void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count, bool all_runs)
+{
+    *inputs = (struct tim_inputs){ 0 };
+    struct search search = { .inputs = inputs, .all_runs = all_runs };
+    for (size_t i = 0; i < count; i++)
+        add_path(&search, paths[i]);
+    read_files(&search);
+    TIM_ARRAY_FREE(search.files);
+    tim_arena_free(&search.paths);
+}

@@ -1,0 +1,18 @@
+/* From the paths that a user names to a profile. */
+#ifndef TIM_CLI_INPUTS_H
+#define TIM_CLI_INPUTS_H
+
+#include "profile/profile.h"
+
+struct tim_inputs {
+    struct tim_profile profile; /* processes in order of their start */
+    size_t older_runs;          /* passed over for a newer one in the same folder */
+    size_t failures;            /* paths and files that could not be read; each got a message */
+};
+
+/* A path is an output folder or its `runs` folder, a run's folder or a .tim file. The first two
+ * stand for their newest run, or with `all_runs` for every one. A file counts once however often it
+ * is named, and a bad one does not keep the others out. Free the profile afterwards. */
+void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count, bool all_runs);
+
+#endif

@@ -1,0 +1,71 @@
+/* The `timemory` command: finds the subcommand and runs it. */
+#include <stdio.h>
+
+#include "cli/options.h"
+#include "cli/subcommand.h"
+#include "os/compiler.h"
+#include "timemory/version.h"
+
+#define TIM_REGISTER(name) extern const struct tim_subcommand name;
+#include "subcommands.def"
+#undef TIM_REGISTER
+
+static const struct tim_subcommand *const subcommands[] = {
+#define TIM_REGISTER(name) &(name),
+#include "subcommands.def"
+#undef TIM_REGISTER
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: timemory COMMAND [OPTION...]\n"
+          "\n"
+          "Shows where a program's time and memory go, region by region.\n"
+          "\n"
+          "Commands:\n",
+          stream);
+    for (size_t i = 0; i < TIM_COUNT_OF(subcommands); i++)
+        fprintf(stream, "  %-12s%s\n", subcommands[i]->name, subcommands[i]->summary);
+    fputs("\n"
+          "Options:\n"
+          "  -h, --help  Show this help; after a command, show that command's\n"
+          "  --version   Show the version\n",
+          stream);
+}
+
+static int run_subcommand(int argc, char **argv)
+{
+    const char *names[TIM_COUNT_OF(subcommands)];
+    for (size_t i = 0; i < TIM_COUNT_OF(subcommands); i++)
+        names[i] = subcommands[i]->name;
+    int chosen = tim_choose("command", argv[0], names, TIM_COUNT_OF(names));
+    if (chosen < 0)
+        return TIM_EXIT_TROUBLE;
+    optind = 0; /* unlike 1, this also makes getopt forget the '+' */
+    return subcommands[chosen]->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+    static const struct option options[] = {
+        { "help", no_argument, NULL, 'h' },
+        { "version", no_argument, NULL, 'V' },
+        { 0 },
+    };
+    switch (tim_next_option("timemory", argc, argv, "+:h", options)) {
+    case 'h':
+        print_help(stdout);
+        return 0;
+    case 'V':
+        puts("timemory " TIMEMORY_VERSION_STRING);
+        return 0;
+    case '?':
+        return TIM_EXIT_TROUBLE;
+    default:
+        break;
+    }
+    if (optind < argc)
+        return run_subcommand(argc - optind, argv + optind);
+    print_help(stderr);
+    return TIM_EXIT_TROUBLE;
+}

@@ -1,0 +1,16 @@
+/* Command lines, with messages that name the slip and what was probably meant. */
+#ifndef TIM_CLI_OPTIONS_H
+#define TIM_CLI_OPTIONS_H
+
+#include <getopt.h>
+#include <stddef.h>
+
+/* getopt_long, but every mistake gives '?' after a message. `command` is what the user would put
+ * before --help. `letters` starts with ':', after the '+' if there is one. */
+int tim_next_option(const char *command, int argc, char **argv, const char *letters,
+                    const struct option *options);
+
+/* The index of `typed` in `names`, or -1 after a message that calls it a `kind`. */
+int tim_choose(const char *kind, const char *typed, const char *const *names, size_t count);
+
+#endif

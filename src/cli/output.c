@@ -1,0 +1,74 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "os/file.h"
+#include "profile/profile.h"
+
+#define DEFAULT_WIDTH 100
+
+static int width_of(int fd)
+{
+    struct winsize size;
+    if (ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
+        return size.ws_col;
+    const char *columns = getenv("COLUMNS");
+    long width = columns ? strtol(columns, NULL, 10) : 0;
+    return width > 0 ? (int) TIM_MIN(width, USHRT_MAX) : DEFAULT_WIDTH;
+}
+
+static bool is_profile(const char *path)
+{
+    struct stat status;
+    int64_t started_ns;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           tim_profile_peek_start(path, &started_ns) == 0;
+}
+
+static int open_path(struct tim_output *output, const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
+        return tim_emit_to_file(&output->emitter, path);
+    /* Renaming a draft over /dev/null, a pipe or a link would destroy it. */
+    output->own_fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    return output->own_fd < 0 ? -errno : tim_emit_to_descriptor(&output->emitter, output->own_fd);
+}
+
+static bool finish(struct tim_output *output, int error)
+{
+    if (output->own_fd >= 0 && close(output->own_fd) != 0 && !error)
+        error = -errno;
+    if (!error || error == -EPIPE)
+        return true;
+    tim_inform("cannot write %s: %s", output->name, tim_error_text(error));
+    return false;
+}
+
+bool tim_output_open(struct tim_output *output, const char *path)
+{
+    bool to_stdout = !path || strcmp(path, "-") == 0;
+    *output = (struct tim_output){ .name = to_stdout ? "to stdout" : path, .own_fd = -1 };
+    if (!to_stdout && is_profile(path)) {
+        tim_inform("cannot write %s: it is a profile, which would be lost", path);
+        return false;
+    }
+    int error = to_stdout ? tim_emit_to_descriptor(&output->emitter, STDOUT_FILENO)
+                          : open_path(output, path);
+    if (error)
+        return finish(output, error);
+    output->width = width_of(output->emitter.fd);
+    return true;
+}
+
+bool tim_output_close(struct tim_output *output, int error)
+{
+    if (error)
+        output->emitter.error = error;
+    return finish(output, tim_emit_close(&output->emitter));
+}

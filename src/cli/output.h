@@ -1,0 +1,19 @@
+/* Where a subcommand's result goes: stdout, or the file that -o names. */
+#ifndef TIM_CLI_OUTPUT_H
+#define TIM_CLI_OUTPUT_H
+
+#include "base/emit.h"
+
+struct tim_output {
+    struct tim_emitter emitter;
+    const char *name;
+    int own_fd; /* negative unless a device, pipe or link was opened in place */
+    int width;  /* in columns: the terminal's, else COLUMNS, else 100 */
+};
+
+/* NULL and "-" are stdout. Both return false after a message. A file is replaced only if `error`,
+ * the writer's negative errno value, is 0. A reader that has stopped reading is no failure. */
+bool tim_output_open(struct tim_output *output, const char *path);
+bool tim_output_close(struct tim_output *output, int error);
+
+#endif

@@ -1,0 +1,16 @@
+/* A subcommand is one file in this folder, with a line that starts
+ * `const struct tim_subcommand <name> =`. The build finds it there. */
+#ifndef TIM_CLI_SUBCOMMAND_H
+#define TIM_CLI_SUBCOMMAND_H
+
+/* The exit status for bad usage, bad input and output that could not be written. */
+#define TIM_EXIT_TROUBLE 2
+
+struct tim_subcommand {
+    const char *name;
+    const char *summary; /* its line in `timemory --help` */
+    /* argv[0] is its name, and getopt starts afresh. Returns the exit status. */
+    int (*run)(int argc, char **argv);
+};
+
+#endif

@@ -1,0 +1,42 @@
+/* A format of `timemory report` is one file in this folder, with a line that starts
+ * `const struct tim_format <name> =`. The build finds it there. This folder is not part of
+ * libtimemory, so it may use malloc, stdio and the locale. */
+#ifndef TIM_REPORT_FORMATS_FORMAT_H
+#define TIM_REPORT_FORMATS_FORMAT_H
+
+#include "base/emit.h"
+#include "profile/tree.h"
+
+struct tim_report {
+    const struct tim_profile *profile; /* has at least one process */
+    enum tim_grouping grouping;
+    size_t older_runs;    /* in the same folders, and left out */
+    size_t unread_inputs; /* asked for, but missing or damaged */
+    int width;            /* the columns that text may fill */
+};
+
+struct tim_format {
+    const char *name;
+    const char *summary; /* its line in `timemory report --help` */
+    /* Returns 0 or a negative errno value. The emitter keeps its own errors. */
+    int (*write)(const struct tim_report *report, struct tim_emitter *out);
+};
+
+/* Merges one component at a time, wall_clock first and the rest by enumerator, and visits those
+ * that have rows. Stops at the first result that is not 0, and returns it. */
+int tim_report_each_tree(const struct tim_report *report,
+                         int (*visit)(const struct tim_tree *tree, void *context), void *context);
+
+/* The recorder's estimate of the time that markers took, over the time that threads were alive. */
+double tim_report_overhead_percent(const struct tim_report *report);
+
+/* Whose row this is. Only the fields that the tree's grouping keeps apart mean anything. */
+struct tim_owner {
+    int32_t pid;
+    int32_t rank; /* 0 outside a parallel launch */
+    uint32_t thread;
+};
+
+struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row);
+
+#endif

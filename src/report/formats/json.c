@@ -1,0 +1,166 @@
+/* The stable form for scripts, a row to a line. Keys may be added; none may change its meaning. */
+#include "base/json.h"
+
+#include <errno.h>
+#include <math.h>
+
+#include "report/formats/format.h"
+#include "settings/units.h"
+
+#define FORMAT_VERSION "1"
+
+struct writer {
+    struct tim_emitter *out;
+    TIM_ARRAY(const struct tim_label *) path; /* of the current row, by depth */
+    bool has_rows;
+};
+
+TIM_INLINE void write_key(struct tim_emitter *out, const char *key)
+{
+    tim_emit_text(out, ", \"");
+    tim_emit_text(out, key);
+    tim_emit_text(out, "\": ");
+}
+
+TIM_INLINE void write_text(struct tim_emitter *out, const char *key, const char *text)
+{
+    write_key(out, key);
+    tim_json_string(out, text);
+}
+
+TIM_INLINE void write_count(struct tim_emitter *out, const char *key, uint64_t count)
+{
+    write_key(out, key);
+    tim_json_unsigned(out, count);
+}
+
+TIM_INLINE void write_real(struct tim_emitter *out, const char *key, double value)
+{
+    write_key(out, key);
+    tim_json_real(out, value);
+}
+
+static void write_path(struct writer *writer)
+{
+    struct tim_emitter *out = writer->out;
+    tim_emit_text(out, "\"path\": [\"");
+    for (size_t depth = 0; depth < writer->path.count; depth++) {
+        const struct tim_label *label = writer->path.items[depth];
+        if (depth > 0)
+            tim_emit_text(out, "\", \"");
+        tim_json_escaped(out, label->text, label->length);
+    }
+    tim_emit_text(out, "\"]");
+}
+
+static void write_owner(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row)
+{
+    struct tim_owner owner = tim_row_owner(tree, row);
+    if (tree->grouping == TIM_BY_RANK)
+        write_count(out, "rank", (uint32_t) owner.rank);
+    if (tree->grouping == TIM_BY_PROCESS || tree->grouping == TIM_BY_THREAD)
+        write_count(out, "pid", (uint32_t) owner.pid);
+    if (tree->grouping == TIM_BY_THREAD) {
+        write_count(out, "thread", owner.thread);
+        if (owner.thread == TIM_OTHER_THREADS)
+            write_text(out, "thread_name", "other threads");
+    }
+}
+
+static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, uint32_t index,
+                          uint32_t value, double unit_size)
+{
+    const struct tim_row *row = &tree->rows.items[index];
+    uint32_t rule = tree->component->values[value].rule;
+    struct tim_figures figures;
+    tim_tree_figures(tree, index, value, &figures);
+
+    write_count(out, "count", row->count);
+    write_count(out, "open", row->open);
+    if (row->open && rule == TIMEMORY_RULE_ELAPSED)
+        write_real(out, "open_at_least", figures.open_at_least / unit_size);
+    write_key(out, "sum");
+    if (unit_size == 1 && rule != TIMEMORY_RULE_RATIO && rule != TIMEMORY_RULE_ELAPSED)
+        tim_json_signed(out, figures.exact_total);
+    else
+        tim_json_real(out, figures.total / unit_size);
+    write_real(out, "self", figures.self / unit_size);
+
+    /* Without a finished lap, these all become null. */
+    double lap_unit = row->count ? unit_size : NAN;
+    write_real(out, "mean", figures.mean / lap_unit);
+    write_real(out, "min", figures.min / lap_unit);
+    write_real(out, "max", figures.max / lap_unit);
+    write_real(out, "stddev", figures.stddev / lap_unit);
+    write_real(out, "p50", tim_tree_percentile(tree, index, value, 0.5) / lap_unit);
+    write_real(out, "p90", tim_tree_percentile(tree, index, value, 0.9) / lap_unit);
+    write_real(out, "p99", tim_tree_percentile(tree, index, value, 0.99) / lap_unit);
+
+    write_count(out, "threads", figures.threads);
+    write_real(out, "slowest", figures.slowest / unit_size);
+}
+
+static int write_rows(const struct tim_tree *tree, void *context)
+{
+    struct writer *writer = context;
+    struct tim_emitter *out = writer->out;
+    const struct timemory_component *component = tree->component;
+    struct tim_display displays[TIMEMORY_MAX_VALUES];
+    for (uint32_t value = 0; value < component->value_count; value++)
+        tim_default_display_of(&component->values[value], &displays[value]);
+
+    for (uint32_t row = tim_tree_next(tree, 0); row && !out->error;
+         row = tim_tree_next(tree, row)) {
+        writer->path.count = tree->rows.items[row].depth;
+        const struct tim_label **last = TIM_ARRAY_APPEND(writer->path);
+        if (!last)
+            return -ENOMEM;
+        *last = tree->rows.items[row].label;
+
+        for (uint32_t value = 0; value < component->value_count; value++) {
+            tim_emit_text(out, writer->has_rows ? ",\n  {" : "\n  {");
+            writer->has_rows = true;
+            write_path(writer);
+            write_owner(out, tree, row);
+            write_text(out, "component", component->name);
+            if (component->value_count > 1)
+                write_text(out, "value", component->values[value].name);
+            write_text(out, "unit", displays[value].unit);
+            write_figures(out, tree, row, value, displays[value].unit_size);
+            tim_emit_char(out, '}');
+        }
+    }
+    return out->error;
+}
+
+static bool is_complete(const struct tim_report *report)
+{
+    for (size_t i = 0; i < report->profile->processes.count; i++) {
+        const struct tim_process *process = &report->profile->processes.items[i];
+        if (!process->finished || process->partial)
+            return false;
+    }
+    return report->unread_inputs == 0;
+}
+
+static int write_json(const struct tim_report *report, struct tim_emitter *out)
+{
+    tim_emit_text(out, "{\"format\": " FORMAT_VERSION);
+    write_key(out, "complete");
+    tim_json_bool(out, is_complete(report));
+    write_count(out, "processes", report->profile->processes.count);
+    write_real(out, "overhead_percent", tim_report_overhead_percent(report));
+    tim_emit_text(out, ",\n \"rows\": [");
+
+    struct writer writer = { .out = out };
+    int result = tim_report_each_tree(report, write_rows, &writer);
+    TIM_ARRAY_FREE(writer.path);
+    tim_emit_text(out, "]}\n");
+    return result;
+}
+
+const struct tim_format tim_format_json = {
+    .name = "json",
+    .summary = "Every figure of every row, in a stable form for scripts",
+    .write = write_json,
+};

@@ -1,0 +1,129 @@
+#include "report/formats/terminal.h"
+
+#include <langinfo.h>
+#include <locale.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <wchar.h>
+
+#include "base/utf8.h"
+
+#define LEAST_WIDTH 30
+
+static const struct tim_symbols utf8_symbols = { "├─", "└─", "│ ", "─", "…", "≥" };
+static const struct tim_symbols ascii_symbols = { "|-", "`-", "| ", "-", "~", ">=" };
+
+/* How one character, or one byte that is none, is shown. */
+struct glyph {
+    char text[12];
+    int length;
+    int width;
+};
+
+void tim_terminal_open(struct tim_terminal *terminal, struct tim_emitter *out, int width)
+{
+    /* Containers and batch jobs often have no locale, or name one that is not installed, while
+     * their output is read as UTF-8. LC_ALL=C is how users ask for ASCII. */
+    const char *locale = setlocale(LC_CTYPE, "");
+    const char *forced = getenv("LC_ALL");
+    if (!locale || (strcmp(locale, "C") == 0 && !(forced && *forced)))
+        setlocale(LC_CTYPE, "C.UTF-8");
+    bool utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
+    *terminal = (struct tim_terminal){ out, TIM_MAX(width, LEAST_WIDTH),
+                                       utf8 ? &utf8_symbols : &ascii_symbols };
+}
+
+/* wcwidth accepts these, but they break the line or reorder the figures that follow. */
+static bool moves_text(uint32_t code)
+{
+    return code == 0x061c || code == 0x200e || code == 0x200f ||
+           (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+/* Returns how many bytes it used. */
+static size_t read_glyph(const struct tim_terminal *terminal, const char *text, size_t size,
+                         struct glyph *glyph)
+{
+    uint32_t code;
+    size_t length = tim_utf8_decode(text, size, &code);
+    glyph->width = -1;
+    if (length == 1 && code >= ' ' && code < 0x7f)
+        glyph->width = 1;
+    else if (length > 1 && terminal->symbols == &utf8_symbols && !moves_text(code))
+        glyph->width = wcwidth((wchar_t) code);
+    if (glyph->width >= 0) {
+        memcpy(glyph->text, text, length);
+        glyph->length = (int) length;
+        return length;
+    }
+
+    size_t room = sizeof glyph->text;
+    if (length > 1)
+        glyph->length = snprintf(glyph->text, room, code > 0xffff ? "\\U%08x" : "\\u%04x", code);
+    else if (*text == '\n' || *text == '\t')
+        glyph->length = snprintf(glyph->text, room, "\\%c", *text == '\n' ? 'n' : 't');
+    else
+        glyph->length = snprintf(glyph->text, room, "\\x%02x", (unsigned char) *text);
+    glyph->width = glyph->length;
+    return TIM_MAX(length, 1);
+}
+
+int tim_terminal_measure(const struct tim_terminal *terminal, const char *text, size_t length)
+{
+    size_t width = 0;
+    struct glyph glyph;
+    for (size_t at = 0; at < length; width += (size_t) glyph.width)
+        at += read_glyph(terminal, text + at, length - at, &glyph);
+    return (int) TIM_MIN(width, INT_MAX / 2);
+}
+
+int tim_terminal_write(const struct tim_terminal *terminal, const char *text, size_t length,
+                       int room)
+{
+    int left = tim_terminal_measure(terminal, text, length);
+    /* Labels tend to differ at their ends, so a third of the room goes to the end. */
+    int head = left <= room ? room : room - 1 - room / 3;
+    int written = 0;
+    bool cut = false, skipped = false;
+    struct glyph glyph;
+    for (size_t at = 0; at < length && room > 0; left -= glyph.width) {
+        at += read_glyph(terminal, text + at, length - at, &glyph);
+        if (!cut && written + glyph.width > head) {
+            tim_emit_text(terminal->out, terminal->symbols->cut);
+            written++;
+            cut = true;
+        }
+        /* An accent goes the way of its letter. */
+        if (glyph.width > 0)
+            skipped = cut && written + TIM_MAX(left, glyph.width) > room;
+        if (!skipped) {
+            tim_emit_bytes(terminal->out, glyph.text, (size_t) glyph.length);
+            written += glyph.width;
+        }
+    }
+    return written;
+}
+
+void tim_terminal_paragraph(const struct tim_terminal *terminal, int hang, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    int column = 0;
+    for (const char *word = text; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        if (column > 0) {
+            bool fits = column + tim_terminal_measure(terminal, word, length) < terminal->width;
+            tim_emit_char(terminal->out, fits ? ' ' : '\n');
+            tim_emit_repeat(terminal->out, ' ', fits ? 0 : (size_t) hang);
+            column = fits ? column + 1 : hang;
+        }
+        column += tim_terminal_write(terminal, word, length, terminal->width - column);
+        word += length;
+    }
+    tim_emit_char(terminal->out, '\n');
+}

@@ -1,0 +1,35 @@
+/* Text for a terminal. Whatever bytes go in, only printable characters come out: the others are
+ * spelled \n, \x1b or \u202e. Widths are in columns. */
+#ifndef TIM_REPORT_FORMATS_TERMINAL_H
+#define TIM_REPORT_FORMATS_TERMINAL_H
+
+#include "base/emit.h"
+
+/* Each has the same width in UTF-8 and in ASCII, except `at_least`. */
+struct tim_symbols {
+    const char *branch; /* the pieces of a tree, two columns each */
+    const char *last_branch;
+    const char *trunk;
+    const char *rule;
+    const char *cut;
+    const char *at_least;
+};
+
+struct tim_terminal {
+    struct tim_emitter *out;
+    int width;
+    const struct tim_symbols *symbols;
+};
+
+/* Sets the process's LC_CTYPE, which says whether to write UTF-8 and how wide characters are. */
+void tim_terminal_open(struct tim_terminal *terminal, struct tim_emitter *out, int width);
+
+int tim_terminal_measure(const struct tim_terminal *terminal, const char *text, size_t length);
+/* Leaves out the middle of a text that is wider than `room`. Returns the width written. */
+int tim_terminal_write(const struct tim_terminal *terminal, const char *text, size_t length,
+                       int room);
+/* Whole lines, broken at spaces, of which all but the first are indented by `hang`. */
+void tim_terminal_paragraph(const struct tim_terminal *terminal, int hang, const char *format, ...)
+    TIM_PRINTF(3);
+
+#endif

@@ -1,0 +1,217 @@
+/* The form for people: a heading, what is missing from the profile, and a table for each value. */
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "report/formats/format.h"
+#include "report/formats/readable.h"
+#include "report/formats/text_table.h"
+
+#define MOST_NAMED_PROCESSES 4
+
+struct page {
+    const struct tim_report *report;
+    const struct tim_process *processes;
+    size_t process_count;
+    struct tim_terminal terminal;
+    double elapsed_ns; /* of the longest process */
+    struct tim_table_marks marks;
+    bool has_tables;
+    bool has_notes;
+};
+
+static void end_line(const struct page *page)
+{
+    tim_emit_char(page->terminal.out, '\n');
+}
+
+static const char *plural(size_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
+static int compare_texts(const void *first, const void *second)
+{
+    return strcmp(*(const char *const *) first, *(const char *const *) second);
+}
+
+/* How many different texts the processes have in the field at `offset`; 0 without memory. */
+static size_t count_different(const struct page *page, size_t offset)
+{
+    const char **texts = calloc(page->process_count, sizeof *texts);
+    if (!texts)
+        return 0;
+    for (size_t i = 0; i < page->process_count; i++)
+        memcpy(&texts[i], (const char *) &page->processes[i] + offset, sizeof *texts);
+    qsort(texts, page->process_count, sizeof *texts, compare_texts);
+    size_t count = 1;
+    for (size_t i = 1; i < page->process_count; i++)
+        count += strcmp(texts[i], texts[i - 1]) != 0;
+    free(texts);
+    return count;
+}
+
+/* One line: the first process's text, and how many others there are. */
+static void write_field(const struct page *page, const char *title, const char *text, size_t others)
+{
+    char more[TIM_NUMBER_SIZE + 16] = "";
+    if (others > 0)
+        snprintf(more, sizeof more, " and %s more", tim_readable_count(others).number);
+    tim_emit_text(page->terminal.out, title);
+    tim_terminal_write(&page->terminal, text, strlen(text),
+                       page->terminal.width - (int) (strlen(title) + strlen(more)));
+    tim_emit_text(page->terminal.out, more);
+    end_line(page);
+}
+
+static int write_heading(const struct page *page)
+{
+    size_t commands = count_different(page, offsetof(struct tim_process, command));
+    size_t runs = count_different(page, offsetof(struct tim_process, run));
+    if (!commands || !runs)
+        return -ENOMEM;
+    write_field(page, "Command  ", page->processes[0].command, commands - 1);
+    write_field(page, "Run      ", page->processes[0].run, runs - 1);
+
+    size_t count = page->process_count, threads = 0;
+    for (size_t i = 0; i < count; i++)
+        threads += page->processes[i].threads;
+    struct tim_readable elapsed = tim_readable_duration(page->elapsed_ns);
+    tim_terminal_paragraph(
+        &page->terminal, 0, "%s process%s, %s thread%s, %s %s elapsed%s, estimated overhead %s",
+        tim_readable_count(count).number, plural(count, "es"), tim_readable_count(threads).number,
+        plural(threads, "s"), elapsed.number, elapsed.unit, count > 1 ? " (longest)" : "",
+        tim_readable_percent(tim_report_overhead_percent(page->report)).number);
+    return 0;
+}
+
+static void begin_note(struct page *page)
+{
+    if (!page->has_notes)
+        end_line(page);
+    page->has_notes = true;
+}
+
+static bool is_unfinished(const struct tim_process *process)
+{
+    return !process->finished;
+}
+
+static bool is_partial(const struct tim_process *process)
+{
+    return process->partial;
+}
+
+static bool has_overflowed(const struct tim_process *process)
+{
+    return process->overflowed;
+}
+
+/* A sentence whose subject is the processes that are `affected`, if there are any. */
+static void note_processes(struct page *page, bool (*affected)(const struct tim_process *),
+                           const char *predicate)
+{
+    char pids[MOST_NAMED_PROCESSES * 16] = "";
+    size_t count = 0;
+    for (size_t i = 0; i < page->process_count; i++) {
+        if (!affected(&page->processes[i]) || ++count > MOST_NAMED_PROCESSES)
+            continue;
+        size_t used = strlen(pids);
+        snprintf(pids + used, sizeof pids - used, "%s%d", used ? ", " : "", page->processes[i].pid);
+    }
+    if (count == 0)
+        return;
+    begin_note(page);
+    if (count == 1)
+        tim_terminal_paragraph(&page->terminal, 2, "! Process %s %s", pids, predicate);
+    else
+        tim_terminal_paragraph(&page->terminal, 2, "! %s processes (%s%s) %s",
+                               tim_readable_count(count).number, pids,
+                               count > MOST_NAMED_PROCESSES ? ", ..." : "", predicate);
+}
+
+static void write_notes(struct page *page)
+{
+    size_t older = page->report->older_runs, unread = page->report->unread_inputs;
+    if (older > 0)
+        tim_terminal_paragraph(&page->terminal, 0, "%s older run%s not shown; --all-runs adds %s",
+                               tim_readable_count(older).number, plural(older, "s"),
+                               older == 1 ? "it" : "them");
+    note_processes(page, is_unfinished, "did not finish: killed, or still running.");
+    note_processes(page, is_partial,
+                   "left a partial file: it could not grow, so regions first entered after that "
+                   "are missing.");
+    note_processes(page, has_overflowed,
+                   "reached the memory limit: regions first entered after that are counted "
+                   "together as \"(overflow)\".");
+    if (unread > 0) {
+        begin_note(page);
+        tim_terminal_paragraph(&page->terminal, 2, "! %s input%s could not be read.",
+                               tim_readable_count(unread).number, plural(unread, "s"));
+    }
+}
+
+static void write_title(const struct page *page, const struct timemory_component *component,
+                        const struct timemory_value *value)
+{
+    bool several = component->value_count > 1;
+    bool has_unit = value->quantity == TIMEMORY_QUANTITY_PLAIN && *value->unit;
+    end_line(page);
+    tim_terminal_paragraph(&page->terminal, 2, "%s%s%s%s%s", component->name, several ? ": " : "",
+                           several ? value->name : "", has_unit ? ", in " : "",
+                           has_unit ? value->unit : "");
+}
+
+static int write_tables(const struct tim_tree *tree, void *context)
+{
+    struct page *page = context;
+    page->has_tables = true;
+    for (uint32_t value = 0; value < tree->component->value_count; value++) {
+        write_title(page, tree->component, &tree->component->values[value]);
+        tim_text_table(&page->terminal, tree, value, page->elapsed_ns, &page->marks);
+    }
+    return page->terminal.out->error;
+}
+
+static void write_legend(const struct page *page)
+{
+    const struct tim_terminal *terminal = &page->terminal;
+    if (!page->has_tables || page->marks.open || page->marks.deep)
+        end_line(page);
+    if (!page->has_tables)
+        tim_terminal_paragraph(terminal, 0, "No regions were recorded.");
+    if (page->marks.open)
+        tim_terminal_paragraph(terminal, 2,
+                               "(open) marks a lap that had not ended, and is not in the count.");
+    if (page->marks.at_least)
+        tim_terminal_paragraph(terminal, 2,
+                               "%s is \"at least\": open laps are timed up to the last event seen.",
+                               terminal->symbols->at_least);
+    if (page->marks.deep)
+        tim_terminal_paragraph(terminal, 2, "[n] is the depth of a row too deep to indent.");
+}
+
+static int write_text(const struct tim_report *report, struct tim_emitter *out)
+{
+    struct page page = { .report = report,
+                         .processes = report->profile->processes.items,
+                         .process_count = report->profile->processes.count };
+    tim_terminal_open(&page.terminal, out, report->width);
+    for (size_t i = 0; i < page.process_count; i++)
+        page.elapsed_ns = TIM_MAX(page.elapsed_ns, (double) page.processes[i].elapsed_ns);
+
+    int result = write_heading(&page);
+    if (result < 0)
+        return result;
+    write_notes(&page);
+    result = tim_report_each_tree(report, write_tables, &page);
+    if (result == 0)
+        write_legend(&page);
+    return result;
+}
+
+const struct tim_format tim_format_text = {
+    .name = "text",
+    .summary = "An indented tree that fits the terminal",
+    .write = write_text,
+};
