@@ -39,7 +39,7 @@ struct tim_profile {
     /* Each component that some process recorded with, once, without its functions. No string in
      * one is NULL, no `unit_size` is 0, and every value has its name. */
     TIM_ARRAY(const struct timemory_component *) components;
-    struct tim_labels labels;
+    struct tim_labels labels; /* their notes number them, from 1 */
     struct tim_arena arena;
     char problem[160]; /* why the last addition failed, to follow the file's name in a message */
 };

@@ -5,25 +5,29 @@
 #include "base/json.h"
 #include "base/utf8.h"
 
-struct tim_function_hash {
-    uint64_t key; /* a label's first entry is found by the label's hash, the others by `hash` */
+struct further_hash {
     uint64_t hash;
-    const struct tim_label *label;
-    struct tim_function_hash *next;
+    struct further_hash *next;
 };
 
-/* Labels that differ only in invalid bytes are the same text in JSON, and a key may appear only
- * once. So a label that is not ASCII is looked up by what will be written. NULL without memory. */
-static const struct tim_label *as_written(struct tim_functions *functions,
-                                          const struct tim_label *label)
+/* Most labels occur at one depth, and so need no more than this. */
+struct tim_function {
+    const struct tim_label *label; /* NULL if no row has it */
+    uint64_t hash;
+    struct further_hash *further;
+};
+
+/* Labels that differ only in invalid bytes are the same text in JSON, where a key may appear only
+ * once, so they share the number of the first of them. 0 without memory. */
+static uint64_t number_of(struct tim_functions *functions, const struct tim_label *label)
 {
     unsigned char bits = 0;
     for (uint32_t i = 0; i < label->length; i++)
         bits |= (unsigned char) label->text[i];
     if (bits < 0x80)
-        return label;
+        return label->note;
     if (!TIM_ARRAY_RESERVE(functions->text, label->length * strlen(TIM_UTF8_REPLACEMENT) + 1))
-        return NULL;
+        return 0;
     char *end = functions->text.items;
     for (size_t at = 0; at < label->length;) {
         uint32_t code;
@@ -31,44 +35,43 @@ static const struct tim_label *as_written(struct tim_functions *functions,
         end = length ? mempcpy(end, label->text + at, length) : stpcpy(end, TIM_UTF8_REPLACEMENT);
         at += TIM_MAX(length, 1);
     }
-    return tim_labels_add(&functions->repaired, functions->text.items,
-                          (size_t) (end - functions->text.items));
-}
-
-static struct tim_function_hash *find(const struct tim_functions *functions, uint64_t key,
-                                      const struct tim_label *label)
-{
-    size_t probe = 0;
-    struct tim_function_hash *entry;
-    while ((entry = tim_table_next(&functions->table, key, &probe)) && entry->label != label)
-        continue;
-    return entry;
+    struct tim_label *repaired = tim_labels_add(&functions->repaired, functions->text.items,
+                                                (size_t) (end - functions->text.items));
+    if (repaired && !repaired->note)
+        repaired->note = label->note;
+    return repaired ? repaired->note : 0;
 }
 
 static bool add(struct tim_functions *functions, struct tim_arena *arena, const struct tim_row *row)
 {
-    const struct tim_label *label = as_written(functions, row->label);
-    if (!label)
-        return false;
     uint64_t hash = tim_row_hash(row);
-    struct tim_function_hash *known = find(functions, label->hash, label);
-    if (known && (known->hash == hash || find(functions, hash, label)))
+    if (functions->by_label[row->label->note].hash == hash ||
+        tim_map_get(&functions->further_hashes, hash))
         return true;
-
-    struct tim_function_hash *entry = tim_arena_allocate(arena, sizeof *entry);
-    if (!entry)
+    uint64_t number = number_of(functions, row->label);
+    if (!number)
         return false;
-    struct tim_function_hash *before = known ? known : functions->last;
-    struct tim_function_hash **link = before ? &before->next : &functions->first;
-    *entry = (struct tim_function_hash){ known ? hash : label->hash, hash, label, *link };
-    *link = entry;
-    if (!entry->next)
-        functions->last = entry;
-    return tim_table_add(&functions->table, arena, &entry->key);
+    struct tim_function *function = &functions->by_label[number];
+    if (!function->label) {
+        *function = (struct tim_function){ .label = row->label, .hash = hash };
+        return true;
+    }
+    struct further_hash *further = tim_arena_allocate(arena, sizeof *further);
+    if (!further)
+        return false;
+    *further = (struct further_hash){ hash, function->further };
+    function->further = further;
+    return tim_map_add(&functions->further_hashes, hash, 1);
 }
 
 void tim_functions_collect(struct tim_functions *functions, const struct tim_view *view)
 {
+    if (!functions->by_label) {
+        size_t limit = view->tree.profile->labels.table.count + 1;
+        functions->by_label = tim_arena_allocate(view->arena, limit * sizeof *functions->by_label);
+        functions->label_limit = functions->by_label ? limit : 0;
+        functions->incomplete |= !functions->by_label;
+    }
     for (size_t row = 1; row < view->tree.rows.count && !functions->incomplete; row++)
         functions->incomplete = !add(functions, view->arena, &view->tree.rows.items[row]);
 }
@@ -78,23 +81,28 @@ void tim_write_functions(const struct tim_functions *functions, struct tim_emitt
     if (functions->incomplete)
         out->error = -ENOMEM;
     tim_emit_text(out, "{\"timemory\":{\"functions\":{");
-    const struct tim_label *label = NULL;
-    for (const struct tim_function_hash *entry = functions->first; entry; entry = entry->next) {
-        if (entry->label != label) {
-            tim_emit_text(out, label ? "]," : "");
-            label = entry->label;
-            tim_json_string(out, label->text);
-            tim_emit_text(out, ":[");
-        } else {
+    const char *comma = "";
+    for (size_t number = 1; number < functions->label_limit; number++) {
+        const struct tim_function *function = &functions->by_label[number];
+        if (!function->label)
+            continue;
+        tim_emit_text(out, comma);
+        comma = ",";
+        tim_json_string(out, function->label->text);
+        tim_emit_text(out, ":[");
+        tim_json_unsigned(out, function->hash);
+        for (const struct further_hash *more = function->further; more; more = more->next) {
             tim_emit_char(out, ',');
+            tim_json_unsigned(out, more->hash);
         }
-        tim_json_unsigned(out, entry->hash);
+        tim_emit_char(out, ']');
     }
-    tim_emit_text(out, label ? "]}}}\n" : "}}}\n");
+    tim_emit_text(out, "}}}\n");
 }
 
 void tim_functions_free(struct tim_functions *functions)
 {
+    tim_map_free(&functions->further_hashes);
     tim_labels_free(&functions->repaired);
     TIM_ARRAY_FREE(functions->text);
 }

@@ -2,16 +2,18 @@
 #ifndef TIM_REPORT_FUNCTIONS_H
 #define TIM_REPORT_FUNCTIONS_H
 
+#include "base/map.h"
 #include "report/view.h"
 
 /* All zero is empty. */
 struct tim_functions {
-    struct tim_table table;
-    struct tim_function_hash *first; /* those of one label follow each other */
-    struct tim_function_hash *last;
-    struct tim_labels repaired; /* labels that are not ASCII, as valid UTF-8 */
-    TIM_ARRAY(char) text;       /* where the next of those is put together */
-    bool incomplete;            /* memory ran out */
+    /* By the number in the note of a profile's label, which is the order of first use. */
+    struct tim_function *by_label;
+    size_t label_limit;
+    struct tim_map further_hashes; /* the ones that are in some label's `further` */
+    struct tim_labels repaired;    /* labels that are not ASCII, as valid UTF-8 */
+    TIM_ARRAY(char) text;          /* where the next of those is put together */
+    bool incomplete;               /* memory ran out */
 };
 
 /* Keeps its entries in the view's arena. */

@@ -8,10 +8,15 @@
 #include "base/json.h"
 #include "base/spelling.h"
 #include "os/clock.h"
-#include "os/machine.h"
 #include "revision.h"
 #include "settings/describe.h"
 #include "settings/launch.h"
+
+void tim_metadata_gather(struct tim_metadata *metadata)
+{
+    tim_machine_describe(&metadata->machine);
+    tim_clock_local(tim_launch_time(), &metadata->launch);
+}
 
 static void write_key(struct tim_emitter *out, const char *key)
 {
@@ -34,36 +39,33 @@ static void write_integer(struct tim_emitter *out, const char *key, int64_t numb
     tim_emit_char(out, ',');
 }
 
-static void write_machine(struct tim_emitter *out)
+static void write_machine(struct tim_emitter *out, const struct tim_machine *machine)
 {
-    struct tim_machine machine;
-    tim_machine_describe(&machine);
-    write_text(out, "CPU_MODEL", machine.model);
-    write_text(out, "CPU_VENDOR", machine.vendor);
-    write_text(out, "CPU_FEATURES", machine.features);
-    write_integer(out, "CPU_FREQUENCY", machine.megahertz);
-    write_integer(out, "HW_CONCURRENCY", machine.processors);
-    write_integer(out, "HW_PHYSICAL_CPU", machine.cores);
-    write_integer(out, "HW_L1_CACHE_SIZE", machine.cache_bytes[0]);
-    write_integer(out, "HW_L2_CACHE_SIZE", machine.cache_bytes[1]);
-    write_integer(out, "HW_L3_CACHE_SIZE", machine.cache_bytes[2]);
+    write_text(out, "CPU_MODEL", machine->model);
+    write_text(out, "CPU_VENDOR", machine->vendor);
+    write_text(out, "CPU_FEATURES", machine->features);
+    write_integer(out, "CPU_FREQUENCY", machine->megahertz);
+    write_integer(out, "HW_CONCURRENCY", machine->processors);
+    write_integer(out, "HW_PHYSICAL_CPU", machine->cores);
+    write_integer(out, "HW_L1_CACHE_SIZE", machine->cache_bytes[0]);
+    write_integer(out, "HW_L2_CACHE_SIZE", machine->cache_bytes[1]);
+    write_integer(out, "HW_L3_CACHE_SIZE", machine->cache_bytes[2]);
 }
 
-static void write_info(struct tim_emitter *out)
+static void write_info(struct tim_emitter *out, const struct tim_metadata *metadata)
 {
     static const char *const variables[] = { "HOME", "PWD", "SHELL", "USER" };
 
-    write_machine(out);
+    write_machine(out, &metadata->machine);
     for (size_t i = 0; i < TIM_COUNT_OF(variables); i++)
         write_text(out, variables[i], getenv(variables[i]));
 
-    struct tm launch;
+    const struct tm *launch = &metadata->launch;
     char text[48];
-    tim_clock_local(tim_launch_time(), &launch);
-    snprintf(text, sizeof text, "%02d/%02d/%02d", launch.tm_mon + 1, launch.tm_mday,
-             launch.tm_year % 100);
+    snprintf(text, sizeof text, "%02d/%02d/%02d", launch->tm_mon + 1, launch->tm_mday,
+             launch->tm_year % 100);
     write_text(out, "LAUNCH_DATE", text);
-    snprintf(text, sizeof text, "%02d:%02d", launch.tm_hour, launch.tm_min);
+    snprintf(text, sizeof text, "%02d:%02d", launch->tm_hour, launch->tm_min);
     write_text(out, "LAUNCH_TIME", text);
 
     write_text(out, "TIMEMORY_GIT_DESCRIBE", TIM_GIT_DESCRIBE);
@@ -184,16 +186,16 @@ static void write_files(struct tim_emitter *out, const struct tim_written_file *
     tim_emit_text(out, label ? "]}]" : "]");
 }
 
-void tim_write_metadata(const struct tim_written_file *files, struct tim_emitter *out)
+void tim_write_metadata(const struct tim_metadata *metadata, struct tim_emitter *out)
 {
     tim_emit_text(out, "{\"timemory\":{\"metadata\":{\"info\":{");
-    write_info(out);
+    write_info(out, metadata);
     tim_emit_text(out, "},\"settings\":{");
     write_settings(out);
     tim_emit_text(out, "},\"output\":{");
-    write_files(out, files, "json");
+    write_files(out, metadata->files, "json");
     tim_emit_char(out, ',');
-    write_files(out, files, "text");
+    write_files(out, metadata->files, "text");
     tim_emit_text(out, "},\"environment\":[");
     write_variables(out, "{\"key\":\"", "\",\"value\":\"", "\"}");
     tim_emit_text(out, "]}}}\n");

@@ -2,7 +2,10 @@
 #ifndef TIM_REPORT_METADATA_H
 #define TIM_REPORT_METADATA_H
 
+#include <time.h>
+
 #include "base/emit.h"
+#include "os/machine.h"
 
 /* A list in which the files of one component follow each other. */
 struct tim_written_file {
@@ -12,6 +15,15 @@ struct tim_written_file {
     struct tim_written_file *next;
 };
 
-void tim_write_metadata(const struct tim_written_file *files, struct tim_emitter *out);
+struct tim_metadata {
+    struct tim_machine machine;
+    struct tm launch;
+    struct tim_written_file *files;
+};
+
+/* Fills all but `files`. It reads the system's files, the time zone among them, so call it before
+ * opening a report: the host may have left only one descriptor free. */
+void tim_metadata_gather(struct tim_metadata *metadata);
+void tim_write_metadata(const struct tim_metadata *metadata, struct tim_emitter *out);
 
 #endif

@@ -30,7 +30,7 @@ struct output {
     struct tim_arena arena;
     struct tim_emitter *terminal; /* NULL if nothing is printed */
     struct tim_functions functions;
-    struct tim_written_file *written;
+    struct tim_metadata metadata;
     struct tim_written_file **written_end;
     int error;
 };
@@ -49,13 +49,12 @@ static char *make_path(struct output *output, const char *stem, bool with_pid,
     char suffix[16] = "";
     if ((with_pid || request->shares_folder) && output->profile->processes.count)
         snprintf(suffix, sizeof suffix, "-%d", (int) output->profile->processes.items->pid);
-    const char *prefix = request->prefix;
-    char *path =
-        tim_arena_allocate(&output->arena, strlen(request->folder) + strlen(prefix) + strlen(stem) +
-                                               strlen(suffix) + strlen(extension) + sizeof "/");
+    char *path = tim_arena_allocate(
+        &output->arena, strlen(request->folder) + strlen(request->prefix) + strlen(stem) +
+                            strlen(suffix) + strlen(extension) + sizeof "/");
     if (!path)
         return NULL;
-    char *end = stpcpy(stpcpy(stpcpy(path, request->folder), "/"), prefix);
+    char *end = stpcpy(stpcpy(stpcpy(path, request->folder), "/"), request->prefix);
     for (; *stem; stem++)
         *end++ = (char) (*stem == '/' || (unsigned char) *stem < ' ' ? '_' : *stem);
     stpcpy(stpcpy(end, suffix), extension);
@@ -204,7 +203,7 @@ static void write_run_files(struct output *output)
         close_file(output, &file);
     }
     if (open_file(output, &file, "metadata", false, ".json")) {
-        tim_write_metadata(output->written, &file);
+        tim_write_metadata(&output->metadata, &file);
         close_file(output, &file);
     }
 }
@@ -212,7 +211,8 @@ static void write_run_files(struct output *output)
 int tim_views_write(const struct tim_profile *profile, const struct tim_views_request *request)
 {
     struct output output = { .profile = profile, .request = request };
-    output.written_end = &output.written;
+    output.written_end = &output.metadata.files;
+    tim_metadata_gather(&output.metadata);
     struct tim_emitter terminal;
     if (request->components && request->stdout_fd >= 0 &&
         tim_setting_flag(TIM_SETTING_COUT_OUTPUT)) {
