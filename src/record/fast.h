@@ -12,7 +12,28 @@
 TIM_INLINE struct tim_node *tim_fast_guess(const struct tim_thread *self)
 {
     struct tim_node *node = *self->guess;
-    return TIM_LIKELY(node && node->set == self->fast_set) ? node : NULL;
+    return TIM_LIKELY((intptr_t) node > 0 && node->set == self->fast_set) ? node : NULL;
+}
+
+/* A successor becomes the guess only when it has followed twice running, and until then is kept
+ * with its bits inverted. Checking a wrong guess costs two cache misses where names come in random
+ * order. The buckets of such a node are likely to be out of the cache as well. */
+TIM_INLINE void tim_fast_learn(struct tim_thread *self, struct tim_node *node)
+{
+    struct tim_node *candidate = (struct tim_node *) ~(uintptr_t) node;
+    *self->guess = *self->guess == candidate ? node : candidate;
+    uint32_t bucket = tim_key_of_positive(node->cells[0].cell.last) - node->first_key;
+    __builtin_prefetch((const void *) ((uintptr_t) node->spread + sizeof *node->spread +
+                                       bucket * sizeof node->spread->items[0]));
+}
+
+/* With the length known, the usual label is two words, and needs no branch on its alignment. */
+TIM_INLINE bool tim_fast_label_is(const struct tim_label *label, const char *text, size_t length)
+{
+    if (TIM_UNLIKELY(length < 8 || length > 16))
+        return tim_label_is(label, text);
+    return !((label->length ^ length) | (tim_hash_load(text, 8) ^ tim_hash_load(label->text, 8)) |
+             (tim_hash_load(text + length - 8, 8) ^ tim_hash_load(label->text + length - 8, 8)));
 }
 
 /* For when the guess was wrong. `text` is not NULL. */
@@ -24,7 +45,7 @@ TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *t
     for (size_t at = tim_node_hash(parent, tim_hash_text(text, length));
          (node = self->index[at & self->index_mask]); at++)
         if (TIM_LIKELY(node->parent == parent && node->set == self->fast_set &&
-                       tim_label_is(node->label, text)))
+                       tim_fast_label_is(node->label, text, length)))
             break;
     return node;
 }
@@ -51,7 +72,7 @@ TIM_INLINE bool tim_fast_open(struct tim_thread *self, struct tim_node *node, en
         (TIM_UNLIKELY(TIM_LOAD(node->parent->watched)) && !tim_parent_is_settled(self, node)))
         return false;
     if (learn)
-        *self->guess = node;
+        tim_fast_learn(self, node);
     frame->key = self->next_key | kind;
     frame->node = node;
     self->top = frame;

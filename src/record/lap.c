@@ -3,7 +3,7 @@
 #include "record/ticks.h"
 
 /* A cell's laps go into a short list, then a longer one, and from then on into buckets. Each record
- * of buckets covers a little over two octaves, and those of one cell form a ring. */
+ * of buckets covers nearly four octaves, and those of one cell form a ring. */
 #define SHORT_LIST 5
 #define LONG_LIST 29
 
@@ -96,19 +96,21 @@ static struct tim_spread_record *spread_lap(struct tim_thread *self, const struc
     return buckets;
 }
 
-/* The laps that were last make way for the new ones. */
-static void spread_previous(struct tim_thread *self, struct tim_node *node,
-                            const struct tim_set *set)
+static void spread_previous_ticks(struct tim_thread *self, struct tim_node *node, uint64_t ticks)
 {
     struct tim_spread_record *spread =
         spread_lap(self, node, 0, node->spread, node->cells[0].cell.last);
+    /* If the new lap suits the inlined path's buckets, the previous one was an outlier. */
+    if (!spread || tim_key_of_positive((double) ticks) - node->first_key < TIM_BUCKETS)
+        return;
     node->spread = spread;
-    /* The inlined path has room only for the keys of laps above zero. */
-    node->first_key =
-        spread && tim_tag_type(spread->tag) == TIM_RECORD_BUCKETS && spread->extent >= 0
-            ? (uint16_t) spread->extent
-            : TIM_NO_BUCKETS;
+    bool inlined = tim_tag_type(spread->tag) == TIM_RECORD_BUCKETS && spread->extent >= 0;
+    node->first_key = inlined ? (uint16_t) spread->extent : TIM_NO_BUCKETS;
+}
 
+static void spread_previous_values(struct tim_thread *self, struct tim_node *node,
+                                   const struct tim_set *set)
+{
     uint32_t cell = 1;
     for (uint32_t i = 0; set->cells > 1 && i < set->member_count; i++) {
         const struct timemory_component *component = set->members[i].component;
@@ -163,8 +165,10 @@ void tim_lap_add(struct tim_thread *self, struct tim_node *node, const struct ti
 {
     const struct tim_set *own = node->set == set->id ? set : tim_set_by_id(node->set);
     uint64_t earlier = node->cells[0].sequence / 2;
-    if (earlier >= 2)
-        spread_previous(self, node, own);
+    if (earlier >= 2) {
+        spread_previous_ticks(self, node, ticks);
+        spread_previous_values(self, node, own);
+    }
     for (uint32_t i = 0; i < own->cells; i++)
         node->cells[i].cell.sum_before = node->cells[i].cell.sum;
 

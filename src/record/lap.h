@@ -4,8 +4,8 @@
 
 #include "record/thread.h"
 
-/* With its head, a record of buckets fills nine cache lines. */
-#define TIM_BUCKETS 69
+/* With its head, a record of buckets fills a kilobyte. */
+#define TIM_BUCKETS 125
 
 /* An update is bracketed by these. Before the first, save each sum in `sum_before`. */
 TIM_INLINE uint64_t tim_lap_begin_update(struct tim_node *node)

@@ -41,36 +41,35 @@ TIM_INLINE size_t tim_cpu_text_length(const char *text)
 {
     size_t offset = (uintptr_t) text % 16;
     const char *block = text - offset;
-    unsigned ends = tim_cpu_equal_bytes(block, _mm_setzero_si128()) >> offset;
-    if (TIM_LIKELY(ends))
-        return (size_t) __builtin_ctz(ends);
-    do {
+    unsigned ends = tim_cpu_equal_bytes(block, _mm_setzero_si128()) >> offset << offset;
+    /* Whether a short text reaches into a second block is too random to branch on. */
+    block += (size_t) (ends == 0) * 16;
+    ends = ends ? ends : tim_cpu_equal_bytes(block, _mm_setzero_si128());
+    while (TIM_UNLIKELY(!ends)) {
         block += 16;
         ends = tim_cpu_equal_bytes(block, _mm_setzero_si128());
-    } while (!ends);
-    return (size_t) (block - text) + (size_t) __builtin_ctz(ends);
+    }
+    return (size_t) (block - text) + (unsigned) __builtin_ctz(ends);
 }
 
 TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length)
 {
     size_t offset = (uintptr_t) text % 16;
-    size_t last = offset + length; /* where the terminator is, from the start of the block */
-    text -= offset;
-    known -= offset;
-    unsigned ignored = (1U << offset) - 1;
-    for (;;) {
-        unsigned equal = tim_cpu_equal_bytes(text, _mm_loadu_si128((const __m128i *) known));
-        size_t first_difference = (size_t) __builtin_ctz(~(equal | ignored));
-        if (TIM_LIKELY(first_difference > last))
-            return true;
-        if (first_difference < 16)
+    unsigned equal =
+        tim_cpu_equal_bytes(text - offset, _mm_loadu_si128((const __m128i *) (known - offset)));
+    size_t matched = (unsigned) __builtin_ctz(~equal >> offset);
+    while (TIM_UNLIKELY(matched <= length)) {
+        /* Only a match up to the end of a block, with no terminator, shows that the text goes on.
+         */
+        if (((uintptr_t) text + matched) % 16 != 0)
             return false;
-        /* The whole block matched and held no terminator, so the text goes on. */
-        text += 16;
-        known += 16;
-        last -= 16;
-        ignored = 0;
+        equal = tim_cpu_equal_bytes(text + matched,
+                                    _mm_loadu_si128((const __m128i *) (known + matched)));
+        if (!(equal & 1))
+            return false;
+        matched += (unsigned) __builtin_ctz(~equal);
     }
+    return true;
 }
 
 #endif
