@@ -38,13 +38,18 @@ static struct {
     int64_t totals[READINGS];
 } traffic;
 
+static struct interface *interface_of(const struct tim_label *label)
+{
+    return label ? (struct interface *) (uintptr_t) label->note : NULL;
+}
+
 static struct interface *find_or_add_interface(struct tim_word name)
 {
     struct tim_label *label = tim_labels_add(&traffic.names, name.text, name.length);
     if (label && !label->note)
         label->note =
             (uintptr_t) tim_arena_allocate(&traffic.names.arena, sizeof(struct interface));
-    return label ? (struct interface *) (uintptr_t) label->note : NULL;
+    return interface_of(label);
 }
 
 /* An empty list chooses all. Letter case matters to the kernel. */
@@ -87,7 +92,8 @@ static void warn_about_missing(const char *chosen)
 {
     for (struct tim_word name; tim_word_next(&chosen, &name);) {
         const struct tim_label *label = tim_labels_find(&traffic.names, name.text, name.length);
-        if (!label || ((struct interface *) (uintptr_t) label->note)->last_pass != traffic.pass)
+        const struct interface *interface = interface_of(label);
+        if (!interface || interface->last_pass != traffic.pass)
             tim_warn("TIMEMORY_NETWORK_INTERFACE: there is no interface '%.*s', so network_stats "
                      "counts nothing for it",
                      name.length, name.text);
