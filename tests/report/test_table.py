@@ -8,7 +8,6 @@ from report.views import (
     SECOND,
     THREADED,
     column,
-    component,
     flat_rows,
     lap,
     table,
@@ -100,7 +99,7 @@ def test_memory_formats(act):
 def test_units_apply_to_json_and_precision_does_not(act):
     result = act(lap("a", 1234567), TIMING_UNITS="ms", PRECISION=1)
     assert (table(result)[0]["UNITS"], table(result)[0]["SUM"]) == ("msec", "1.2")
-    data = component(result.json("wall.json"))
+    data = result.json("wall.json")["timemory"]["wall_clock"]
     assert (data["unit_value"], data["unit_repr"]) == (10**6, "msec")
     (row,) = flat_rows(result.json("wall.json"))
     assert (row["entry"]["value"], row["entry"]["repr_data"]) == (1234567, 1.234567)
