@@ -6,6 +6,8 @@
  * of buckets covers nearly four octaves, and those of one cell form a ring. */
 #define SHORT_LIST 5
 #define LONG_LIST 29
+/* Laps have long tails, so new buckets reach further above the lap that they are made for. */
+#define BUCKETS_BELOW 40
 
 static struct tim_spread_record *next_in_ring(const struct tim_spread_record *record)
 {
@@ -57,7 +59,7 @@ static struct tim_spread_record *buckets_for(struct tim_thread *self, const stru
             return record;
         record = next_in_ring(record);
     } while (record != ring);
-    record = create_spread(self, node, cell, TIM_BUCKETS, key - TIM_BUCKETS / 2);
+    record = create_spread(self, node, cell, TIM_BUCKETS, key - BUCKETS_BELOW);
     if (record) {
         record->scratch = ring->scratch;
         ring->scratch = (uintptr_t) record;
@@ -78,7 +80,7 @@ static struct tim_spread_record *spread_lap(struct tim_thread *self, const struc
         record = current->extent == SHORT_LIST
                      ? create_spread(self, node, cell, LONG_LIST, 0)
                      : create_spread(self, node, cell, TIM_BUCKETS,
-                                     tim_key_of(median_of(current)) - TIM_BUCKETS / 2);
+                                     tim_key_of(median_of(current)) - BUCKETS_BELOW);
     if (!record)
         return current;
 

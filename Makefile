@@ -1,0 +1,49 @@
+# Shortcuts for working in this checkout. To install, use CMake; see README.md.
+
+JOBS ?= $(shell nproc)
+VENV := build/venv
+# Each is a folder under build/, and all tests run against each.
+TEST_BUILDS ?= test address thread
+
+FLAGS_demo := -DTIMEMORY_BUILD_EXAMPLES=ON
+FLAGS_bench := -DTIMEMORY_BUILD_BENCHMARKS=ON
+FLAGS_test := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON \
+	-DTIMEMORY_BUILD_BENCHMARKS=ON -DTIMEMORY_BUILD_DEVELOPER=ON
+FLAGS_address := $(FLAGS_test) -DTIMEMORY_SANITIZER=address,undefined
+FLAGS_thread := $(FLAGS_test) -DTIMEMORY_SANITIZER=thread
+
+MAKEFLAGS += --no-print-directory
+.NOTPARALLEL:
+.PHONY: demo test lint bench packages clean
+
+demo: build-demo
+	cd build/demo && TIMEMORY_COUT_OUTPUT=off bin/heat
+	cd build/demo && bin/timemory report timemory-heat-output
+
+test: $(TEST_BUILDS:%=test-%)
+
+test-%: $(VENV)/installed build-%
+	cd build/$* && ctest --parallel $(JOBS) --output-on-failure
+	BUILD=build/$* $(VENV)/bin/pytest --quiet --numprocesses $(JOBS)
+
+lint: $(VENV)/installed build-test
+	JOBS=$(JOBS) PATH=$(CURDIR)/$(VENV)/bin:$$PATH .ci/lint
+
+bench: build-bench
+	cd build/bench && rm -rf timemory-*output && bin/bench-regions && bin/bench-startup && \
+		bin/bench-paths
+
+build-%:
+	cmake -S . -B build/$* $(FLAGS_$*)
+	cmake --build build/$* --parallel $(JOBS)
+
+packages:
+	@.ci/install-packages
+
+$(VENV)/installed: tests/requirements.txt | packages
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --requirement $<
+	touch $@
+
+clean:
+	rm -rf build

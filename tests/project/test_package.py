@@ -1,0 +1,106 @@
+"""The installed package, used from outside the checkout after its prefix has been moved."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import harness
+
+pytestmark = pytest.mark.unsanitized("users link the ordinary build")
+
+PROGRAMS = Path(__file__).parent / "programs"
+ROWS = {"outer": 1, "outer/inner": 1}
+
+
+def output_of(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def needed(binary):
+    return set(re.findall(r"NEEDED.*\[(.*)\]", output_of("readelf", "-d", binary)))
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("installed")
+    output_of("cmake", "--install", harness.BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+@pytest.fixture(scope="module")
+def libdir(prefix):
+    return prefix / harness.cached("CMAKE_INSTALL_LIBDIR")
+
+
+def configure(prefix, folder, wanted, target, *more):
+    command = ["cmake", "-S", PROGRAMS / "consumer", "-B", folder, f"-DCMAKE_PREFIX_PATH={prefix}"]
+    return [*command, f"-DWANTED={wanted}", f"-DTARGET={target}", *more]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "target", "shared"),
+    [
+        ("", "timemory::timemory", True),
+        ("", "timemory::timemory-c-shared", True),
+        ("", "timemory::timemory-cxx-static", False),
+        ("headers;c;papi", "timemory", True),
+        ("c;static", "renamed", False),
+    ],
+)
+def test_find_package(prefix, tmp_path, run, wanted, target, shared):
+    rename = [f"-Dtimemory_FIND_COMPONENTS_INTERFACE={target}"] if target == "renamed" else []
+    output_of(*configure(prefix, tmp_path / "build", wanted, target, *rename))
+    output_of("cmake", "--build", tmp_path / "build")
+    program = tmp_path / "build" / "consumer"
+    assert any("timemory" in name for name in needed(program)) == shared
+    assert run(program).counts() == ROWS
+
+
+def test_find_package_names_an_unknown_component(prefix, tmp_path):
+    command = configure(prefix, tmp_path, "c;nonsense", "timemory")
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode != 0
+    assert "no component 'nonsense'" in done.stderr
+
+
+@pytest.mark.parametrize("static", [False, True])
+def test_pkg_config(libdir, tmp_path, run, static):
+    settings = harness.environment({"PKG_CONFIG_PATH": libdir / "pkgconfig"})
+    query = ["pkg-config", "--cflags", "--libs", "timemory", *["--static"] * static]
+    flags = output_of(*query, env=settings).split() + ["-static"] * static
+    output_of("cc", PROGRAMS / "consumer.c", "-o", tmp_path / "consumer", *flags)
+    assert run(tmp_path / "consumer", env={"LD_LIBRARY_PATH": libdir}).counts() == ROWS
+
+
+def test_installed_command_runs(prefix):
+    assert "3.3.0" in output_of(prefix / "bin" / "timemory", "--version")
+
+
+def test_library_needs_libc_alone(libdir):
+    parts_of_libc = {"libpthread.so.0", "libdl.so.2"}
+    libraries = {name for name in needed(libdir / "libtimemory.so.3.3") if "ld-linux" not in name}
+    assert libraries - parts_of_libc == {"libc.so.6"}
+    assert "GLIBC_PRIVATE" not in output_of("readelf", "-V", libdir / "libtimemory.so.3.3")
+
+
+def exported(library):
+    lines = output_of("nm", "-D", "--defined-only", library).splitlines()
+    return {line.split()[2].split("@")[0] for line in lines if line.split()[1] != "A"}
+
+
+def test_exports_are_the_listed_ones(libdir):
+    listed = re.findall(r"(\w+);", (harness.REPOSITORY / "src/api/exports.map").read_text())
+    assert exported(libdir / "libtimemory.so.3.3") == set(listed)
+    assert all(re.match(r"(c_|cxx_)?timemory_", name) for name in listed)
+    macros = {name for name in listed if name.startswith("c_")}
+    assert exported(libdir / "libctimemory.so.3.3") == macros
+
+
+def test_static_library_defines_only_our_names(libdir):
+    lines = output_of("nm", "-g", "--defined-only", libdir / "libtimemory.a").splitlines()
+    names = {line.split()[2] for line in lines if len(line.split()) == 3}
+    assert {name for name in names if not re.match(r"(c_|cxx_)?tim(emory)?_", name)} == set()
