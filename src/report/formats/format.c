@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "report/formats/owners.h"
 #include "timemory/enum.h"
 
 static int compare_components(const void *first, const void *second)
@@ -34,7 +35,8 @@ int tim_report_each_tree(const struct tim_report *report,
         result = tim_tree_merge(&tree, report->profile, components[i], report->grouping, true);
         if (result < 0)
             break;
-        if (tim_tree_next(&tree, 0))
+        result = tim_gather_owners(&tree);
+        if (result == 0 && tim_tree_next(&tree, 0))
             result = visit(&tree, context);
         tim_tree_free(&tree);
     }
@@ -50,12 +52,4 @@ double tim_report_overhead_percent(const struct tim_report *report)
         busy += (double) report->profile->processes.items[i].busy_ns;
     }
     return busy > 0 ? 100 * overhead / busy : 0;
-}
-
-struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row)
-{
-    const struct tim_contributor *first =
-        &tree->contributors.items[tree->rows.items[row].contributors];
-    const struct tim_process *process = &tree->profile->processes.items[first->process];
-    return (struct tim_owner){ process->pid, TIM_MAX(process->rank, 0), first->thread };
 }

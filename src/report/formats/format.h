@@ -30,13 +30,4 @@ int tim_report_each_tree(const struct tim_report *report,
 /* The recorder's estimate of the time that markers took, over the time that threads were alive. */
 double tim_report_overhead_percent(const struct tim_report *report);
 
-/* Whose row this is. Only the fields that the tree's grouping keeps apart mean anything. */
-struct tim_owner {
-    int32_t pid;
-    int32_t rank; /* 0 outside a parallel launch */
-    uint32_t thread;
-};
-
-struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row);
-
 #endif

@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "report/formats/format.h"
+#include "report/formats/owners.h"
 #include "settings/units.h"
 
 #define FORMAT_VERSION "1"

@@ -9,7 +9,7 @@
 
 #include "base/utf8.h"
 
-#define LEAST_WIDTH 30
+#define LEAST_WIDTH 40
 
 static const struct tim_symbols utf8_symbols = { "├─", "└─", "│ ", "─", "…", "≥" };
 static const struct tim_symbols ascii_symbols = { "|-", "`-", "| ", "-", "~", ">=" };
@@ -105,7 +105,8 @@ int tim_terminal_write(const struct tim_terminal *terminal, const char *text, si
     return written;
 }
 
-void tim_terminal_paragraph(const struct tim_terminal *terminal, int hang, const char *format, ...)
+void tim_terminal_paragraph(const struct tim_terminal *terminal, const char *lead,
+                            const char *format, ...)
 {
     char text[1024];
     va_list arguments;
@@ -113,10 +114,11 @@ void tim_terminal_paragraph(const struct tim_terminal *terminal, int hang, const
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    int column = 0;
+    int hang = tim_terminal_write(terminal, lead, strlen(lead), terminal->width);
+    int column = hang;
     for (const char *word = text; *word; word += strspn(word, " ")) {
         size_t length = strcspn(word, " ");
-        if (column > 0) {
+        if (word > text) {
             bool fits = column + tim_terminal_measure(terminal, word, length) < terminal->width;
             tim_emit_char(terminal->out, fits ? ' ' : '\n');
             tim_emit_repeat(terminal->out, ' ', fits ? 0 : (size_t) hang);

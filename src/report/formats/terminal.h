@@ -28,8 +28,8 @@ int tim_terminal_measure(const struct tim_terminal *terminal, const char *text, 
 /* Leaves out the middle of a text that is wider than `room`. Returns the width written. */
 int tim_terminal_write(const struct tim_terminal *terminal, const char *text, size_t length,
                        int room);
-/* Whole lines, broken at spaces, of which all but the first are indented by `hang`. */
-void tim_terminal_paragraph(const struct tim_terminal *terminal, int hang, const char *format, ...)
-    TIM_PRINTF(3);
+/* Whole lines, broken at spaces. The first starts with `lead`, and the rest are indented as far. */
+void tim_terminal_paragraph(const struct tim_terminal *terminal, const char *lead,
+                            const char *format, ...) TIM_PRINTF(3);
 
 #endif

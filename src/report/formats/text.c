@@ -8,6 +8,7 @@
 #include "report/formats/text_table.h"
 
 #define MOST_NAMED_PROCESSES 4
+#define MARK_WIDTH 8
 
 struct page {
     const struct tim_report *report;
@@ -17,7 +18,7 @@ struct page {
     double elapsed_ns; /* of the longest process */
     struct tim_table_marks marks;
     bool has_tables;
-    bool has_notes;
+    bool has_notes; /* since the last blank line */
 };
 
 static void end_line(const struct page *page)
@@ -64,24 +65,33 @@ static void write_field(const struct page *page, const char *title, const char *
     end_line(page);
 }
 
-static int write_heading(const struct page *page)
+static int write_heading(struct page *page)
 {
     size_t commands = count_different(page, offsetof(struct tim_process, command));
     size_t runs = count_different(page, offsetof(struct tim_process, run));
     if (!commands || !runs)
         return -ENOMEM;
-    write_field(page, "Command  ", page->processes[0].command, commands - 1);
-    write_field(page, "Run      ", page->processes[0].run, runs - 1);
+    write_field(page, "Command   ", page->processes[0].command, commands - 1);
+    write_field(page, "Run       ", page->processes[0].run, runs - 1);
+
+    size_t older = page->report->older_runs;
+    if (older > 0)
+        tim_terminal_paragraph(
+            &page->terminal, "          ", "%s older run%s not shown; --all-runs adds %s",
+            tim_readable_count(older).number, plural(older, "s"), older == 1 ? "it" : "them");
 
     size_t count = page->process_count, threads = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         threads += page->processes[i].threads;
+        page->elapsed_ns = TIM_MAX(page->elapsed_ns, (double) page->processes[i].elapsed_ns);
+    }
     struct tim_readable elapsed = tim_readable_duration(page->elapsed_ns);
     tim_terminal_paragraph(
-        &page->terminal, 0, "%s process%s, %s thread%s, %s %s elapsed%s, estimated overhead %s",
-        tim_readable_count(count).number, plural(count, "es"), tim_readable_count(threads).number,
-        plural(threads, "s"), elapsed.number, elapsed.unit, count > 1 ? " (longest)" : "",
-        tim_readable_percent(tim_report_overhead_percent(page->report)).number);
+        &page->terminal, "Elapsed   ", "%s %s in %s%s process%s, with %s thread%s", elapsed.number,
+        elapsed.unit, count > 1 ? "the longest of " : "", tim_readable_count(count).number,
+        plural(count, "es"), tim_readable_count(threads).number, plural(threads, "s"));
+    tim_terminal_paragraph(&page->terminal, "Overhead  ", "%s (estimated)",
+                           tim_readable_percent(tim_report_overhead_percent(page->report)).number);
     return 0;
 }
 
@@ -123,20 +133,15 @@ static void note_processes(struct page *page, bool (*affected)(const struct tim_
         return;
     begin_note(page);
     if (count == 1)
-        tim_terminal_paragraph(&page->terminal, 2, "! Process %s %s", pids, predicate);
+        tim_terminal_paragraph(&page->terminal, "! ", "Process %s %s", pids, predicate);
     else
-        tim_terminal_paragraph(&page->terminal, 2, "! %s processes (%s%s) %s",
+        tim_terminal_paragraph(&page->terminal, "! ", "%s processes (%s%s) %s",
                                tim_readable_count(count).number, pids,
                                count > MOST_NAMED_PROCESSES ? ", ..." : "", predicate);
 }
 
 static void write_notes(struct page *page)
 {
-    size_t older = page->report->older_runs, unread = page->report->unread_inputs;
-    if (older > 0)
-        tim_terminal_paragraph(&page->terminal, 0, "%s older run%s not shown; --all-runs adds %s",
-                               tim_readable_count(older).number, plural(older, "s"),
-                               older == 1 ? "it" : "them");
     note_processes(page, is_unfinished, "did not finish: killed, or still running.");
     note_processes(page, is_partial,
                    "left a partial file: it could not grow, so regions first entered after that "
@@ -144,9 +149,10 @@ static void write_notes(struct page *page)
     note_processes(page, has_overflowed,
                    "reached the memory limit: regions first entered after that are counted "
                    "together as \"(overflow)\".");
+    size_t unread = page->report->unread_inputs;
     if (unread > 0) {
         begin_note(page);
-        tim_terminal_paragraph(&page->terminal, 2, "! %s input%s could not be read.",
+        tim_terminal_paragraph(&page->terminal, "! ", "%s input%s could not be read.",
                                tim_readable_count(unread).number, plural(unread, "s"));
     }
 }
@@ -154,10 +160,10 @@ static void write_notes(struct page *page)
 static void write_title(const struct page *page, const struct timemory_component *component,
                         const struct timemory_value *value)
 {
-    bool several = component->value_count > 1;
+    bool several = component->value_count > 1 && strcmp(value->name, component->name) != 0;
     bool has_unit = value->quantity == TIMEMORY_QUANTITY_PLAIN && *value->unit;
     end_line(page);
-    tim_terminal_paragraph(&page->terminal, 2, "%s%s%s%s%s", component->name, several ? ": " : "",
+    tim_terminal_paragraph(&page->terminal, "", "%s%s%s%s%s", component->name, several ? ": " : "",
                            several ? value->name : "", has_unit ? ", in " : "",
                            has_unit ? value->unit : "");
 }
@@ -173,22 +179,28 @@ static int write_tables(const struct tim_tree *tree, void *context)
     return page->terminal.out->error;
 }
 
-static void write_legend(const struct page *page)
+static void explain(struct page *page, bool used, const char *mark, const char *meaning)
 {
-    const struct tim_terminal *terminal = &page->terminal;
-    if (!page->has_tables || page->marks.open || page->marks.deep)
-        end_line(page);
+    if (!used)
+        return;
+    char lead[16];
+    int width = tim_terminal_measure(&page->terminal, mark, strlen(mark));
+    snprintf(lead, sizeof lead, "%s%*s", mark, MARK_WIDTH - width, "");
+    begin_note(page);
+    tim_terminal_paragraph(&page->terminal, lead, "%s", meaning);
+}
+
+static void write_legend(struct page *page)
+{
+    static const char open[] = "a lap has not ended, and is not in the count";
+    page->has_notes = false;
+    explain(page, page->marks.open, "(open)", open);
+    explain(page, page->marks.starred, "*", open);
+    explain(page, page->marks.at_least, page->terminal.symbols->at_least,
+            "at least: open laps are timed up to the last event seen");
+    explain(page, page->marks.deep, "[n]", "the depth of a row that is too deep to indent");
     if (!page->has_tables)
-        tim_terminal_paragraph(terminal, 0, "No regions were recorded.");
-    if (page->marks.open)
-        tim_terminal_paragraph(terminal, 2,
-                               "(open) marks a lap that had not ended, and is not in the count.");
-    if (page->marks.at_least)
-        tim_terminal_paragraph(terminal, 2,
-                               "%s is \"at least\": open laps are timed up to the last event seen.",
-                               terminal->symbols->at_least);
-    if (page->marks.deep)
-        tim_terminal_paragraph(terminal, 2, "[n] is the depth of a row too deep to indent.");
+        tim_emit_text(page->terminal.out, "\nNo regions were recorded.\n");
 }
 
 static int write_text(const struct tim_report *report, struct tim_emitter *out)
@@ -197,8 +209,6 @@ static int write_text(const struct tim_report *report, struct tim_emitter *out)
                          .processes = report->profile->processes.items,
                          .process_count = report->profile->processes.count };
     tim_terminal_open(&page.terminal, out, report->width);
-    for (size_t i = 0; i < page.process_count; i++)
-        page.elapsed_ns = TIM_MAX(page.elapsed_ns, (double) page.processes[i].elapsed_ns);
 
     int result = write_heading(&page);
     if (result < 0)

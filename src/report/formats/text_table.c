@@ -3,14 +3,16 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "report/formats/format.h"
+#include "report/formats/owners.h"
 #include "report/formats/readable.h"
 
 #define LABEL_TITLE "region"
 #define LEAST_LABEL_ROOM 18 /* columns are dropped to keep this much */
-#define GOOD_LABEL_ROOM 40  /* spacing is given up to get this much */
+#define GOOD_LABEL_ROOM 32  /* spacing is given up to get this much */
 #define MOST_LEVELS 64      /* that are drawn, however wide the terminal */
 #define LEVEL_WIDTH 2
+#define DEPTH_FORMAT "[%d] "
+#define LEAST_LABEL_WIDTH 3
 
 /* What it makes sense to say about a value. */
 enum kind {
@@ -69,12 +71,18 @@ static const struct column all_columns[] = {
     { MIN, LEVEL, "min", NULL, 3 },
     { MEAN, LEVEL, "mean", NULL, 2 },
     { MAX, LEVEL, "max", NULL, 0 },
-    { MIN, INSTANT, "first", NULL, 2 },
+    { MIN, INSTANT, "first", NULL, 0 },
     { MAX, INSTANT, "last", NULL, 3 },
     { P50, ANY & ~INSTANT, "median", one_lap, 4 },
     { P99, ANY & ~INSTANT, "p99", one_lap, 5 },
 };
 #define MOST_SPARE 5
+
+/* From roomy to tight. */
+static const struct spacing {
+    int between_columns;
+    int before_unit;
+} spacings[] = { { 2, 1 }, { 2, 0 }, { 1, 0 } };
 
 /* A column in use. Numbers line up on the right, and their units on the left. */
 struct slot {
@@ -95,9 +103,11 @@ struct table {
 
     struct slot slots[TIM_COUNT_OF(all_columns)];
     size_t slot_count;
-    bool roomy; /* two spaces between columns and one before a unit, instead of one and none */
-    int label_width;
-    int levels;
+    struct spacing spacing;
+    int label_width;   /* with indentation and marks */
+    int longest_label; /* without indentation */
+    int deepest;
+    int levels;                  /* how many are drawn */
     bool continues[MOST_LEVELS]; /* whether the current row's ancestor has a later sibling */
 };
 
@@ -242,9 +252,11 @@ static void measure(struct table *table)
     for (uint32_t index = 0; (index = tim_tree_next(table->tree, index));) {
         const struct tim_row *row = &table->tree->rows.items[index];
         char mark[24];
-        int width = LEVEL_WIDTH * (int) row->depth + open_mark(row, mark) +
+        int width = open_mark(row, mark) +
                     tim_terminal_measure(table->terminal, row->label->text, row->label->length);
-        table->label_width = TIM_MAX(table->label_width, width);
+        table->longest_label = TIM_MAX(table->longest_label, width);
+        table->deepest = TIM_MAX(table->deepest, (int) row->depth);
+        table->label_width = TIM_MAX(table->label_width, LEVEL_WIDTH * (int) row->depth + width);
 
         struct tim_figures figures;
         tim_tree_figures(table->tree, index, table->value, &figures);
@@ -260,7 +272,7 @@ static void measure(struct table *table)
 /* The columns kept for a unit, with the space before it. */
 static int unit_room(const struct table *table, const struct slot *slot)
 {
-    return slot->unit_width + (table->roomy && slot->unit_width > 0);
+    return slot->unit_width + (slot->unit_width > 0 ? table->spacing.before_unit : 0);
 }
 
 static const char *group_of(const struct table *table, size_t slot)
@@ -280,13 +292,12 @@ static int group_width(const struct table *table, size_t first, size_t *last)
 }
 
 /* Sizes the columns, and returns the room that they leave for labels. */
-static int arrange(struct table *table, bool roomy)
+static int arrange(struct table *table)
 {
-    table->roomy = roomy;
     for (size_t i = 0; i < table->slot_count; i++) {
         struct slot *slot = &table->slots[i];
         bool starts_group = i > 0 && group_of(table, i) != group_of(table, i - 1);
-        slot->gap = 1 + roomy + starts_group;
+        slot->gap = table->spacing.between_columns + starts_group;
         slot->width =
             TIM_MAX(slot->number_width + unit_room(table, slot), (int) strlen(slot->column->title));
     }
@@ -312,18 +323,25 @@ static void drop_columns(struct table *table, int spare)
 
 static void fit(struct table *table)
 {
-    int wanted = table->label_width;
-    int room = arrange(table, true);
-    if (room < TIM_MIN(wanted, GOOD_LABEL_ROOM))
-        room = arrange(table, false);
+    int wanted = table->label_width, room = 0;
+    for (size_t i = 0; i < TIM_COUNT_OF(spacings) && room < TIM_MIN(wanted, GOOD_LABEL_ROOM); i++) {
+        table->spacing = spacings[i];
+        room = arrange(table);
+    }
     for (int spare = MOST_SPARE; spare > 0 && room < TIM_MIN(wanted, LEAST_LABEL_ROOM); spare--) {
         drop_columns(table, spare);
-        room = arrange(table, false);
+        room = arrange(table);
     }
     table->label_width = TIM_MAX(TIM_MIN(wanted, room), (int) strlen(LABEL_TITLE));
-    /* When labels must be cut, indentation gets no more than two fifths of their room. */
-    int levels = wanted <= room ? MOST_LEVELS : table->label_width * 2 / 5 / LEVEL_WIDTH;
-    table->levels = TIM_MIN(levels, MOST_LEVELS);
+
+    /* Indentation takes what the labels leave, or up to half of their room if they must be cut. */
+    int indentation = TIM_MAX(table->label_width - table->longest_label, table->label_width / 2);
+    table->levels = table->deepest;
+    if (table->deepest > MOST_LEVELS ||
+        (wanted > room && LEVEL_WIDTH * table->deepest > indentation)) {
+        indentation -= snprintf(NULL, 0, DEPTH_FORMAT, table->deepest);
+        table->levels = TIM_MIN(TIM_MAX(indentation, 0) / LEVEL_WIDTH, MOST_LEVELS);
+    }
 }
 
 static void pad(const struct table *table, int width)
@@ -378,33 +396,38 @@ static int write_indentation(struct table *table, const struct tim_row *row)
     int depth = (int) row->depth;
     if (depth == 0)
         return 0;
+    int trunks = TIM_MIN(depth - 1, table->levels);
+    for (int level = 0; level < trunks; level++)
+        tim_emit_text(out, table->continues[level] ? symbols->trunk : "  ");
     if (depth <= table->levels) {
         table->continues[depth - 1] = row->next_sibling != 0;
-        for (int level = 0; level < depth - 1; level++)
-            tim_emit_text(out, table->continues[level] ? symbols->trunk : "  ");
         tim_emit_text(out, row->next_sibling ? symbols->branch : symbols->last_branch);
         return depth * LEVEL_WIDTH;
     }
 
-    /* Too deep to draw: the depth is given as a number, in place of the last levels. */
     table->marks->deep = true;
     char number[16];
-    int width = snprintf(number, sizeof number, "[%d] ", depth);
-    int drawn = TIM_MAX(table->levels - (width - 1) / LEVEL_WIDTH + 1, 0);
-    for (int level = 0; level < drawn; level++)
-        tim_emit_text(out, table->continues[level] ? symbols->trunk : "  ");
+    int width = snprintf(number, sizeof number, DEPTH_FORMAT, depth);
     tim_emit_text(out, number);
-    return drawn * LEVEL_WIDTH + width;
+    return trunks * LEVEL_WIDTH + width;
 }
 
 static int write_label(struct table *table, const struct tim_row *row)
 {
-    char mark[24];
-    int width = write_indentation(table, row) + open_mark(row, mark);
+    char long_mark[24];
+    const char *mark = long_mark;
+    int width = write_indentation(table, row);
+    int least = TIM_MIN((int) row->label->length, LEAST_LABEL_WIDTH);
+    if (width + least + open_mark(row, long_mark) > table->label_width && row->open) {
+        mark = "*";
+        table->marks->starred = true;
+    } else {
+        table->marks->open |= row->open > 0;
+    }
+    width += (int) strlen(mark);
     width += tim_terminal_write(table->terminal, row->label->text, row->label->length,
                                 table->label_width - width);
     tim_emit_text(table->terminal->out, mark);
-    table->marks->open |= row->open > 0;
     return width;
 }
 
@@ -427,9 +450,9 @@ static void write_row(struct table *table, uint32_t index)
         tim_emit_text(out, cell.text.number);
         blank = after;
         if (*cell.text.unit) {
-            pad(table, table->roomy);
+            pad(table, table->spacing.before_unit);
             tim_emit_text(out, cell.text.unit);
-            blank -= table->roomy + (int) strlen(cell.text.unit);
+            blank -= table->spacing.before_unit + (int) strlen(cell.text.unit);
         }
     }
     tim_emit_char(out, '\n');

@@ -8,6 +8,7 @@
 /* What tables have shown that needs a word of explanation. */
 struct tim_table_marks {
     bool open;
+    bool starred; /* open, with no room to say so */
     bool at_least;
     bool deep;
 };

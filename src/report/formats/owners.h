@@ -1,0 +1,21 @@
+/* Whose rows are whose, in a tree that keeps threads, processes or ranks apart. */
+#ifndef TIM_REPORT_FORMATS_OWNERS_H
+#define TIM_REPORT_FORMATS_OWNERS_H
+
+#include "profile/tree.h"
+
+/* What the tree's grouping does not keep apart is 0. */
+struct tim_owner {
+    int32_t rank;     /* also 0 outside a parallel launch */
+    uint32_t process; /* index into the profile's processes */
+    int32_t pid;
+    uint32_t thread;
+};
+
+struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row);
+
+/* Reorders siblings so that the rows of one region follow each other by owner, where they can be
+ * compared, instead of in the order in which the owners raced to it. Returns 0 or -ENOMEM. */
+int tim_gather_owners(struct tim_tree *tree);
+
+#endif
