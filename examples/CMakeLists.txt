@@ -1,0 +1,12 @@
+# Built with timemory itself under -DTIMEMORY_BUILD_EXAMPLES=ON, or alone against an installed one:
+#     cmake -S examples -B build/examples -DCMAKE_PREFIX_PATH=<prefix>
+cmake_minimum_required(VERSION 3.15)
+project(timemory-examples LANGUAGES C)
+
+if(NOT TARGET timemory::timemory)
+    find_package(timemory REQUIRED)
+endif()
+find_package(Threads REQUIRED)
+
+add_executable(heat heat.c)
+target_link_libraries(heat PRIVATE timemory::timemory Threads::Threads m)
