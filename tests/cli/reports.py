@@ -1,0 +1,38 @@
+"""What the tests of the command share."""
+
+import struct
+
+import harness
+
+# Fields of a .tim file's header, as docs/file-format.md gives them.
+VERSION = ("I", 8)
+FLAGS = ("I", 24)
+STARTED_NS = ("q", 48)
+FINISHED, PARTIAL = 1, 2
+
+
+def patch(path, field, value):
+    code, offset = field
+    data = bytearray(path.read_bytes())
+    struct.pack_into(code, data, offset, value)
+    path.write_bytes(data)
+
+
+def profiles(folder):
+    return sorted(folder.glob("runs/*/*.tim"))
+
+
+def text(*arguments, columns=None, locale="C.UTF-8"):
+    """What `timemory report` prints, which must be valid UTF-8."""
+    done = harness.timemory("report", *arguments, env={"COLUMNS": columns, "LC_ALL": locale})
+    assert (done.returncode, done.stderr) == (0, b"")
+    return done.stdout.decode()
+
+
+def refusal(*arguments, **options):
+    """The one line that a command gives when it prints nothing and exits with status 2."""
+    done = harness.timemory(*arguments, **options)
+    assert (done.returncode, done.stdout) == (2, b"")
+    (line,) = done.stderr.decode().splitlines()
+    assert line.startswith("timemory: ")
+    return line.removeprefix("timemory: ")
