@@ -17,15 +17,9 @@ static size_t copy_node(void *to, const struct tim_scan *scan, size_t scratch)
     const struct tim_node_cell *cells = (const void *) ((const char *) scan->record + skipped);
     uint32_t count = (uint32_t) ((scan->size - skipped) / sizeof *cells);
     memcpy(to, scan->record, offsetof(struct tim_node_head, scratch));
-
-    /* The cells are read side by side, and then moved apart from the last one down. */
     struct tim_node_cell *copies = (void *) ((char *) to + sizeof(struct tim_node_head));
-    struct tim_cell *packed = (void *) copies;
-    uint64_t laps = tim_read_cells(cells, 0, count, packed);
-    for (uint32_t i = count; i-- > 0;) {
-        memmove(&copies[i].cell, &packed[i], sizeof *packed);
-        copies[i].sequence = i == 0 ? 2 * laps : 0;
-    }
+    for (uint32_t i = 0; i < count; i++)
+        copies[i].sequence = 2 * tim_read_cell(&cells[i], &copies[i].cell);
     return scan->size - scratch;
 }
 

@@ -27,7 +27,7 @@ void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
     const struct timemory_value *described = &tree->component->values[value];
     const struct tim_row_total *total = tim_row_total(tree->totals, row);
     const struct tim_column_total *column = &total->columns[tree->totals->first_column[value]];
-    uint64_t laps = tree->rows.items[row].count;
+    uint64_t laps = column->laps;
     double latest = tim_latest_total(column, described->rule);
 
     *figures = (struct tim_figures){

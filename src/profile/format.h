@@ -155,11 +155,11 @@ struct tim_node_head {
     uint16_t scratch[3];
 };
 
-/* Cell 0 is the elapsed ticks. The values of the set's components follow in order. */
+/* Cell 0 is the elapsed ticks. The values of the set's components follow in order. Each cell counts
+ * its own laps, since a component can miss one. */
 struct tim_node_cell {
-    /* In cell 0, twice the node's finished laps, plus one while a lap is being added. It shares
-     * that cell's cache line, so a reader gets both at once however busy the writer is. In the
-     * other cells, scratch. */
+    /* Twice the finished laps, plus one while a lap is being added. The cell is one cache line, so
+     * a reader gets all of it at once however busy the writer is. */
     uint64_t sequence;
     struct tim_cell cell;
 };

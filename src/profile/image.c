@@ -329,7 +329,7 @@ static int check_nodes(struct reader *reader, double *laps)
                                                  set->cells * sizeof(struct tim_node_cell)) {
             return damaged(reader, "a region lacks some of its values");
         } else {
-            *laps += (double) tim_read_cells(tim_image_cells(image, head), 0, 0, NULL);
+            *laps += (double) tim_read_laps(tim_image_cells(image, head));
         }
     }
     return 0;

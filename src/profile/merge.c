@@ -16,6 +16,13 @@ struct placement {
     bool needed;
 };
 
+/* Where a column's laps are in a node, and how to read them. */
+struct column_source {
+    uint32_t cell; /* 0 is the node's elapsed ticks; the component's own cells count from 1 */
+    bool whole;
+    bool has_percentiles;
+};
+
 struct merge {
     struct tim_tree *tree;
     struct tim_totals *totals;
@@ -24,20 +31,31 @@ struct merge {
     struct tim_map names;  /* by group and label, when rows are grouped */
     struct tim_map groups; /* by process or rank, and thread */
     uint32_t earlier_trees;
-    uint32_t own_cells; /* how many of a node's cells are the component's */
+    struct column_source sources[MOST_COLUMNS];
 
     uint32_t process;
     const struct tim_image *image;
     struct placement *placements;
     uint32_t *first_cells; /* by set; 0 if the set lacks the component */
     uint32_t *first_in_tree;
-    struct tim_cell *cells;
 };
 
 static uint32_t first_cell(const struct merge *merge, uint32_t id)
 {
     const struct tim_node_head *head = merge->image->nodes[id].head;
     return head ? merge->first_cells[head->set] : 0;
+}
+
+static uint32_t cell_number(const struct merge *merge, uint32_t id, uint32_t column)
+{
+    uint32_t own = merge->sources[column].cell;
+    return own ? first_cell(merge, id) + own - 1 : 0;
+}
+
+static const struct tim_node_cell *cell_of(const struct merge *merge, uint32_t id, uint32_t column)
+{
+    return tim_image_cells(merge->image, merge->image->nodes[id].head) +
+           cell_number(merge, id, column);
 }
 
 static uint32_t thread_of(const struct merge *merge, uint32_t id)
@@ -62,9 +80,7 @@ static void mark_needed(struct merge *merge)
         const struct tim_image_node *node = &merge->image->nodes[id];
         struct placement *placement = &merge->placements[id];
         if (!placement->needed && first_cell(merge, id))
-            placement->needed =
-                node->running ||
-                tim_read_cells(tim_image_cells(merge->image, node->head), 0, 0, NULL) > 0;
+            placement->needed = node->running || tim_read_laps(cell_of(merge, id, 0)) > 0;
         if (placement->needed)
             merge->placements[node->parent].needed = true;
     }
@@ -182,10 +198,12 @@ static bool note_contributor(struct merge *merge, uint32_t id, bool measured)
     return true;
 }
 
-/* Adds `laps` laps to a column that has `earlier` ones, and returns their sum. */
-static double add_cell(struct tim_column_total *column, double earlier, const struct tim_cell *cell,
-                       double laps, bool whole, double scale)
+/* Returns the sum of the laps. */
+static double add_cell(struct tim_column_total *column, const struct tim_cell *cell, uint64_t count,
+                       bool whole, double scale)
 {
+    double laps = (double) count;
+    double earlier = (double) column->laps;
     double sum = whole ? (double) (int64_t) cell->sum.whole : cell->sum.real;
     double drift = sum - laps * cell->first;
     double deviations = TIM_MAX(cell->squares - drift * drift / laps, 0) * scale * scale;
@@ -196,54 +214,23 @@ static double add_cell(struct tim_column_total *column, double earlier, const st
     }
     column->min = earlier > 0 ? TIM_MIN(column->min, cell->min * scale) : cell->min * scale;
     column->max = earlier > 0 ? TIM_MAX(column->max, cell->max * scale) : cell->max * scale;
+    column->laps += count;
     column->deviations += deviations;
     column->sum += sum;
     column->exact_sum += whole ? cell->sum.whole : 0;
     return sum;
 }
 
-/* Where a column's laps are in a node, and how to read them. */
-struct column_source {
-    uint32_t cell; /* 0 is the node's elapsed ticks; the component's own cells count from 1 */
-    bool whole;
-    bool has_percentiles;
-};
-
-static void list_sources(const struct timemory_component *component, struct column_source *sources)
+static double scale_of(const struct merge *merge, uint32_t column)
 {
-    uint32_t cell = 1;
-    for (uint32_t value = 0; value < component->value_count; value++) {
-        uint32_t rule = component->values[value].rule;
-        if (rule == TIMEMORY_RULE_ELAPSED)
-            *sources++ = (struct column_source){ 0, true, true };
-        for (uint32_t i = 0; i < tim_rule_cells(rule); i++)
-            *sources++ =
-                (struct column_source){ cell++, rule != TIMEMORY_RULE_RATIO || i > 0, i == 0 };
-    }
+    return merge->sources[column].cell == 0 ? merge->image->header.ns_per_tick : 1;
 }
 
-static double scale_of(const struct merge *merge, const struct column_source *source)
-{
-    return source->cell == 0 ? merge->image->header.ns_per_tick : 1;
-}
-
-/* Reads the component's cells into merge->cells, by the numbers in struct column_source. */
-static uint64_t read_node(struct merge *merge, uint32_t id)
-{
-    const struct tim_node_cell *cells = tim_image_cells(merge->image, merge->image->nodes[id].head);
-    if (merge->own_cells == merge->totals->columns)
-        return tim_read_cells(cells, first_cell(merge, id), merge->own_cells, merge->cells + 1);
-    if (merge->own_cells > 0)
-        tim_read_cells(cells, first_cell(merge, id), merge->own_cells, merge->cells + 1);
-    return tim_read_cells(cells, 0, 1, merge->cells);
-}
-
-static bool add_node(struct merge *merge, const struct column_source *sources, uint32_t id)
+static bool add_node(struct merge *merge, uint32_t id)
 {
     const struct tim_image *image = merge->image;
     const struct tim_image_running *running = &image->running[image->nodes[id].running];
-    uint64_t laps = read_node(merge, id);
-    if (!note_contributor(merge, id, laps > 0 || running->laps > 0))
+    if (!note_contributor(merge, id, running->laps > 0 || tim_read_laps(cell_of(merge, id, 0)) > 0))
         return false;
 
     uint32_t index = merge->placements[id].row;
@@ -256,40 +243,40 @@ static bool add_node(struct merge *merge, const struct column_source *sources, u
     double open_ns = running->ticks * image->header.ns_per_tick;
 
     for (uint32_t i = 0; i < merge->totals->columns; i++) {
-        const struct tim_cell *cell = &merge->cells[sources[i].cell];
-        double scale = scale_of(merge, &sources[i]);
-        double amount = sources[i].cell == 0 ? open_ns : 0;
+        const struct column_source *source = &merge->sources[i];
+        struct tim_cell cell;
+        uint64_t laps = tim_read_cell(cell_of(merge, id, i), &cell);
+        double scale = scale_of(merge, i);
+        double amount = source->cell == 0 ? open_ns : 0;
         if (laps > 0)
-            amount += add_cell(&total->columns[i], (double) row->count, cell, (double) laps,
-                               sources[i].whole, scale);
+            amount += add_cell(&total->columns[i], &cell, laps, source->whole, scale);
         total->columns[i].latest += amount;
         if (nested)
             tim_row_total(merge->totals, row->parent)->columns[i].children += amount;
 
         uint64_t column = (uint64_t) index * merge->totals->columns + i;
-        if (merge->with_percentiles && sources[i].has_percentiles &&
-            ((laps > 0 && !tim_points_add(merge->totals, column, cell->first * scale, 1)) ||
-             (laps > 1 && !tim_points_add(merge->totals, column, cell->last * scale, 1))))
+        if (merge->with_percentiles && source->has_percentiles &&
+            ((laps > 0 && !tim_points_add(merge->totals, column, cell.first * scale, 1)) ||
+             (laps > 1 && !tim_points_add(merge->totals, column, cell.last * scale, 1))))
             return false;
     }
-    row->count += laps;
+    row->count = total->columns[0].laps;
     row->open += running->laps;
     total->open_ns += open_ns;
     return true;
 }
 
-static bool add_spread(struct merge *merge, const struct column_source *sources,
-                       const struct tim_image_spread *spread)
+static bool add_spread(struct merge *merge, const struct tim_image_spread *spread)
 {
     uint32_t id = spread->record->node;
     if (id == 0 || id >= merge->image->node_limit || merge->placements[id].owner != id)
         return true;
     for (uint32_t i = 0; i < merge->totals->columns; i++) {
-        uint32_t cell = sources[i].cell ? first_cell(merge, id) + sources[i].cell - 1 : 0;
         uint64_t column = (uint64_t) merge->placements[id].row * merge->totals->columns + i;
-        if (cell == spread->record->cell && sources[i].has_percentiles &&
-            !tim_points_add_spread(merge->totals, column, spread, sources[i].whole,
-                                   scale_of(merge, &sources[i])))
+        if (cell_number(merge, id, i) == spread->record->cell &&
+            merge->sources[i].has_percentiles &&
+            !tim_points_add_spread(merge->totals, column, spread, merge->sources[i].whole,
+                                   scale_of(merge, i)))
             return false;
     }
     return true;
@@ -299,14 +286,12 @@ static bool add_spread(struct merge *merge, const struct column_source *sources,
 static bool add_nodes(struct merge *merge)
 {
     const struct tim_image *image = merge->image;
-    struct column_source sources[MOST_COLUMNS] = { 0 };
-    list_sources(merge->tree->component, sources);
     for (uint32_t tree = 0; tree < image->tree_limit; tree++)
         for (uint32_t id = merge->first_in_tree[tree]; id; id = merge->placements[id].next_in_tree)
-            if (!add_node(merge, sources, id))
+            if (!add_node(merge, id))
                 return false;
     for (size_t i = 0; merge->with_percentiles && i < image->spread_count; i++)
-        if (!add_spread(merge, sources, &image->spreads[i]))
+        if (!add_spread(merge, &image->spreads[i]))
             return false;
     return true;
 }
@@ -317,9 +302,8 @@ static bool add_process(struct merge *merge)
     struct tim_arena arena = { 0 };
     merge->first_cells = tim_arena_allocate(&arena, image->set_limit * sizeof(uint32_t));
     merge->first_in_tree = tim_arena_allocate(&arena, image->tree_limit * sizeof(uint32_t));
-    merge->cells = tim_arena_allocate(&arena, (merge->own_cells + 1) * sizeof *merge->cells);
     merge->placements = tim_arena_allocate(&arena, image->node_limit * sizeof *merge->placements);
-    bool added = merge->first_cells && merge->first_in_tree && merge->cells && merge->placements;
+    bool added = merge->first_cells && merge->first_in_tree && merge->placements;
     if (added) {
         find_component_in_sets(merge);
         mark_needed(merge);
@@ -334,11 +318,15 @@ static void lay_out_columns(struct merge *merge)
 {
     const struct timemory_component *component = merge->tree->component;
     struct tim_totals *totals = merge->totals;
+    uint32_t cell = 1;
     for (uint32_t value = 0; value < component->value_count; value++) {
-        uint32_t cells = tim_rule_cells(component->values[value].rule);
+        uint32_t rule = component->values[value].rule;
         totals->first_column[value] = (uint16_t) totals->columns;
-        totals->columns += TIM_MAX(cells, 1);
-        merge->own_cells += cells;
+        if (rule == TIMEMORY_RULE_ELAPSED)
+            merge->sources[totals->columns++] = (struct column_source){ 0, true, true };
+        for (uint32_t i = 0; i < tim_rule_cells(rule); i++)
+            merge->sources[totals->columns++] =
+                (struct column_source){ cell++, rule != TIMEMORY_RULE_RATIO || i > 0, i == 0 };
     }
     totals->row_size =
         sizeof(struct tim_row_total) + totals->columns * sizeof(struct tim_column_total);

@@ -114,12 +114,11 @@ double tim_tree_percentile(const struct tim_tree *tree, uint32_t row, uint32_t v
     double weight = 0;
     for (; end < totals->points.count && points[end].column == column; end++)
         weight += (double) points[end].weight;
-    double count = (double) tree->rows.items[row].count;
-    if (count == 0 || weight < count * LEAST_SHARE_OF_LAPS)
-        return NAN;
-
     const struct tim_column_total *total =
         &tim_row_total(totals, row)->columns[totals->first_column[value]];
+    if (total->laps == 0 || weight < (double) total->laps * LEAST_SHARE_OF_LAPS)
+        return NAN;
+
     double rank = fraction * weight * (1 - 1e-12); /* 0.9 * 10 must not round up past 9 */
     if (rank <= 1)
         return total->min;

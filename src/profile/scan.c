@@ -75,26 +75,28 @@ TIM_READS_LIVE_MEMORY void tim_read_words(void *to, const void *from, size_t siz
         ((any_word *) to)[i] = ((const volatile any_word *) from)[i];
 }
 
-TIM_READS_LIVE_MEMORY uint64_t tim_read_cells(const struct tim_node_cell *cells, uint32_t first,
-                                              uint32_t count, struct tim_cell *copies)
+TIM_READS_LIVE_MEMORY uint64_t tim_read_laps(const struct tim_node_cell *cell)
 {
-    const volatile uint64_t *sequence = &cells[0].sequence;
+    return *(const volatile uint64_t *) &cell->sequence / 2;
+}
+
+TIM_READS_LIVE_MEMORY uint64_t tim_read_cell(const struct tim_node_cell *cell,
+                                             struct tim_cell *copy)
+{
+    const volatile uint64_t *sequence = &cell->sequence;
     uint64_t seen;
     for (int attempt = 1;; attempt++) {
         seen = *sequence;
         tim_cpu_load_fence();
-        for (uint32_t i = 0; i < count; i++)
-            tim_read_words(&copies[i], &cells[first + i].cell, sizeof copies[i]);
+        tim_read_words(copy, &cell->cell, sizeof *copy);
         tim_cpu_load_fence();
         /* An odd number that stays means that the writer died, or is not running just now. */
         if ((seen == *sequence && (seen % 2 == 0 || attempt >= PATIENT_ATTEMPTS)) ||
             attempt == MOST_ATTEMPTS)
             break;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        if (seen % 2 != 0)
-            copies[i].sum = copies[i].sum_before;
-        copies[i].sum_before.whole = 0;
-    }
+    if (seen % 2 != 0)
+        copy->sum = copy->sum_before;
+    copy->sum_before.whole = 0;
     return seen / 2;
 }

@@ -28,10 +28,9 @@ bool tim_scan_next(struct tim_scan *scan);
 /* Skips the rest of this chunk. NULL where tim_scan_next gives false. */
 const struct tim_chunk *tim_scan_next_chunk(struct tim_scan *scan);
 
-/* Copies `count` of a node's cells from `first` on, as they were between two laps, and returns the
- * number of laps. */
-uint64_t tim_read_cells(const struct tim_node_cell *cells, uint32_t first, uint32_t count,
-                        struct tim_cell *copies);
+/* Copies a cell as it was between two laps, and returns the number of laps. */
+uint64_t tim_read_cell(const struct tim_node_cell *cell, struct tim_cell *copy);
+uint64_t tim_read_laps(const struct tim_node_cell *cell);
 
 /* Copies words that the recorder may be changing, each in one piece. */
 void tim_read_words(void *to, const void *from, size_t size);

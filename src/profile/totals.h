@@ -7,6 +7,7 @@
 
 /* One cell, over all the nodes of a row. Ticks have become nanoseconds. */
 struct tim_column_total {
+    uint64_t laps;
     double sum;
     uint64_t exact_sum;
     double min;

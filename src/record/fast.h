@@ -105,11 +105,10 @@ TIM_INLINE bool tim_fast_close(struct tim_thread *self, uint64_t now)
 
     node->spread->items[bucket].count++;
     uint64_t sum = cell->sum.whole;
-    cell->sum_before.whole = sum;
-    uint64_t sequence = tim_lap_begin_update(node);
+    uint64_t sequence = tim_lap_begin_update(&node->cells[0]);
     cell->sum.whole = sum + (uint64_t) ticks;
     tim_cell_add(cell, (double) ticks);
-    tim_lap_end_update(node, sequence);
+    tim_lap_end_update(&node->cells[0], sequence);
     tim_cpu_store_fence();
     slot->node = 0;
     slot->tick = now;

@@ -1,5 +1,7 @@
 #include "record/lap.h"
 
+#include "base/log.h"
+#include "os/file.h"
 #include "record/ticks.h"
 
 /* A cell's laps go into a short list, then a longer one, and from then on into buckets. Each record
@@ -98,96 +100,120 @@ static struct tim_spread_record *spread_lap(struct tim_thread *self, const struc
     return buckets;
 }
 
-static void spread_previous_ticks(struct tim_thread *self, struct tim_node *node, uint64_t ticks)
+/* The inlined path counts into one record of buckets, so that is chosen with care. */
+static void spread_previous_ticks(struct tim_thread *self, struct tim_node *node, double ticks)
 {
     struct tim_spread_record *spread =
         spread_lap(self, node, 0, node->spread, node->cells[0].cell.last);
-    /* If the new lap suits the inlined path's buckets, the previous one was an outlier. */
-    if (!spread || tim_key_of_positive((double) ticks) - node->first_key < TIM_BUCKETS)
+    /* If the new lap suits the same buckets as ever, the previous one was an outlier. */
+    if (!spread || tim_key_of_positive(ticks) - node->first_key < TIM_BUCKETS)
         return;
     node->spread = spread;
     bool inlined = tim_tag_type(spread->tag) == TIM_RECORD_BUCKETS && spread->extent >= 0;
     node->first_key = inlined ? (uint16_t) spread->extent : TIM_NO_BUCKETS;
 }
 
-static void spread_previous_values(struct tim_thread *self, struct tim_node *node,
-                                   const struct tim_set *set)
+/* A lap on its way into a node. */
+struct lap {
+    struct tim_thread *self;
+    struct tim_node *node;
+    uint32_t cells;
+};
+
+static struct tim_spread_record **create_spread_table(const struct lap *lap)
 {
-    uint32_t cell = 1;
-    for (uint32_t i = 0; set->cells > 1 && i < set->member_count; i++) {
-        const struct timemory_component *component = set->members[i].component;
-        for (uint32_t value = 0; value < component->value_count; value++) {
-            uint32_t cells = tim_rule_cells(component->values[value].rule);
-            struct tim_node_cell *at = &node->cells[cell];
-            if (cells > 0)
-                at->sequence = (uintptr_t) spread_lap(
-                    self, node, cell, (struct tim_spread_record *) (uintptr_t) at->sequence,
-                    at->cell.last);
-            cell += cells;
-        }
+    size_t size = (1 + lap->cells) * sizeof(struct tim_spread_record *); /* a tag comes first */
+    struct tim_spread_record **record =
+        tim_store_allocate(&lap->self->appender, size, TIM_NEED_HISTOGRAMS);
+    if (!record)
+        return NULL;
+    tim_store_publish(record, TIM_RECORD_UNUSED, size);
+    return record + 1;
+}
+
+static void spread_previous(const struct lap *lap, uint32_t cell, double number)
+{
+    struct tim_node *node = lap->node;
+    if (lap->cells == 1) {
+        spread_previous_ticks(lap->self, node, number);
+        return;
     }
+    if (!node->spreads)
+        node->spreads = create_spread_table(lap);
+    if (node->spreads)
+        node->spreads[cell] =
+            spread_lap(lap->self, node, cell, node->spreads[cell], node->cells[cell].cell.last);
 }
 
-static void add_statistics(struct tim_cell *cell, double lap, bool first)
+enum cell_use {
+    WHOLE = 0,
+    REAL = 1 << 0,
+    NO_PERCENTILES = 1 << 1,
+};
+
+static void add_to_cell(const struct lap *lap, uint32_t index, union tim_amount amount,
+                        unsigned use)
 {
-    if (first)
-        tim_cell_begin(cell, lap);
-    tim_cell_add(cell, lap);
+    struct tim_node_cell *cell = &lap->node->cells[index];
+    double number = use & REAL ? amount.real : (double) (int64_t) amount.whole;
+    if (cell->sequence / 2 >= 2 && !(use & NO_PERCENTILES))
+        spread_previous(lap, index, number);
+    uint64_t sequence = tim_lap_begin_update(cell);
+    if (sequence == 0)
+        tim_cell_begin(&cell->cell, number);
+    if (use & REAL)
+        cell->cell.sum.real += amount.real;
+    else
+        cell->cell.sum.whole += amount.whole;
+    tim_cell_add(&cell->cell, number);
+    tim_lap_end_update(cell, sequence);
 }
 
-static void add_whole(struct tim_cell *cell, uint64_t lap, bool first)
+static void add_value(const struct lap *lap, uint32_t cell, const struct timemory_value *value,
+                      const int64_t *start, const int64_t *stop)
 {
-    cell->sum.whole += lap;
-    add_statistics(cell, (double) (int64_t) lap, first);
-}
-
-static void add_value(struct tim_node_cell *cells, const struct timemory_value *value,
-                      const int64_t *start, const int64_t *stop, bool first)
-{
-    uint64_t lap = (uint64_t) stop[value->reading] - (uint64_t) start[value->reading];
-    if (value->quantity == TIMEMORY_QUANTITY_TIME && (int64_t) lap < 0)
-        lap = 0; /* the clock stepped back */
+    uint64_t change = (uint64_t) stop[value->reading] - (uint64_t) start[value->reading];
+    if (value->quantity == TIMEMORY_QUANTITY_TIME && (int64_t) change < 0)
+        change = 0; /* the clock stepped back */
     if (value->rule == TIMEMORY_RULE_RATIO) {
         uint64_t per = tim_ticks_between((uint64_t) start[value->per_reading],
                                          (uint64_t) stop[value->per_reading]);
-        double ratio = per ? (double) (int64_t) lap / (double) per : 0;
-        cells[0].cell.sum.real += ratio;
-        add_statistics(&cells[0].cell, ratio, first);
-        add_whole(&cells[1].cell, lap, first);
-        add_whole(&cells[2].cell, per, first);
+        double ratio = per ? (double) (int64_t) change / (double) per : 0;
+        add_to_cell(lap, cell + 2, (union tim_amount){ per }, NO_PERCENTILES);
+        add_to_cell(lap, cell + 1, (union tim_amount){ change }, NO_PERCENTILES);
+        add_to_cell(lap, cell, (union tim_amount){ .real = ratio }, REAL);
         return;
     }
     if (value->rule != TIMEMORY_RULE_CHANGE)
-        lap = (uint64_t) (value->rule == TIMEMORY_RULE_AT_START ? start : stop)[value->reading];
-    add_whole(&cells[0].cell, lap, first);
+        change = (uint64_t) (value->rule == TIMEMORY_RULE_AT_START ? start : stop)[value->reading];
+    add_to_cell(lap, cell, (union tim_amount){ change }, WHOLE);
+}
+
+static TIM_COLD void warn_about_reading(const struct timemory_component *component, int64_t error)
+{
+    tim_warn("cannot read component '%s': %s; such laps are missing from its results",
+             component->name, tim_error_text((int) error));
 }
 
 void tim_lap_add(struct tim_thread *self, struct tim_node *node, const struct tim_set *set,
                  uint64_t ticks, const int64_t *readings)
 {
-    const struct tim_set *own = node->set == set->id ? set : tim_set_by_id(node->set);
-    uint64_t earlier = node->cells[0].sequence / 2;
-    if (earlier >= 2) {
-        spread_previous_ticks(self, node, ticks);
-        spread_previous_values(self, node, own);
-    }
-    for (uint32_t i = 0; i < own->cells; i++)
-        node->cells[i].cell.sum_before = node->cells[i].cell.sum;
-
-    uint64_t sequence = tim_lap_begin_update(node);
-    add_whole(&node->cells[0].cell, ticks, earlier == 0);
-    struct tim_node_cell *cells = &node->cells[1];
-    for (uint32_t i = 0; own->cells > 1 && i < set->member_count; i++) {
-        const struct tim_set_member *member = &set->members[i];
-        if (own != set && !tim_selection_has(&own->key.selection, member->number))
-            continue;
-        const int64_t *start = readings + member->at + 1;
-        for (uint32_t v = 0; v < member->component->value_count; v++) {
-            const struct timemory_value *value = &member->component->values[v];
-            if (value->rule != TIMEMORY_RULE_ELAPSED)
-                add_value(cells, value, start, start + set->readings, earlier == 0);
-            cells += tim_rule_cells(value->rule);
+    struct lap lap = { self, node, set->cells };
+    uint32_t cell = 1;
+    for (uint32_t i = 0; readings && i < set->member_count; i++) {
+        const struct timemory_component *component = set->members[i].component;
+        const int64_t *start = readings + set->members[i].at;
+        const int64_t *stop = start + set->readings;
+        int64_t error = component->read ? TIM_MIN(*start, *stop) : 0;
+        if (error < 0)
+            warn_about_reading(component, error);
+        for (uint32_t v = 0; v < component->value_count; v++) {
+            const struct timemory_value *value = &component->values[v];
+            if (error >= 0 && value->rule != TIMEMORY_RULE_ELAPSED)
+                add_value(&lap, cell, value, start + 1, stop + 1);
+            cell += tim_rule_cells(value->rule);
         }
     }
-    tim_lap_end_update(node, sequence);
+    add_to_cell(&lap, 0, (union tim_amount){ ticks },
+                set->reports_elapsed ? WHOLE : NO_PERCENTILES);
 }

@@ -7,24 +7,25 @@
 /* With its head, a record of buckets fills a kilobyte. */
 #define TIM_BUCKETS 125
 
-/* An update is bracketed by these. Before the first, save each sum in `sum_before`. */
-TIM_INLINE uint64_t tim_lap_begin_update(struct tim_node *node)
+/* Saves the sum, and tells readers that the cell is changing. */
+TIM_INLINE uint64_t tim_lap_begin_update(struct tim_node_cell *cell)
 {
-    uint64_t sequence = node->cells[0].sequence;
+    uint64_t sequence = cell->sequence;
+    cell->cell.sum_before = cell->cell.sum;
     tim_cpu_store_fence();
-    node->cells[0].sequence = sequence + 1;
+    cell->sequence = sequence + 1;
     tim_cpu_store_fence();
     return sequence;
 }
 
-TIM_INLINE void tim_lap_end_update(struct tim_node *node, uint64_t sequence)
+TIM_INLINE void tim_lap_end_update(struct tim_node_cell *cell, uint64_t sequence)
 {
     tim_cpu_store_fence();
-    node->cells[0].sequence = sequence + 2;
+    cell->sequence = sequence + 2;
 }
 
-/* `readings` are those of `set` at the start and then at the stop. The node's own set may have
- * fewer components. */
+/* `readings` are those of `set` at the start and then at the stop. A component whose reading
+ * failed misses the lap. */
 void tim_lap_add(struct tim_thread *self, struct tim_node *node, const struct tim_set *set,
                  uint64_t ticks, const int64_t *readings);
 

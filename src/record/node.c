@@ -9,6 +9,7 @@
 #define LARGEST_SPARSE_INDEX 16384
 #define SPARSE_LOAD 8
 #define DENSE_LOAD 2
+#define TICKS_TOO_FEW_FOR_VFORK 5000
 
 _Static_assert(offsetof(struct tim_node, set) == offsetof(struct tim_node_head, set) &&
                    offsetof(struct tim_node, cells) ==
@@ -117,13 +118,22 @@ struct tim_node *tim_node_find(const struct tim_thread *self, const struct tim_n
     return node;
 }
 
+/* Asking costs as much as making a node, and no vfork fits between two nodes made in a hurry. */
+static bool is_in_vfork_child(struct tim_thread *self, uint64_t now)
+{
+    if (now - self->last_node_tick > TICKS_TOO_FEW_FOR_VFORK && tim_fork_memory_is_borrowed())
+        return true;
+    self->last_node_tick = now;
+    return false;
+}
+
 static TIM_NOINLINE struct tim_node *add(struct tim_thread *self, struct tim_node *parent,
                                          const struct tim_name *name, struct tim_set *set,
                                          enum tim_need need)
 {
-    if (!tim_budget_take(0, need) || tim_fork_memory_is_borrowed())
-        return NULL;
     uint64_t start = tim_ticks();
+    if (!tim_budget_take(0, need) || is_in_vfork_child(self, start))
+        return NULL;
     if (!set->node_per_lap && !reserve_index(self))
         return NULL;
     bool guessed = parent->parent && !parent->label;

@@ -2,8 +2,6 @@
 
 #include <errno.h>
 
-#include "base/log.h"
-#include "os/file.h"
 #include "os/fork.h"
 #include "record/frames.h"
 #include "record/lap.h"
@@ -154,52 +152,15 @@ struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
     return frame;
 }
 
-/* A lap whose readings failed goes to a sibling node without those components. */
-static TIM_COLD struct tim_node *node_without_failures(struct tim_thread *self,
-                                                       struct tim_node *node,
-                                                       const struct tim_set *set,
-                                                       const int64_t *readings)
-{
-    struct tim_set_key key = set->key;
-    for (uint32_t i = 0; i < set->member_count; i++) {
-        const struct tim_set_member *member = &set->members[i];
-        int64_t error = TIM_MIN(readings[member->at], readings[set->readings + member->at]);
-        if (!member->component->read || error >= 0)
-            continue;
-        tim_selection_remove(&key.selection, member->number);
-        tim_warn("cannot read component '%s': %s; such laps are missing from its results",
-                 member->component->name, tim_error_text((int) error));
-    }
-    struct tim_set *rest = tim_set_of(&key);
-    if (!rest)
-        return NULL;
-    struct tim_name name = tim_name_of_label(node->label);
-    struct tim_node *sibling = tim_node_child(self, node->parent, &name, rest);
-    return sibling ? sibling : tim_node_overflow(self, rest);
-}
-
-static bool any_failed(const struct tim_set *set, const int64_t *readings)
-{
-    int64_t statuses = 0;
-    for (uint32_t i = 0; i < set->source_count; i++)
-        statuses |=
-            readings[set->stop_order[i].at] | readings[set->readings + set->stop_order[i].at];
-    return statuses < 0;
-}
-
 static uint64_t stop(struct tim_thread *self, struct tim_frame *frame, uint64_t now)
 {
     struct tim_node *node = frame->node;
     const struct tim_set *set = tim_set_by_id(node->set);
     int64_t *readings = frame->readings;
-    if (readings) {
+    if (readings)
         read_sources(set->stop_order, set->source_count, readings + set->readings);
-        if (any_failed(set, readings))
-            node = node_without_failures(self, node, set, readings);
-    }
     uint64_t ticks = tim_ticks_between(frame->slot->tick, now);
-    if (node)
-        tim_lap_add(self, node, set, ticks, readings);
+    tim_lap_add(self, node, set, ticks, readings);
     tim_cpu_store_fence();
     frame->slot->node = 0;
     frame->slot->tick = now;

@@ -112,8 +112,10 @@ static bool plan(struct tim_set *set)
         set->members[set->member_count++] = (struct tim_set_member){ component, (uint16_t) n, 0 };
         if (component->flags & TIMEMORY_ROW_PER_LAP && !(set->key.scope & TIM_SCOPE_OVERFLOW))
             set->node_per_lap = true;
-        for (uint32_t value = 0; value < component->value_count; value++)
+        for (uint32_t value = 0; value < component->value_count; value++) {
             set->cells += tim_rule_cells(component->values[value].rule);
+            set->reports_elapsed |= component->values[value].rule == TIMEMORY_RULE_ELAPSED;
+        }
     }
     plan_sources(set);
     sort_sources(set->start_order, set->source_count, false);

@@ -33,6 +33,7 @@ struct tim_set {
     uint16_t id;
     bool plain;        /* the elapsed time alone, in an ordinary tree: the inlined path can do it */
     bool node_per_lap; /* for a timeline, or a component that wants a row per lap */
+    bool reports_elapsed;
     uint32_t stored_in_epoch;
     uint32_t cells;
     uint32_t readings; /* words for one end of a lap */

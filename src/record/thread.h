@@ -21,7 +21,10 @@ struct tim_node {
     struct tim_label *label;
     struct tim_node *first_guess; /* the child that was entered first last time */
     struct tim_node *next_guess;  /* the sibling that was entered after this one last time */
-    struct tim_spread_record *spread;
+    union {
+        struct tim_spread_record *spread;   /* where laps go, in a node with one cell */
+        struct tim_spread_record **spreads; /* otherwise, for each cell; NULL until needed */
+    };
     struct tim_node_cell cells[];
 };
 
@@ -89,6 +92,7 @@ struct tim_thread {
     struct tim_appender appender;
     struct tim_node *root;
     size_t index_count;
+    uint64_t last_node_tick;
     size_t overflow_levels;     /* open regions below the cursor that got no node of their own */
     struct tim_node *inherited; /* after a fork and until there is a tree: the parent's cursor */
 
