@@ -75,15 +75,6 @@ struct tim_lineup *tim_lineup_for_auto_timers(const struct tim_thread *self)
     return named_by_settings(self, FOR_AUTO_TIMERS);
 }
 
-struct tim_lineup *tim_stack_top(const struct tim_thread *self)
-{
-    uintptr_t entry = self->stack_depth ? self->stack[self->stack_depth - 1] : YIELDS;
-    struct tim_lineup *lineup = entry & YIELDS ? named_by_settings(self, FOR_REGIONS) : NULL;
-    if (!lineup)
-        lineup = (struct tim_lineup *) (entry & ~(uintptr_t) YIELDS);
-    return lineup ? lineup : lineup_of_list("wall_clock");
-}
-
 void tim_stack_forget_set(struct tim_thread *self)
 {
     self->set = NULL;
@@ -125,19 +116,34 @@ static bool append(struct tim_thread *self, uintptr_t entry)
     return true;
 }
 
+/* A stack is empty until its first use. It then starts as a copy of the first that was ever used. */
 static bool has_bottom(struct tim_thread *self)
 {
-    return self->stack_depth > 0 || append(self, YIELDS);
-}
+    static struct tim_thread *first_user;
 
-void tim_stack_copy(struct tim_thread *self, const struct tim_thread *model)
-{
-    TIM_STORE(self->stack_depth, 0);
-    self->lost_pushes = 0;
-    size_t count = model ? TIM_ACQUIRE(model->stack_depth) : 0;
+    if (self->stack_depth > 0)
+        return true;
+    struct tim_thread *model = NULL;
+    size_t count = TIM_REPLACE(first_user, &model, self) ? 0 : TIM_ACQUIRE(model->stack_depth);
     const uintptr_t *stack = count ? TIM_ACQUIRE(model->stack) : NULL;
     for (size_t i = 0; i < count; i++)
         append(self, TIM_ACQUIRE(stack[i]));
+    return self->stack_depth > 0 || append(self, YIELDS);
+}
+
+void tim_stack_reset(struct tim_thread *self)
+{
+    TIM_STORE(self->stack_depth, 0);
+    self->lost_pushes = 0;
+}
+
+struct tim_lineup *tim_stack_top(struct tim_thread *self)
+{
+    uintptr_t entry = has_bottom(self) ? self->stack[self->stack_depth - 1] : YIELDS;
+    struct tim_lineup *lineup = entry & YIELDS ? named_by_settings(self, FOR_REGIONS) : NULL;
+    if (!lineup)
+        lineup = (struct tim_lineup *) (entry & ~(uintptr_t) YIELDS);
+    return lineup ? lineup : lineup_of_list("wall_clock");
 }
 
 void tim_stack_push(struct tim_thread *self, const struct tim_selection *selection)
@@ -154,7 +160,7 @@ void tim_stack_pop(struct tim_thread *self)
 {
     if (self->lost_pushes)
         self->lost_pushes--;
-    else if (self->stack_depth > 1)
+    else if (has_bottom(self) && self->stack_depth > 1)
         TIM_PUBLISH(self->stack_depth, self->stack_depth - 1);
     tim_stack_forget_set(self);
 }

@@ -4,15 +4,15 @@
 
 #include "record/thread.h"
 
-/* `model` may be NULL, or a running thread. */
-void tim_stack_copy(struct tim_thread *self, const struct tim_thread *model);
+/* For a new thread, which may have been given the state of one that has ended. */
+void tim_stack_reset(struct tim_thread *self);
 /* To follow a change to the settings. */
 void tim_stack_forget_set(struct tim_thread *self);
 /* What the thread's new regions measure; NULL if that is nothing. */
 struct tim_set *tim_stack_set(struct tim_thread *self);
 
 /* NULL without memory. */
-struct tim_lineup *tim_stack_top(const struct tim_thread *self);
+struct tim_lineup *tim_stack_top(struct tim_thread *self);
 void tim_stack_push(struct tim_thread *self, const struct tim_selection *selection);
 void tim_stack_pop(struct tim_thread *self);
 /* Adds the selection to the top set, or removes it. */

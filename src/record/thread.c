@@ -93,7 +93,6 @@ static struct tim_thread *attach(void)
     tim_recorder_start();
     tim_threads_prepare();
     tim_lock();
-    struct tim_thread *model = threads.main;
     struct tim_thread *self = threads.epoch == tim_fork_epoch() ? threads.idle : NULL;
     if (self)
         threads.idle = self->next_idle;
@@ -104,7 +103,7 @@ static struct tim_thread *attach(void)
         tim_warn("out of memory; a thread records nothing");
         return NULL;
     }
-    tim_stack_copy(self, model);
+    tim_stack_reset(self);
     self->destructor_round = 0;
     self->in_hook = false;
     if (has_exit_key)
