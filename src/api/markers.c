@@ -165,6 +165,7 @@ void tim_api_push_region(const char *text)
 static uint64_t close_region(struct tim_thread *self, struct tim_frame *frame, uint64_t now)
 {
     tim_frame_make_general(frame);
+    tim_frames_return_skipped(self, frame);
     if (frame->foreign_id == UINT64_MAX && TIM_LOAD(timemory_delete_function) && !self->in_hook) {
         /* The hook ends it, or not, as the record that 3.3 would have made of it. */
         frame->key = (frame->key & ~(uint64_t) TIM_KEY_KIND) | TIM_KIND_RECORD;

@@ -73,18 +73,12 @@ void tim_frames_inherit(struct tim_thread *self)
 static void squeeze(struct tim_thread *self)
 {
     struct tim_frame *kept = self->frames;
-    uint64_t skipped = 0;
     for (struct tim_frame *frame = self->frames + 1; frame <= self->top; frame++) {
-        if (tim_frame_kind(frame) == TIM_KIND_NONE) {
-            skipped += frame->skipped;
+        if (tim_frame_kind(frame) == TIM_KIND_NONE)
             continue;
-        }
         struct tim_frame moving = *frame;
         *frame = *++kept;
         *kept = moving;
-        if (skipped) /* it was right above an ended frame, so it is a general one */
-            kept->skipped += skipped;
-        skipped = 0;
     }
     self->top = kept;
     self->ended_frames = 0;
@@ -131,10 +125,8 @@ void tim_frames_remove(struct tim_thread *self, struct tim_frame *frame)
     self->ended_frames++;
     if (frame != self->top)
         tim_frame_make_general(frame + 1);
-    for (; self->top > self->frames && tim_frame_kind(self->top) == TIM_KIND_NONE; self->top--) {
-        tim_local.skipped += self->top->skipped;
+    for (; self->top > self->frames && tim_frame_kind(self->top) == TIM_KIND_NONE; self->top--)
         self->ended_frames--;
-    }
 }
 
 struct tim_frame *tim_frames_find_name(const struct tim_thread *self, enum tim_kind kind,
@@ -167,6 +159,19 @@ struct tim_frame *tim_frames_find_record(const struct tim_thread *self, uint64_t
             frame->foreign_id == id)
             return frame;
     return NULL;
+}
+
+void tim_frames_return_skipped(struct tim_thread *self, struct tim_frame *frame)
+{
+    if (!frame->skipped)
+        return;
+    struct tim_frame *heir = frame + 1;
+    while (heir <= self->top && tim_frame_kind(heir) != TIM_KIND_REGION)
+        heir++;
+    if (heir <= self->top)
+        tim_frame_make_general(heir);
+    *(heir <= self->top ? &heir->skipped : &tim_local.skipped) += frame->skipped;
+    frame->skipped = 0;
 }
 
 bool tim_frames_take_skipped(struct tim_thread *self)

@@ -30,6 +30,8 @@ static inline enum tim_kind tim_frame_kind(const struct tim_frame *frame)
 struct tim_frame *tim_frames_find_name(const struct tim_thread *self, enum tim_kind kind,
                                        uint64_t name_hash);
 struct tim_frame *tim_frames_find_record(const struct tim_thread *self, uint64_t id);
+/* A general region is being popped: what it set aside goes to the next region, or the thread. */
+void tim_frames_return_skipped(struct tim_thread *self, struct tim_frame *frame);
 /* Uses up a skipped push that an open frame has set aside, if there is one. */
 bool tim_frames_take_skipped(struct tim_thread *self);
 
