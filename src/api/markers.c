@@ -147,8 +147,10 @@ static bool open_region(struct tim_thread *self, const char *text)
     struct tim_frame *frame =
         refused ? NULL
                 : tim_region_open(self, TIM_KIND_REGION, &name, hook ? NULL : tim_stack_set(self));
-    if (frame)
+    if (frame) {
         frame->foreign_id = id;
+        frame->hooked = hook != NULL;
+    }
     tim_thread_leave(self);
     return frame != NULL;
 }
@@ -166,7 +168,7 @@ static uint64_t close_region(struct tim_thread *self, struct tim_frame *frame, u
 {
     tim_frame_make_general(frame);
     tim_frames_return_skipped(self, frame);
-    if (frame->foreign_id == UINT64_MAX && TIM_LOAD(timemory_delete_function) && !self->in_hook) {
+    if (!frame->hooked && TIM_LOAD(timemory_delete_function) && !self->in_hook) {
         /* The hook ends it, or not, as the record that 3.3 would have made of it. */
         frame->key = (frame->key & ~(uint64_t) TIM_KEY_KIND) | TIM_KIND_RECORD;
         return frame->foreign_id = tim_unique_id();

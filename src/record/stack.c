@@ -116,7 +116,8 @@ static bool append(struct tim_thread *self, uintptr_t entry)
     return true;
 }
 
-/* A stack is empty until its first use. It then starts as a copy of the first that was ever used. */
+/* A stack is empty until its first use. It then starts as a copy of the first that was ever used.
+ */
 static bool has_bottom(struct tim_thread *self)
 {
     static struct tim_thread *first_user;

@@ -56,6 +56,7 @@ struct tim_frame {
     uint64_t foreign_id; /* what a hook knows it by, or UINT64_MAX */
     uint64_t skipped;    /* the thread's count of skipped pushes, set aside while this is open */
     bool moved_cursor;
+    bool hooked; /* a region that the create hook was given */
 };
 
 #define TIM_READINGS_CLASSES 16
