@@ -2,6 +2,7 @@
 #include "api/core.h"
 
 #include "base/log.h"
+#include "os/fork.h"
 #include "os/lock.h"
 #include "record/frames.h"
 #include "record/recorder.h"
@@ -23,7 +24,7 @@ static bool initialized_here; /* false if the library's own initialization came 
 
 void tim_api_initialize_traces(const char *components, bool read_command_line, const char *command)
 {
-    if (TIM_EXCHANGE(asked_to_initialize, true))
+    if (tim_fork_memory_is_borrowed() || TIM_EXCHANGE(asked_to_initialize, true))
         return;
     bool has_default = components && components[0];
     if (has_default)
