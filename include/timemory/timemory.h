@@ -11,21 +11,28 @@
 #define TIMEMORY_C_INIT(argc, argv, settings) c_timemory_init(argc, argv, settings)
 #define TIMEMORY_C_FINALIZE() c_timemory_finalize()
 
+#ifdef TIMEMORY_DISABLED
+/* Checked by the compiler, but neither evaluated nor kept, even without optimization. */
+#define TIMEMORY_C_TEXT(text) (1 ? "" : (text))
+#else
+#define TIMEMORY_C_TEXT(text) (text)
+#endif
+
 /* "text", "function/text" and "function/file:line/text". */
-#define TIMEMORY_C_BLANK_LABEL(text) c_timemory_blank_label(text)
-#define TIMEMORY_C_BASIC_LABEL(text) c_timemory_basic_label(__func__, text)
-#define TIMEMORY_C_LABEL(text) c_timemory_label(__func__, __FILE__, __LINE__, text)
+#define TIMEMORY_C_BLANK_LABEL(text) c_timemory_blank_label(TIMEMORY_C_TEXT(text))
+#define TIMEMORY_C_BASIC_LABEL(text) c_timemory_basic_label(__func__, TIMEMORY_C_TEXT(text))
+#define TIMEMORY_C_LABEL(text) c_timemory_label(__func__, __FILE__, __LINE__, TIMEMORY_C_TEXT(text))
 #define TIMEMORY_C_AUTO_LABEL(text) TIMEMORY_C_LABEL(text)
 
 /* wall_clock, cpu_clock, cpu_util, peak_rss and TIMEMORY_GLOBAL_COMPONENTS. */
-#define TIMEMORY_C_BLANK_AUTO_TIMER(text) c_timemory_create_auto_timer(text)
+#define TIMEMORY_C_BLANK_AUTO_TIMER(text) c_timemory_create_auto_timer(TIMEMORY_C_TEXT(text))
 #define TIMEMORY_C_BASIC_AUTO_TIMER(text) c_timemory_create_auto_timer(TIMEMORY_C_BASIC_LABEL(text))
 #define TIMEMORY_C_AUTO_TIMER(text) c_timemory_create_auto_timer(TIMEMORY_C_LABEL(text))
 #define FREE_TIMEMORY_C_AUTO_TIMER(handle) c_timemory_delete_auto_timer((void *) (handle))
 
 /* The text, then the enumerators of the components to measure. */
 #define TIMEMORY_C_BLANK_MARKER(...) \
-    c_timemory_create_auto_tuple(__VA_ARGS__, TIMEMORY_COMPONENTS_END)
+    TIMEMORY_C_LABELLED_MARKER(TIMEMORY_C_TEXT, __VA_ARGS__, TIMEMORY_COMPONENTS_END)
 #define TIMEMORY_C_BASIC_MARKER(...) \
     TIMEMORY_C_LABELLED_MARKER(TIMEMORY_C_BASIC_LABEL, __VA_ARGS__, TIMEMORY_COMPONENTS_END)
 #define TIMEMORY_C_MARKER(...) \
