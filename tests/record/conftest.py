@@ -1,0 +1,1 @@
+from record.script import play  # noqa: F401

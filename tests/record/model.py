@@ -1,0 +1,238 @@
+"""What a sequence of calls must record, by the rules in docs/c-api.md and with no thought of speed.
+
+A method for each call of programs/interpreter.c takes the calling thread and the call's arguments.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+DEFAULT = frozenset({"wall_clock"})
+ENUMERATORS = {35: "monotonic_clock", 61: "trip_count", 78: "wall_clock"}
+
+
+@dataclass(eq=False)
+class Node:
+    label: str = None
+    parent: "Node" = None  # for a worker's outermost node, where the main thread was
+    thread: int = 0
+    components: frozenset = frozenset()
+    flat: bool = False
+    timeline: bool = False
+    max_depth: int = 0
+    laps: int = 0
+
+    def path(self):
+        """From here up, without the root."""
+        return [self, *self.parent.path()] if self.parent else []
+
+
+@dataclass(eq=False)
+class Open:
+    kind: str
+    key: object
+    node: Node = None
+    nests: bool = False
+
+
+@dataclass
+class Thread:
+    number: int
+    stack: list = None
+    open: list = field(default_factory=list)
+    path: list = field(default_factory=list)
+    trace_laps: Counter = field(default_factory=Counter)
+
+    def latest(self, kind, key):
+        return next((o for o in reversed(self.open) if (o.kind, o.key) == (kind, key)), None)
+
+
+def names(text):
+    return frozenset(text.split())
+
+
+class Model:
+    """Every trace is taken to be short enough to be throttled after `throttle_count` laps."""
+
+    def __init__(self, thread_count, trace_components, throttle_count):
+        self.threads = [Thread(number) for number in range(thread_count)]
+        self.trace_components = names(trace_components)
+        self.throttle_count = throttle_count
+        self.settings = {"FLAT_PROFILE": 0, "TIMELINE_PROFILE": 0, "MAX_DEPTH": 65535}
+        self.paused = False
+        self.first_stack = None
+        self.root = Node()
+        self.nodes = {}  # in order of first entry
+        self.main_ran = set()  # (parent, label)
+        self.sites = {}
+        self.stray = set()
+        self.answers = []
+
+    def call(self, thread, name, *arguments):
+        getattr(self, name)(self.threads[thread], *arguments)
+
+    def stack(self, thread):
+        if thread.stack is None:
+            thread.stack = list(self.first_stack or [DEFAULT])
+            self.first_stack = self.first_stack or thread.stack
+        return thread.stack
+
+    def main_cursor(self):
+        return (self.threads[0].path or [self.root])[-1]
+
+    def parent_for(self, thread, label):
+        if thread.path:
+            return thread.path[-1]
+        cursor = self.main_cursor() if thread.number else self.root
+        return next((node.parent for node in cursor.path() if node.label == label), cursor)
+
+    def begin(self, thread, kind, key, label, components):
+        entry = Open(kind, key)
+        thread.open.append(entry)
+        flat, timeline, max_depth = self.settings.values()
+        if not components or max_depth <= (0 if flat else len(thread.path)):
+            return
+        parent = self.root if flat else self.parent_for(thread, label)
+        traits = (label, parent, thread.number, components, flat, timeline, max_depth)
+        entry.node = self.nodes.setdefault(entry if timeline else traits, Node(*traits))
+        entry.nests = not flat
+        if entry.nests:
+            thread.path.append(entry.node)
+        if entry.nests and thread.number == 0:
+            self.main_ran.add((parent, label))
+
+    def end(self, thread, entry):
+        if entry:
+            thread.open.remove(entry)
+            if entry.node:
+                entry.node.laps += 1
+            if entry.nests:
+                thread.path.pop()  # one level, whichever region it was
+
+    def push_region(self, thread, label):
+        if self.paused:
+            thread.open.append(Open("region", None))
+        else:
+            self.begin(thread, "region", label, label, self.stack(thread)[-1])
+
+    def pop_region(self, thread, label):
+        regions = [entry for entry in thread.open if entry.kind == "region"]
+        unnamed = thread.latest("region", None)
+        innermost_is_unnamed = regions and regions[-1] is unnamed
+        entry = unnamed if innermost_is_unnamed else thread.latest("region", label) or unnamed
+        if not entry:
+            self.stray.add(label)
+        self.end(thread, entry)
+
+    def begin_record(self, thread, slot, label):
+        if not self.paused:
+            self.begin(thread, "record", slot, label, self.stack(thread)[-1])
+
+    def begin_record_types(self, thread, slot, label, components):
+        if not self.paused:
+            self.begin(thread, "record", slot, label, names(components))
+
+    def end_record(self, thread, slot):
+        self.end(thread, thread.latest("record", slot))
+
+    def marker(self, thread, slot, label, enumerator):
+        self.begin_record_types(thread, slot, label, ENUMERATORS[enumerator])
+
+    free_marker = end_record
+
+    def site_begin(self, thread, slot, label):
+        self.sites[slot] = None if self.paused else label
+        if not self.paused:
+            self.begin(thread, "site", label, label, self.stack(thread)[-1])
+
+    def site_end(self, thread, slot):
+        self.end(thread, thread.latest("site", self.sites[slot]))
+
+    def throttled(self, thread, label):
+        return thread.trace_laps[label] >= self.throttle_count
+
+    def push_trace(self, thread, label):
+        dropped = self.paused or self.throttled(thread, label)
+        self.begin(thread, "trace", label, label, None if dropped else self.trace_components)
+
+    def pop_trace(self, thread, label):
+        entry = thread.latest("trace", label)
+        thread.trace_laps[label] += bool(entry and entry.node)
+        self.end(thread, entry)
+
+    def is_throttled(self, thread, label):
+        self.answers.append(str(int(self.throttled(thread, label))))
+
+    def reset_throttle(self, thread, label):
+        thread.trace_laps[label] = 0
+
+    def pause(self, thread):
+        self.paused = True
+
+    def resume(self, thread):
+        self.paused = False
+
+    def set(self, thread, name, value):
+        self.settings[name.removeprefix("TIMEMORY_")] = value
+
+    def set_default(self, thread, components):
+        self.stack(thread)[0] = names(components) or DEFAULT
+
+    def add_components(self, thread, components):
+        self.stack(thread)[-1] |= names(components)
+
+    def remove_components(self, thread, components):
+        self.stack(thread)[-1] -= names(components)
+
+    def push_components(self, thread, components):
+        self.stack(thread).append(names(components))
+
+    def pop_components(self, thread):
+        if len(self.stack(thread)) > 1:
+            thread.stack.pop()
+
+    def finish(self):
+        """Ends what is open, and moves workers up to where the main thread ran their label."""
+        for thread in self.threads:
+            while thread.open:
+                self.end(thread, thread.open[-1])
+        for node in self.nodes.values():
+            if node.thread != node.parent.thread:
+                above = [a for a in [*node.parent.path(), self.root] if a.label != node.label]
+                fitting = (a for a in above if (a, node.label) in self.main_ran)
+                node.parent = next(fitting, node.parent)
+
+    def rows(self, by_thread):
+        """For each component, (path, thread or None, count) in the report's order."""
+        kept = {self.root: 0}  # to the number of levels
+        for node in self.nodes.values():
+            if kept.get(node.parent, node.max_depth) < node.max_depth:
+                kept[node] = kept[node.parent] + 1
+        components = {component for node in kept for component in node.components}
+        return {c: list(preorder(merge(list(kept), c, by_thread))) for c in components}
+
+
+@dataclass
+class Row:
+    label: str = None
+    thread: int = None
+    count: int = 0
+    children: dict = field(default_factory=dict)
+
+
+def merge(nodes, component, by_thread):
+    """A node that did not measure the component leaves its children to the row above."""
+    rows = {nodes[0]: Row()}
+    for node in nodes[1:]:
+        row = rows[node.parent]
+        if component in node.components:
+            name = (node.label, node.thread if by_thread else None)
+            row = row.children.setdefault(node if node.timeline else name, Row(*name))
+            row.count += node.laps
+        rows[node] = row
+    return rows[nodes[0]]
+
+
+def preorder(row, path=()):
+    for child in row.children.values():
+        yield (*path, child.label), child.thread, child.count
+        yield from preorder(child, (*path, child.label))
