@@ -97,6 +97,7 @@ enum TIMEMORY_NATIVE_COMPONENT {
     /* Never below 97, or the library would read on past the end of a list. */
     TIMEMORY_USER_COMPONENT_ENUM TIMEMORY_COMPONENTS_END_idx =
         TIMEMORY_NATIVE_COMPONENTS_END_idx +
+        /* NOLINTNEXTLINE(bugprone-branch-clone) */
         (TIMEMORY_USER_COMPONENT_ENUM_SIZE < 16 ? 16 : TIMEMORY_USER_COMPONENT_ENUM_SIZE)
 };
 

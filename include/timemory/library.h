@@ -66,8 +66,9 @@ TIMEMORY_EXPORT void timemory_resume(void);
 TIMEMORY_EXPORT void timemory_set_environ(const char *name, const char *value, int overwrite,
                                           int reread);
 
-/* Each thread has a stack of component sets, and measures with the top one. A thread starts with a
- * copy of the main thread's stack. Lists are names such as "wall_clock, peak_rss". */
+/* Each thread has a stack of component sets, and measures with the top one. It starts, at its first
+ * use, as a copy of the first stack that was used. Lists are names such as "wall_clock, peak_rss".
+ */
 TIMEMORY_EXPORT void timemory_set_default(const char *components);
 TIMEMORY_EXPORT void timemory_add_components(const char *components);
 TIMEMORY_EXPORT void timemory_remove_components(const char *components);

@@ -52,9 +52,11 @@ TIMEMORY_INLINE void timemory_site_end_if_begun(struct timemory_site *const *tok
 
 TIMEMORY_END_DECLARATIONS
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of declarations */
 #define TIMEMORY_SITE_BEGIN(declaration, site, label) \
     static struct timemory_site site = { label, 0 };  \
     declaration = timemory_site_begin_unless_paused(&site)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define TIMEMORY_REGION_BEGIN(token, label)                \
     TIMEMORY_SITE_BEGIN(struct timemory_site *const token, \

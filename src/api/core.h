@@ -80,9 +80,9 @@ void tim_api_reread_environment(bool only_if_started);
 void tim_api_finalize(void);
 int tim_api_write_report(const char *directory);
 void tim_api_edit_stack(enum tim_stack_edit edit, const struct tim_components *components);
-void tim_api_push_region(const char *name);
-void tim_api_pop_region(const char *name);
-uint64_t tim_api_begin_record(const char *name, const struct tim_components *components,
+void tim_api_push_region(const char *text);
+void tim_api_pop_region(const char *text);
+uint64_t tim_api_begin_record(const char *text, const struct tim_components *components,
                               unsigned flags);
 void tim_api_end_record(uint64_t id, unsigned flags);
 struct timemory_site *tim_api_begin_site(struct timemory_site *site);
@@ -90,8 +90,8 @@ void tim_api_end_site(struct timemory_site *site);
 const char *tim_api_keep_label(const char *text);
 void tim_api_initialize_traces(const char *components, bool read_command_line, const char *command);
 bool tim_api_traces_are_initialized(void);
-void tim_api_push_trace(const char *name);
-void tim_api_pop_trace(const char *name);
+void tim_api_push_trace(const char *text);
+void tim_api_pop_trace(const char *text);
 void tim_api_name_trace(uint64_t id, const char *name);
 const char *tim_api_trace_name(uint64_t id);
 bool tim_api_is_throttled(const char *name);
