@@ -45,8 +45,25 @@ static void end_writing(const struct host_state *host)
     errno = host->error;
 }
 
+static void warn_about_reports(int error)
+{
+    tim_warn("cannot write the reports: %s", tim_error_text(error));
+}
+
+static int read_and_write(void *request)
+{
+    struct tim_profile profile = { 0 };
+    int result = tim_store_read(&profile);
+    if (result < 0)
+        warn_about_reports(result);
+    else
+        result = tim_views_write(&profile, request);
+    tim_profile_free(&profile);
+    return result;
+}
+
 /* `directory` may be NULL. */
-static int write_views(const char *directory, bool components)
+static int write_views(const char *directory, bool components, bool at_exit)
 {
     /* Under `writing`; too large for a small thread's stack. */
     static char folder[PATH_MAX];
@@ -61,18 +78,16 @@ static int write_views(const char *directory, bool components)
     struct tim_views_request request = { folder, prefix, !tim_location_has_plain_names(),
                                          components, -1 };
     tim_unlock();
+    int result = tim_output_prefix(prefix);
+    if (result < 0) {
+        warn_about_reports(result);
+        return result;
+    }
     if (components && tim_setting_flag(TIM_SETTING_COUT_OUTPUT))
-        request.stdout_fd = tim_flushed_stdout();
-
-    struct tim_profile profile = { 0 };
-    int result = folder[0] ? tim_output_prefix(prefix) : -ENAMETOOLONG;
-    result = result < 0 ? result : tim_store_read(&profile);
-    if (result < 0)
-        tim_warn("cannot write the reports: %s", tim_error_text(result));
-    else
-        result = tim_views_write(&profile, &request);
-    tim_profile_free(&profile);
-    return result;
+        request.stdout_fd = tim_flushed_stdout(at_exit);
+    return tim_descriptors_are_used_up()
+               ? tim_call_with_own_descriptors(read_and_write, &request, request.stdout_fd)
+               : read_and_write(&request);
 }
 
 static void finish(bool at_exit)
@@ -80,17 +95,17 @@ static void finish(bool at_exit)
     tim_recorder_start();
     tim_thread_end_regions();
     tim_recorder_close();
-    bool enabled = tim_setting_flag(TIM_SETTING_ENABLED);
-    if (enabled && !at_exit && !tim_fork_is_child())
+    bool even_if_empty = tim_setting_flag(TIM_SETTING_ENABLED) && !tim_fork_is_child();
+    if (even_if_empty && !at_exit)
         tim_store_open();
     if (!tim_store_is_open())
         return;
 
-    bool wanted = enabled || !tim_store_is_empty();
+    bool wanted = even_if_empty || !tim_store_is_empty();
     bool automatic = tim_setting_flag(TIM_SETTING_AUTO_OUTPUT);
     tim_store_finish(wanted && tim_setting_flag(TIM_SETTING_FILE_OUTPUT));
     if (wanted && (automatic || !at_exit))
-        write_views(NULL, automatic);
+        write_views(NULL, automatic, at_exit);
     if (tim_setting_flag(TIM_SETTING_BANNER))
         tim_inform("finalized");
 }
@@ -110,9 +125,20 @@ void tim_api_finalize(void)
     finalize(false);
 }
 
+static void finalize_in_parent(void *unused)
+{
+    (void) unused;
+    if (tim_is_main_thread())
+        tim_api_finalize_at_exit();
+}
+
 void tim_api_finalize_at_exit(void)
 {
-    if (tim_recorder_is_started())
+    /* A vfork child that calls exit uses up its parent's exit handlers and destructors. Those of
+     * the thread have been run by now, so a new one is left for the parent. */
+    if (tim_fork_memory_is_borrowed())
+        tim_call_at_thread_end(finalize_in_parent);
+    else if (tim_recorder_is_started())
         finalize(true);
 }
 
@@ -122,8 +148,8 @@ static int report_now(const char *directory)
         return -ESHUTDOWN;
     if (!tim_store_is_open())
         return 0; /* nothing has been recorded */
-    int copied = tim_store_checkpoint();
-    int written = write_views(directory, true);
+    int copied = tim_store_checkpoint(false);
+    int written = write_views(directory, true, false);
     return written < 0 ? written : copied;
 }
 

@@ -11,7 +11,7 @@ static bool initialized;
 
 void tim_api_reread_environment(bool only_if_started)
 {
-    if (tim_recorder_is_closed())
+    if (tim_recorder_is_closed() || tim_fork_memory_is_borrowed())
         return;
     if (tim_recorder_is_started()) {
         tim_settings_read_environment();
@@ -34,7 +34,7 @@ bool tim_api_initialize_once(int argc, const char *const *argv)
     /* This makes the caller the main thread, and sets up outside any region. */
     struct tim_thread *self = tim_thread_enter();
     if (self) {
-        if (tim_setting_flag(TIM_SETTING_ENABLED))
+        if (tim_setting_flag(TIM_SETTING_ENABLED) && !tim_fork_is_child())
             tim_store_open();
         tim_thread_leave(self);
     }
@@ -69,6 +69,8 @@ static void assign_defaults(const timemory_settings *defaults)
 
 void tim_api_initialize(int argc, char **argv, const timemory_settings *defaults)
 {
+    if (tim_fork_memory_is_borrowed())
+        return;
     if (defaults)
         assign_defaults(defaults);
     if (!tim_api_initialize_once(TIM_MAX(argc, 0), (const char *const *) argv) && defaults &&

@@ -47,6 +47,16 @@ int tim_file_close(int fd)
     return result;
 }
 
+bool tim_descriptors_are_used_up(void)
+{
+    int first = tim_file_open("/", O_PATH);
+    if (first < 0)
+        return first == -EMFILE;
+    int second = move_up(first, STDERR_FILENO + 1);
+    tim_file_close(second < 0 ? first : second);
+    return second < 0;
+}
+
 static int write_all(int fd, const char *bytes, size_t size)
 {
     while (size > 0) {
@@ -163,6 +173,13 @@ bool tim_file_exists(const char *path)
     return TIM_SYSCALL(faccessat, AT_FDCWD, path, F_OK) == 0;
 }
 
+bool tim_paths_meet(const char *first, const char *second)
+{
+    struct stat status = { 0 };
+    return TIM_SYSCALL(newfstatat, AT_FDCWD, first, &status, 0) == 0 &&
+           tim_kept_is_at(&(struct tim_kept_file){ 0, status.st_dev, status.st_ino }, second);
+}
+
 static int make_folder(const char *path)
 {
     int result = (int) TIM_SYSCALL(mkdirat, AT_FDCWD, path, 0777);
@@ -260,6 +277,17 @@ int tim_file_try_lock(int fd, uint32_t byte)
     return result == -EACCES ? -EAGAIN : result;
 }
 
+bool tim_file_is_locked(const char *path)
+{
+    int fd = tim_file_open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    struct flock lock = { .l_type = F_WRLCK, .l_whence = SEEK_SET };
+    bool locked = TIM_SYSCALL(fcntl, fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    tim_file_close(fd);
+    return locked;
+}
+
 void tim_kept_adopt(struct tim_kept_file *kept, int fd)
 {
     int moved = move_up(fd, FIRST_KEPT_FD);
@@ -299,6 +327,19 @@ void tim_kept_close(struct tim_kept_file *kept)
     if (tim_kept_fd(kept) >= 0)
         tim_file_close(kept->fd);
     kept->fd = 0;
+}
+
+void tim_kept_close_if_scarce(struct tim_kept_file *kept)
+{
+    if (kept->fd < FIRST_KEPT_FD)
+        tim_kept_close(kept);
+}
+
+bool tim_kept_is_at(const struct tim_kept_file *kept, const char *path)
+{
+    struct stat status = { 0 };
+    return TIM_SYSCALL(newfstatat, AT_FDCWD, path, &status, 0) == 0 &&
+           status.st_dev == kept->device && status.st_ino == kept->inode;
 }
 
 const char *tim_error_text(int negative_errno)

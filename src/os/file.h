@@ -13,6 +13,8 @@
 /* A close-on-exec descriptor that is never 0, 1 or 2, even if the host has closed those. */
 int tim_file_open(const char *path, int flags);
 int tim_file_close(int fd);
+/* Whether the host has left fewer than the two descriptors that writing a report can take. */
+bool tim_descriptors_are_used_up(void);
 
 /* Writes everything. A closed pipe or a file size limit is an error, not a signal. */
 int tim_file_write(int fd, const void *bytes, size_t size);
@@ -33,6 +35,8 @@ bool tim_folder_is_mappable(const char *folder);
 /* Joins a relative path to the working directory. */
 int tim_path_absolute(char absolute[PATH_MAX], const char *path);
 bool tim_file_exists(const char *path);
+/* Whether both lead to one file or folder. */
+bool tim_paths_meet(const char *first, const char *second);
 
 /* Creates a folder and its parents. Returns how many are new, so 0 if it existed. */
 int tim_folder_create(const char *path);
@@ -50,6 +54,8 @@ int tim_file_rename_new(const char *from, const char *to);
 /* Locks one byte, until the process ends or closes the file; -EAGAIN if another process has it.
  * Children do not inherit the lock. */
 int tim_file_try_lock(int fd, uint32_t byte);
+/* Whether another process has any byte. Asking ends this process's own locks on the file. */
+bool tim_file_is_locked(const char *path);
 
 /* A descriptor that stays open while the host runs. The host may close it and reuse the number,
  * so its identity is checked at every use. All zero is "none". */
@@ -66,6 +72,10 @@ int tim_kept_fd(const struct tim_kept_file *kept);
 /* Opens `path` again if it is still the same file, and returns the descriptor. */
 int tim_kept_reopen(struct tim_kept_file *kept, const char *path, int flags);
 void tim_kept_close(struct tim_kept_file *kept);
+/* Closes a descriptor that could not be moved out of the way: the host has few, and may need it. */
+void tim_kept_close_if_scarce(struct tim_kept_file *kept);
+/* Whether `path` leads to the file, which need not be open any more. */
+bool tim_kept_is_at(const struct tim_kept_file *kept, const char *path);
 
 /* What strerror says in the C locale, without its locks. */
 const char *tim_error_text(int negative_errno);

@@ -13,6 +13,7 @@
 
 struct wiped {
     uint64_t identity; /* the epoch in the upper half and the pid in the lower; 0 after a fork */
+    bool ran_handlers;
     _Alignas(TIM_CACHE_LINE) uint32_t word;
 };
 
@@ -22,7 +23,7 @@ static uint32_t inherited_epoch;
 /* Also fixes the child's identity now, before a vfork child of its own can claim it. */
 static void wipe(void)
 {
-    *wiped = (struct wiped){ 0 };
+    *wiped = (struct wiped){ .ran_handlers = true };
     tim_fork_epoch();
 }
 
@@ -71,6 +72,11 @@ uint32_t tim_fork_epoch(void)
 bool tim_fork_memory_is_borrowed(void)
 {
     return (uint32_t) identity() != (uint32_t) getpid();
+}
+
+bool tim_fork_bypassed_libc(void)
+{
+    return tim_fork_is_child() && !get_wiped()->ran_handlers;
 }
 
 uint32_t *tim_fork_wiped_word(void)

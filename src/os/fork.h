@@ -17,6 +17,9 @@ static inline bool tim_fork_is_child(void)
 /* Whether this is a vfork child, which runs in its parent's memory. Costs a system call. */
 bool tim_fork_memory_is_borrowed(void);
 
+/* Whether a raw clone or _Fork made this process, so that libc's locks may be held for ever. */
+bool tim_fork_bypassed_libc(void);
+
 /* A word, on a cache line of its own, that the caller may write and that every fork zeroes. */
 uint32_t *tim_fork_wiped_word(void);
 

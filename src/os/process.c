@@ -1,17 +1,34 @@
 #include "os/process.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 
 #include "os/compiler.h"
 #include "os/file.h"
 #include "os/fork.h"
+#include "os/syscall.h"
 
-#define FIELDS_FROM_STATE_TO_THREADS 17
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+#ifndef CLOSE_RANGE_UNSHARE
+#define CLOSE_RANGE_UNSHARE (1U << 1)
+#endif
+
+#define ROOM_FOR_DESCRIPTORS 4
+#define LINKS_OF_EMPTY_FOLDER 2
+
+/* glibc's support for C++ thread_local objects. */
+extern int add_thread_destructor(void (*function)(void *), void *argument,
+                                 void *library) __asm__("__cxa_thread_atexit_impl")
+    __attribute__((weak));
 
 void tim_host_name(char name[TIM_HOST_NAME_SIZE])
 {
@@ -36,44 +53,103 @@ void tim_command_line(char *text, size_t size)
         text[i] = text[i] ? text[i] : ' ';
 }
 
-int tim_start_helper_thread(void *(*body)(void *) )
+static int create_thread(pthread_t *thread, void *(*body)(void *), void *argument)
 {
+    if (tim_fork_bypassed_libc())
+        return -EDEADLK;
     int saved_errno = errno;
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    pthread_t thread;
-    int error = pthread_create(&thread, NULL, body, NULL);
+    int error = pthread_create(thread, NULL, body, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (error == 0)
-        pthread_detach(thread);
     errno = saved_errno;
     return -error;
 }
 
-bool tim_is_last_thread(void)
+int tim_start_helper_thread(void *(*body)(void *) )
 {
-    /* An ended main thread stays in the count as a zombie. The state follows the program's name,
-     * which may hold any character. */
-    char status[512];
-    tim_file_read_text("/proc/self/stat", status, sizeof status);
-    const char *field = strrchr(status, ')');
-    if (!field || strncmp(field, ") Z ", 4) != 0)
-        return false;
-    field += 2;
-    for (int i = 0; field && i < FIELDS_FROM_STATE_TO_THREADS; i++)
-        field = strchr(field + 1, ' ');
-    return field && strncmp(field, " 2 ", 3) == 0;
+    pthread_t thread;
+    int result = create_thread(&thread, body, NULL);
+    if (result == 0)
+        pthread_detach(thread);
+    return result;
 }
 
-int tim_flushed_stdout(void)
+struct call {
+    int (*job)(void *);
+    void *argument;
+    int first_closed;
+    int result;
+};
+
+static void *call_apart(void *argument)
 {
+    struct call *call = argument;
+    /* Before Linux 5.9 the table is copied whole, and making some room in it has to do. */
+    if (TIM_SYSCALL(close_range, call->first_closed, ~0U, CLOSE_RANGE_UNSHARE) < 0 &&
+        TIM_SYSCALL(unshare, CLONE_FILES) == 0)
+        for (int i = 0; i < ROOM_FOR_DESCRIPTORS; i++)
+            tim_file_close(call->first_closed + i);
+    call->result = call->job(call->argument);
+    return NULL;
+}
+
+int tim_call_with_own_descriptors(int (*job)(void *), void *argument, int last_needed)
+{
+    struct call call = { job, argument, TIM_MAX(last_needed, STDERR_FILENO) + 1, 0 };
+    pthread_t thread;
+    if (create_thread(&thread, call_apart, &call) < 0)
+        return job(argument);
+    pthread_join(thread, NULL);
+    return call.result;
+}
+
+int tim_is_last_thread(void)
+{
+    /* No file is opened, since the host may have no descriptor to spare. The folder has a link for
+     * each thread. An ended main thread stays among them, but loses its working directory. */
+    struct stat tasks = { 0 };
+    int result = (int) TIM_SYSCALL(newfstatat, AT_FDCWD, "/proc/self/task", &tasks, 0);
+    if (result < 0)
+        return result;
+    char first_byte;
+    return tasks.st_nlink <= LINKS_OF_EMPTY_FOLDER + 2 &&
+           TIM_SYSCALL(readlinkat, AT_FDCWD, "/proc/self/cwd", &first_byte, (size_t) 1) == -ENOENT;
+}
+
+void tim_call_at_thread_end(void (*function)(void *))
+{
+    static char in_this_library;
+
+    if (add_thread_destructor)
+        add_thread_destructor(function, NULL, &in_this_library);
+}
+
+bool tim_is_main_thread(void)
+{
+    return syscall(SYS_gettid) == getpid();
+}
+
+static bool has_lost_its_reader(int fd)
+{
+    struct pollfd stream = { .fd = fd };
+    struct timespec no_wait = { 0 };
+    return TIM_SYSCALL(ppoll, &stream, 1, &no_wait, NULL, 0) > 0;
+}
+
+int tim_flushed_stdout(bool exiting)
+{
+    /* Flushing into a broken pipe would end the host sooner than its own flush does. */
+    int fd = fileno_unlocked(stdout);
+    if (fd < 0 || has_lost_its_reader(fd))
+        return -1;
     /* A forked child's buffer repeats its parent's, and is often meant to be dropped by _exit.
      * Another thread may hold the stream for ever. */
-    if (!tim_fork_is_child() && ftrylockfile(stdout) == 0) {
+    if ((exiting || !tim_fork_is_child()) && ftrylockfile(stdout) == 0) {
         fflush(stdout);
         funlockfile(stdout);
     }
-    return fileno_unlocked(stdout);
+    return fd;
 }

@@ -17,10 +17,19 @@ void tim_command_line(char *text, size_t size);
 
 /* A detached thread with all signals blocked. Returns 0 or a negative errno value. */
 int tim_start_helper_thread(void *(*body)(void *) );
-/* For a helper thread: whether all the others have ended. */
-bool tim_is_last_thread(void);
+/* Runs `job` on a thread that has its own table of descriptors, where the system allows that, with
+ * the standard streams and those up to `last_needed` in it. So the job finds free numbers, and
+ * neither it nor the host can get or close the other's. Waits, and returns the job's result. Not
+ * under tim_lock, and with cancellation off. */
+int tim_call_with_own_descriptors(int (*job)(void *), void *argument, int last_needed);
+/* For a helper thread: 1 if all the others have ended, else 0, or a negative errno value. */
+int tim_is_last_thread(void);
+bool tim_is_main_thread(void);
+/* Has `function` called when this thread calls exit, or ends without being the main one. Uses
+ * malloc. Does nothing with a libc that cannot. */
+void tim_call_at_thread_end(void (*function)(void *));
 
 /* A descriptor for the host's standard output with nothing buffered before it, or -1. */
-int tim_flushed_stdout(void);
+int tim_flushed_stdout(bool exiting);
 
 #endif

@@ -22,9 +22,10 @@ static struct {
     bool growing;
     bool in_place; /* the mapped file is in the run's folder */
     bool checkpoints;
-    char start[PATH_MAX];       /* of the mapped file's name, up to the host */
-    char mapped[PATH_MAX];      /* empty if there is no such file */
-    char destination[PATH_MAX]; /* empty until it is needed */
+    char start[PATH_MAX];             /* of the mapped file's name, up to the host */
+    char mapped[PATH_MAX];            /* empty if there is no such file */
+    char destination[PATH_MAX];       /* empty until it is needed */
+    struct tim_location_trace former; /* an earlier output folder that the mapped file is in */
 } backing;
 
 static void forget_parent(void)
@@ -33,7 +34,7 @@ static void forget_parent(void)
         return;
     tim_kept_close(&backing.file);
     backing.growing = backing.in_place = backing.checkpoints = false;
-    backing.mapped[0] = backing.destination[0] = '\0';
+    backing.mapped[0] = backing.destination[0] = backing.former.folder[0] = '\0';
     backing.epoch = tim_fork_epoch();
 }
 
@@ -76,6 +77,7 @@ static int create_at_start(size_t size, void **segment)
     int result = map_segment(fd, size, segment);
     if (result == 0) {
         tim_kept_adopt(&backing.file, fd);
+        tim_kept_close_if_scarce(&backing.file);
         backing.growing = true;
         return 0;
     }
@@ -132,7 +134,7 @@ void *tim_backing_create(size_t size)
     backing.checkpoints = false;
     backing.in_place = result == 0;
     if (result < 0)
-        tim_warn("cannot create a profile in '%s': %s; it stays in memory until the end",
+        tim_warn("cannot create a profile in '%.800s': %s; it stays in memory until the end",
                  tim_location_folder(), tim_error_text(result));
     return segment;
 }
@@ -146,10 +148,25 @@ static int rename_mapped(const char *start)
     return result;
 }
 
+/* Two paths may lead to one folder. A copy beside the mapped file would count every lap twice. */
+static bool is_in_run_folder(void)
+{
+    char path[PATH_MAX];
+    if (!backing.mapped[0] || tim_location_run_folder(path, tim_location_folder()) < 0)
+        return false;
+    size_t length = strlen(path);
+    snprintf(path + length, PATH_MAX - length, "%s", strrchr(backing.mapped, '/'));
+    return tim_kept_is_at(&backing.file, path);
+}
+
 void tim_backing_publish(void)
 {
-    if (backing.mapped[0] && rename_mapped(backing.start) < 0)
+    if (backing.mapped[0] && rename_mapped(backing.start) < 0) {
         backing.in_place = false;
+    } else if (backing.checkpoints && is_in_run_folder()) {
+        backing.in_place = true;
+        backing.checkpoints = false;
+    }
 }
 
 void *tim_backing_extend(size_t size)
@@ -160,8 +177,9 @@ void *tim_backing_extend(size_t size)
     void *segment;
     int result = map_segment(fd >= 0 ? fd : tim_kept_reopen(&backing.file, backing.mapped, O_RDWR),
                              size, &segment);
-    backing.growing = result == 0;
-    if (result < 0 && result != -ENOMEM)
+    tim_kept_close_if_scarce(&backing.file);
+    backing.growing = result == 0 || result == -ENOMEM;
+    if (!backing.growing)
         tim_warn("cannot extend '%s': %s; new rows stay in memory until the end", backing.mapped,
                  tim_error_text(result));
     return segment;
@@ -170,6 +188,11 @@ void *tim_backing_extend(size_t size)
 bool tim_backing_is_in_place(void)
 {
     return backing.in_place;
+}
+
+bool tim_backing_is_still_in_place(void)
+{
+    return backing.in_place && tim_kept_is_at(&backing.file, backing.mapped);
 }
 
 bool tim_backing_needs_checkpoints(void)
@@ -192,12 +215,15 @@ void tim_backing_move(void)
     if (!backing.in_place && backing.destination[0])
         tim_file_remove(backing.destination);
     backing.destination[0] = '\0';
-    if (tim_setting_flag(TIM_SETTING_FILE_OUTPUT)) {
-        /* A mapping cannot follow to another file system, so it stays and is copied from. */
-        bool claimed = tim_location_claim() == 0;
-        backing.in_place = claimed && backing.in_place && move_into_run_folder() == 0;
-        backing.checkpoints = claimed && !backing.in_place && tim_setting_flag(TIM_SETTING_LIVE);
-    }
+
+    /* A mapping cannot follow to another file system, so it stays and is copied from. */
+    bool claimed = tim_setting_flag(TIM_SETTING_FILE_OUTPUT) && tim_location_claim() == 0;
+    bool was_in_place = backing.in_place;
+    backing.in_place =
+        claimed && (is_in_run_folder() || (was_in_place && move_into_run_folder() == 0));
+    backing.checkpoints = claimed && !backing.in_place && tim_setting_flag(TIM_SETTING_LIVE);
+    if (was_in_place && !backing.in_place)
+        backing.former = old;
     tim_location_clean(&old);
 }
 
@@ -218,6 +244,14 @@ int tim_backing_destination(char path[PATH_MAX])
     return 0;
 }
 
+bool tim_backing_keep_copy(const char *path)
+{
+    if (strcmp(path, backing.in_place ? backing.mapped : backing.destination) == 0)
+        return true;
+    tim_file_remove(path);
+    return false;
+}
+
 void tim_backing_close(void)
 {
     tim_kept_close(&backing.file);
@@ -229,6 +263,7 @@ void tim_backing_retire(void)
     if (backing.in_place || !backing.mapped[0])
         return;
     tim_file_remove(backing.mapped);
+    tim_location_clean(&backing.former);
     *strrchr(backing.mapped, '/') = '\0';
     if (strcmp(backing.mapped, NODE_LOCAL_FOLDER) != 0)
         tim_folder_remove(backing.mapped);

@@ -11,9 +11,11 @@
 void *tim_backing_create(size_t size);
 /* Gives the file its name, once it holds a valid profile. */
 void tim_backing_publish(void);
-/* The next segment of the file. Once this has returned NULL it always does. */
+/* The next segment of the file. NULL if the file cannot grow, or without address space. */
 void *tim_backing_extend(size_t size);
+/* Whether the mapped file was put in the output folder, and whether nobody has removed it since. */
 bool tim_backing_is_in_place(void);
+bool tim_backing_is_still_in_place(void);
 /* Whether the profile gets into the output folder only by being copied there. */
 bool tim_backing_needs_checkpoints(void);
 /* After the output folder has changed. */
@@ -21,7 +23,8 @@ void tim_backing_move(void);
 
 /* Where the compact profile belongs. Returns 0 or a negative errno value. */
 int tim_backing_destination(char path[PATH_MAX]);
-/* Closes the file, which leaves a descriptor free even if the host has used up the others. */
+/* Removes a copy, and returns false, if the output folder changed while it was being written. */
+bool tim_backing_keep_copy(const char *path);
 void tim_backing_close(void);
 /* The compact profile is in place, so a mapped file elsewhere can go. */
 void tim_backing_retire(void);

@@ -20,13 +20,22 @@ static int64_t interval_ns(void)
     return (int64_t) (TIM_MIN(seconds, LONGEST_INTERVAL_SECONDS) * TIM_NS_PER_SECOND);
 }
 
+static void warn_about_checkpoints(const char *step, int error)
+{
+    tim_warn("cannot %s for checkpoints: %s; the profile is written at the end", step,
+             tim_error_text(error));
+}
+
 /* A program whose main thread called pthread_exit ends with its last thread, so ours must not be
  * that one. Returns whether to go on. */
 static bool wait_for(int64_t ns)
 {
     for (; ns > 0; ns -= LONGEST_NAP_NS) {
         tim_clock_sleep(TIM_MIN(ns, LONGEST_NAP_NS));
-        if (tim_recorder_is_closed() || tim_is_last_thread())
+        int last = tim_is_last_thread();
+        if (last < 0)
+            warn_about_checkpoints("read /proc", last);
+        if (last || tim_recorder_is_closed())
             return false;
     }
     return true;
@@ -39,7 +48,7 @@ static void *copy_now_and_then(void *unused)
     int64_t first = (int64_t) (FIRST_COPY_SECONDS * (1 + place) * TIM_NS_PER_SECOND);
     int64_t wait = TIM_MIN(first, interval_ns());
     for (double share = 1 - place; wait_for(wait); share = 1) {
-        tim_store_checkpoint();
+        tim_store_checkpoint(true);
         wait = TIM_MAX((int64_t) (share * (double) interval_ns()), 1);
     }
     return unused;
@@ -49,10 +58,10 @@ void tim_checkpoints_start(void)
 {
     static uint32_t started_in_epoch;
 
-    if (TIM_EXCHANGE(started_in_epoch, tim_fork_epoch()) == tim_fork_epoch())
+    if (tim_recorder_is_closed() || !tim_store_needs_checkpoints() ||
+        TIM_EXCHANGE(started_in_epoch, tim_fork_epoch()) == tim_fork_epoch())
         return;
     int result = tim_start_helper_thread(copy_now_and_then);
     if (result < 0)
-        tim_warn("cannot start a thread for checkpoints: %s; the profile is written at the end",
-                 tim_error_text(result));
+        warn_about_checkpoints("start a thread", result);
 }

@@ -11,9 +11,12 @@
 #include "os/process.h"
 #include "settings/launch.h"
 #include "settings/paths.h"
+#include "settings/settings.h"
 
-static char configured[PATH_MAX];
+static const char *pattern = "";
+static char configured[PATH_MAX]; /* the pattern, filled in */
 static char resolved[PATH_MAX];
+static int unresolved; /* why, as a negative errno value */
 
 static struct {
     uint32_t epoch; /* 0 if there is no claim */
@@ -27,17 +30,30 @@ static int fits(int length)
     return length < PATH_MAX ? 0 : -ENAMETOOLONG;
 }
 
+static int resolve(const char *folder, const char *new_pattern)
+{
+    /* A forked child fills in its own pid, but starts from where its parent did. */
+    if (tim_fork_is_child() && configured[0] && !unresolved && strcmp(pattern, new_pattern) == 0) {
+        size_t base = strlen(resolved) - strlen(configured);
+        base = TIM_MIN(base, strlen(resolved)); /* the fork may have come between the two */
+        return fits((int) base + snprintf(resolved + base, PATH_MAX - base, "%s", folder));
+    }
+    return tim_path_absolute(resolved, folder);
+}
+
 bool tim_location_follow_settings(void)
 {
     char folder[PATH_MAX];
-    if (tim_output_folder(folder) < 0)
-        folder[0] = '\0';
+    int result = tim_output_folder(folder);
     if (strcmp(folder, configured) == 0)
         return false;
+    const char *new_pattern = tim_setting_text(TIM_SETTING_OUTPUT_PATH);
+    unresolved = result < 0 ? result : resolve(folder, new_pattern);
+    pattern = new_pattern;
     memcpy(configured, folder, strlen(folder) + 1);
-    if (!folder[0] || tim_path_absolute(resolved, folder) < 0)
-        resolved[0] = '\0';
-    return true;
+    if (unresolved)
+        memcpy(resolved, folder, strlen(folder) + 1);
+    return claim.epoch != tim_fork_epoch() || !tim_paths_meet(claim.trace.folder, resolved);
 }
 
 const char *tim_location_folder(void)
@@ -79,41 +95,70 @@ static bool lock_plain_names(void)
     if (tim_output_prefix(path) < 0)
         return true;
     uint32_t byte = (uint32_t) tim_hash_text(path, strlen(path)) >> 1;
-    return tim_file_try_lock(claim.lock.fd, byte) != -EAGAIN;
+    bool taken = tim_file_try_lock(claim.lock.fd, byte) == -EAGAIN;
+    tim_kept_close_if_scarce(&claim.lock);
+    return !taken;
 }
 
-static bool is_first_of_run(bool made_run_folder)
+static int name_first_mark(char path[PATH_MAX], const char *folder)
 {
-    if (tim_fork_is_child())
-        return false;
-    if (tim_launch_rank() >= 0)
-        return tim_launch_rank() == 0;
-    return made_run_folder || !tim_launch_run_is_shared();
+    return fits(snprintf(path, PATH_MAX, "%s/runs/%s/.first", folder, tim_launch_run_id()));
+}
+
+/* Making the run's folder would not tell: a forked child may have, or this process before exec. */
+static bool take_first_mark(void)
+{
+    char path[PATH_MAX];
+    char own[TIM_HOST_NAME_SIZE + 16];
+    tim_host_name(own);
+    snprintf(own + strlen(own), sizeof own - strlen(own), " %d\n", (int) getpid());
+    int fd = name_first_mark(path, resolved);
+    fd = fd < 0 ? fd : tim_file_open(path, O_WRONLY | O_CREAT | O_EXCL);
+    if (fd >= 0) {
+        tim_file_write(fd, own, strlen(own));
+        tim_file_close(fd);
+        claim.trace.made_first_mark = true;
+    }
+    char holder[sizeof own];
+    return fd != -EEXIST ||
+           (tim_file_read_text(path, holder, sizeof holder) > 0 && strcmp(holder, own) == 0);
+}
+
+static bool may_be_first_of_run(void)
+{
+    return !tim_fork_is_child() && tim_launch_rank() <= 0;
+}
+
+static bool is_first_of_run(void)
+{
+    return may_be_first_of_run() &&
+           (!tim_launch_run_is_shared() || tim_launch_rank() == 0 || take_first_mark());
 }
 
 int tim_location_claim(void)
 {
-    if (claim.epoch == tim_fork_epoch()) {
-        claim.plain = claim.plain && lock_plain_names();
+    if (claim.epoch == tim_fork_epoch())
         return 0;
-    }
     char path[PATH_MAX];
-    if (!resolved[0] || tim_location_run_folder(path, resolved) < 0)
-        return -ENAMETOOLONG;
-    int made = tim_folder_create(path);
+    int made = unresolved ? unresolved : tim_location_run_folder(path, resolved);
+    made = made < 0 ? made : tim_folder_create(path);
     if (made < 0)
         return made;
+    claim.trace.made_first_mark = false;
     claim.trace.made_runs = made > 1;
     claim.trace.made_folder = made > 2;
     memcpy(claim.trace.folder, resolved, strlen(resolved) + 1);
-    claim.plain = is_first_of_run(made > 0) && lock_plain_names();
+    claim.plain = is_first_of_run() && lock_plain_names();
     claim.epoch = tim_fork_epoch();
     return 0;
 }
 
 bool tim_location_has_plain_names(void)
 {
-    return claim.epoch == tim_fork_epoch() ? claim.plain : is_first_of_run(true);
+    if (claim.epoch != tim_fork_epoch())
+        return may_be_first_of_run();
+    claim.plain = claim.plain && lock_plain_names();
+    return claim.plain;
 }
 
 void tim_location_release(struct tim_location_trace *trace)
@@ -128,9 +173,14 @@ void tim_location_release(struct tim_location_trace *trace)
 void tim_location_clean(const struct tim_location_trace *trace)
 {
     char path[PATH_MAX];
-    if (!trace->folder[0] || tim_location_run_folder(path, trace->folder) < 0 ||
-        tim_folder_remove(path) < 0 || !trace->made_runs ||
-        fits(snprintf(path, sizeof path, "%s/runs/.lock", trace->folder)) < 0)
+    if (!trace->folder[0])
+        return;
+    if (trace->made_first_mark && name_first_mark(path, trace->folder) == 0)
+        tim_file_remove(path);
+    if (tim_location_run_folder(path, trace->folder) < 0 || tim_folder_remove(path) < 0 ||
+        !trace->made_runs ||
+        fits(snprintf(path, sizeof path, "%s/runs/.lock", trace->folder)) < 0 ||
+        tim_file_is_locked(path))
         return;
     tim_file_remove(path);
     *strrchr(path, '/') = '\0';

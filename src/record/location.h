@@ -6,17 +6,18 @@
 #include <stdbool.h>
 
 /* Resolves the output folder against the working directory, if its setting is new. Returns whether
- * it was. */
+ * it is another folder now. */
 bool tim_location_follow_settings(void);
-/* The absolute folder; empty if its name is too long. */
+/* The absolute folder; as the user gave it if it cannot be resolved. */
 const char *tim_location_folder(void);
 /* As the user gave it, if that still leads to the same place. */
 const char *tim_location_short_folder(void);
 
 /* Creates the run's folder and tries for the plain file names. Returns 0 or a negative errno value.
- * Repeating it is harmless, and restores a claim that the host has closed. */
+ * Repeating it is harmless. */
 int tim_location_claim(void);
-/* Whether this process writes wall.txt, rather than wall-<pid>.txt. */
+/* Whether this process writes wall.txt, rather than wall-<pid>.txt. Restores a lock that the host
+ * has closed. */
 bool tim_location_has_plain_names(void);
 
 /* <folder>/runs/<run>, and in it <host>-<pid>-<n>.tim. Return 0 or -ENAMETOOLONG. */
@@ -28,6 +29,7 @@ struct tim_location_trace {
     char folder[PATH_MAX];
     bool made_folder;
     bool made_runs;
+    bool made_first_mark;
 };
 
 /* Gives up the claim, and says what to clean up once the profile has been moved or removed. */

@@ -6,6 +6,7 @@
 #include "os/fork.h"
 #include "os/lock.h"
 #include "record/budget.h"
+#include "record/checkpoint.h"
 #include "record/set.h"
 #include "record/store.h"
 #include "record/ticks.h"
@@ -46,7 +47,7 @@ void tim_recorder_set_paused(bool paused)
     } while (!paused && tim_recorder_is_closed());
 }
 
-void tim_recorder_apply_settings(void)
+static void apply_settings(void)
 {
     tim_lock();
     bool enabled = tim_setting_flag(TIM_SETTING_ENABLED);
@@ -60,6 +61,12 @@ void tim_recorder_apply_settings(void)
     tim_unlock();
 }
 
+void tim_recorder_apply_settings(void)
+{
+    apply_settings();
+    tim_checkpoints_start();
+}
+
 void tim_recorder_start(void)
 {
     if (tim_recorder_is_started())
@@ -68,7 +75,7 @@ void tim_recorder_start(void)
     tim_lock();
     if (!started) {
         tim_ticks_start();
-        tim_recorder_apply_settings();
+        apply_settings();
         if (tim_setting_flag(TIM_SETTING_BANNER))
             tim_inform("started");
         TIM_PUBLISH(started, true);

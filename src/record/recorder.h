@@ -9,7 +9,7 @@ extern TIM_HIDDEN int tim_paused;
 
 /* Reads the settings on the first call. Creates no file. */
 void tim_recorder_start(void);
-/* To follow any change of a setting. */
+/* To follow any change of a setting. Not under tim_lock. */
 void tim_recorder_apply_settings(void);
 /* Makes every thread choose its components again. */
 void tim_recorder_advance_generation(void);

@@ -57,17 +57,22 @@ static void publish_chunk(enum tim_chunk_type type, uint32_t tree, size_t size)
         TIM_PUBLISH(store.header->size, store.header->size + size);
 }
 
+static void *map_segment(size_t size, bool *in_file)
+{
+    void *segment = store.in_file ? tim_backing_extend(size) : NULL;
+    *in_file = segment != NULL;
+    return segment ? segment : tim_pages_allocate(size);
+}
+
 static bool add_segment(size_t needed)
 {
     if (!TIM_ARRAY_RESERVE(store.spans, store.spans.count + 1))
         return false;
     size_t least = TIM_ROUND_UP(needed, SMALLEST_SEGMENT);
     size_t size = TIM_MAX(least, TIM_MIN(store.total_size, LARGEST_SEGMENT));
-    void *segment = tim_backing_extend(size);
-    bool in_file = segment != NULL;
-    if (!segment && !(segment = tim_pages_allocate(size)))
-        segment = tim_pages_allocate(size = least);
-    if (!segment)
+    bool in_file;
+    void *segment = map_segment(size, &in_file);
+    if (!segment && !(segment = map_segment(size = least, &in_file)))
         return false;
     if (last_span()->size < store.segment_size)
         publish_chunk(TIM_CHUNK_UNUSED, 0, store.segment_size - last_span()->size);
@@ -106,10 +111,13 @@ void *tim_store_allocate(struct tim_appender *appender, size_t size, enum tim_ne
     if (!tim_budget_take(size, need))
         return NULL;
     size_t left = appender->at ? (size_t) (appender->end - appender->at) : 0;
-    if (left < size + (need == TIM_NEED_ESSENTIAL ? 0 : ESSENTIAL_RESERVE) &&
-        !add_chunk(appender, size + ESSENTIAL_RESERVE)) {
-        tim_budget_exhaust();
-        return NULL;
+    if (left < size + (need == TIM_NEED_ESSENTIAL ? 0 : ESSENTIAL_RESERVE)) {
+        if (tim_fork_memory_is_borrowed())
+            return NULL; /* a vfork child's descriptors and limits are not its parent's */
+        if (!add_chunk(appender, size + ESSENTIAL_RESERVE)) {
+            tim_budget_exhaust();
+            return NULL;
+        }
     }
     appender->at += size;
     return appender->at - size;
@@ -191,12 +199,21 @@ bool tim_store_is_empty(void)
 bool tim_store_open(void)
 {
     tim_lock();
-    bool open = tim_store_is_open() || (!store.finished && create());
-    bool checkpoints = open && !store.finished && tim_backing_needs_checkpoints();
+    if (!tim_store_is_open() && !store.finished && !tim_fork_memory_is_borrowed() && !create())
+        tim_warn("out of memory; nothing is recorded");
+    bool checkpoints = tim_store_needs_checkpoints();
     tim_unlock();
     if (checkpoints)
         tim_checkpoints_start();
-    return open;
+    return tim_store_is_open();
+}
+
+bool tim_store_needs_checkpoints(void)
+{
+    tim_lock();
+    bool needed = tim_store_is_open() && !store.finished && tim_backing_needs_checkpoints();
+    tim_unlock();
+    return needed;
 }
 
 void tim_store_follow_settings(void)
@@ -247,7 +264,7 @@ void tim_store_refresh_rate(uint64_t now)
 static int copy_spans(span_list *spans)
 {
     tim_lock();
-    bool copied = TIM_ARRAY_RESERVE(*spans, store.spans.count);
+    bool copied = TIM_ARRAY_RESERVE(*spans, store.spans.count) && spans->items;
     if (copied) {
         spans->count = store.spans.count;
         memcpy(spans->items, store.spans.items, spans->count * sizeof *spans->items);
@@ -265,17 +282,30 @@ int tim_store_read(struct tim_profile *profile)
     return result;
 }
 
-static int write_copy(void)
+static int write_compact(void *path)
+{
+    span_list spans = { 0 };
+    int result = copy_spans(&spans);
+    result = result < 0 ? result : tim_profile_write_compact(path, spans.items, spans.count);
+    TIM_ARRAY_FREE(spans);
+    return result;
+}
+
+static int write_copy(bool unasked)
 {
     char path[PATH_MAX];
-    span_list spans = { 0 };
     tim_lock();
     int result = tim_backing_destination(path);
     tim_unlock();
-    result = result < 0 ? result : copy_spans(&spans);
-    result = result < 0 ? result : tim_profile_write_compact(path, spans.items, spans.count);
-    TIM_ARRAY_FREE(spans);
-    if (result == 0 &&
+    if (result < 0)
+        return result;
+    result = unasked || tim_descriptors_are_used_up()
+                 ? tim_call_with_own_descriptors(write_compact, path, -1)
+                 : write_compact(path);
+    tim_lock();
+    bool kept = result == 0 && tim_backing_keep_copy(path);
+    tim_unlock();
+    if (kept &&
         (tim_setting_integer(TIM_SETTING_VERBOSE) > 0 || tim_setting_flag(TIM_SETTING_DEBUG)))
         tim_inform("wrote the profile to '%s'", path);
     return result;
@@ -284,11 +314,12 @@ static int write_copy(void)
 static void warn_about_copy(int error)
 {
     tim_lock();
-    tim_warn("cannot write the profile to '%s': %s", tim_location_folder(), tim_error_text(error));
+    tim_warn("cannot write the profile to '%.800s': %s", tim_location_folder(),
+             tim_error_text(error));
     tim_unlock();
 }
 
-int tim_store_checkpoint(void)
+int tim_store_checkpoint(bool unasked)
 {
     tim_mutex_lock(&copying);
     tim_lock();
@@ -296,7 +327,7 @@ int tim_store_checkpoint(void)
     bool wanted =
         !store.finished && !tim_backing_is_in_place() && tim_setting_flag(TIM_SETTING_FILE_OUTPUT);
     tim_unlock();
-    int result = wanted ? write_copy() : 0;
+    int result = wanted ? write_copy(unasked) : 0;
     tim_mutex_unlock(&copying);
     if (result < 0)
         warn_about_copy(result);
@@ -310,19 +341,17 @@ void tim_store_finish(bool keep)
     tim_store_note_time();
     tim_store_set_flag(TIM_FILE_FINISHED);
     store.finished = true;
-    if (keep)
-        tim_location_claim(); /* may need a descriptor, and must not get the one freed next */
     tim_backing_close();
     tim_unlock();
 
-    int result = keep ? write_copy() : 0;
+    int result = keep ? write_copy(false) : 0;
     tim_lock();
     if (!keep)
         tim_backing_discard();
     else if (result == 0)
         tim_backing_retire();
     /* A mapped file that has everything is as good as its copy, only larger. */
-    else if (!tim_backing_is_in_place() || !store.in_file)
+    else if (!store.in_file || !tim_backing_is_still_in_place())
         warn_about_copy(result);
     tim_unlock();
     tim_mutex_unlock(&copying);

@@ -8,7 +8,8 @@
 
 #define TIM_NODE_SCRATCH 40
 
-/* Creates the image, once in each process. False without memory. Not under tim_lock. */
+/* Creates the image, once in each process. False without memory, or in a vfork child that would
+ * have to. Not under tim_lock. */
 bool tim_store_open(void);
 bool tim_store_is_open(void);
 bool tim_store_is_empty(void);
@@ -42,8 +43,10 @@ void tim_store_refresh_rate(uint64_t now);
 void tim_store_note_time(void);
 /* Adds the image, as far as it is written, to a profile. Returns 0 or a negative errno value. */
 int tim_store_read(struct tim_profile *profile);
-/* Writes a compact copy to the output folder. Warns, and returns a negative errno value, if not. */
-int tim_store_checkpoint(void);
+bool tim_store_needs_checkpoints(void);
+/* Writes a compact copy to the output folder. Warns, and returns a negative errno value, if not.
+ * `unasked` means that the host may be doing anything with its descriptors meanwhile. */
+int tim_store_checkpoint(bool unasked);
 /* Marks the image finished, and leaves its compact copy, or with `keep` false nothing, on disk. */
 void tim_store_finish(bool keep);
 
