@@ -24,6 +24,7 @@ struct tim_label *tim_labels_add(struct tim_labels *labels, const char *text, si
         return NULL;
     label->hash = tim_hash_text(text, length);
     label->length = (uint32_t) length;
+    label->mask = tim_text_mask(length);
     memcpy(label->text, text, length);
     return tim_table_add(&labels->table, &labels->arena, &label->hash) ? label : NULL;
 }

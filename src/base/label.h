@@ -10,7 +10,8 @@ struct tim_label {
     uint64_t hash; /* tim_hash_text of the text */
     uint64_t note; /* the table's owner may keep anything here */
     uint32_t length;
-    char text[]; /* terminated, with TIM_TEXT_MARGIN readable bytes on either side */
+    uint32_t mask; /* tim_text_mask of the length */
+    char text[];   /* terminated, with TIM_TEXT_MARGIN readable bytes on either side */
 };
 
 /* All zero is empty. Threads as for tim_table. */
@@ -27,7 +28,7 @@ void tim_labels_free(struct tim_labels *labels);
 
 TIM_INLINE bool tim_label_is(const struct tim_label *label, const char *text)
 {
-    return tim_cpu_text_equals(text, label->text, label->length);
+    return tim_cpu_text_equals(text, label->text, label->length, label->mask);
 }
 
 #endif

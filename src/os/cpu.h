@@ -6,7 +6,7 @@
  *   tim_cpu_store_fence()   earlier stores become visible before later ones
  *   tim_cpu_load_fence()    earlier loads complete before later ones
  *   tim_cpu_text_length(text)
- *   tim_cpu_text_equals(text, known, length)
+ *   tim_cpu_text_equals(text, known, length, tim_text_mask(length))
  *                           whether the caller's `text` equals `known`, which has that length and
  *                           TIM_TEXT_MARGIN readable bytes before its start and after its end
  */
@@ -16,6 +16,12 @@
 #include "os/compiler.h"
 
 #define TIM_TEXT_MARGIN 16
+
+/* A bit for each byte of a text and for its terminator, as far as they fit. */
+TIM_INLINE uint32_t tim_text_mask(size_t length)
+{
+    return (2U << TIM_MIN(length, 31)) - 1;
+}
 
 #if defined(__x86_64__) && !defined(TIM_GENERIC_CPU)
 #include "os/x86_64/cpu.h"

@@ -25,12 +25,13 @@ static void check(char *text, size_t length, char margin)
     for (size_t other = 0; other < length + 40; other++) {
         memset(padded, margin, sizeof padded);
         fill(known, other);
-        assert_int_equal(tim_cpu_text_equals(text, known, other), other == length);
+        assert_int_equal(tim_cpu_text_equals(text, known, other, tim_text_mask(other)),
+                         other == length);
     }
     fill(known, length);
     for (size_t at = 0; at < length; at++) {
         known[at] ^= 0x40;
-        assert_false(tim_cpu_text_equals(text, known, length));
+        assert_false(tim_cpu_text_equals(text, known, length, tim_text_mask(length)));
         known[at] ^= 0x40;
     }
 }

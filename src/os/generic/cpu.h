@@ -14,8 +14,10 @@
 #define tim_cpu_load_fence() __atomic_thread_fence(__ATOMIC_ACQUIRE)
 #define tim_cpu_text_length(text) strlen(text)
 
-TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length)
+TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length,
+                                    uint32_t mask)
 {
+    (void) mask;
     return strncmp(text, known, length + 1) == 0;
 }
 

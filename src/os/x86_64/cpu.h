@@ -52,13 +52,16 @@ TIM_INLINE size_t tim_cpu_text_length(const char *text)
     return (size_t) (block - text) + (unsigned) __builtin_ctz(ends);
 }
 
-TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length)
+/* Bytes past the terminator may be undefined, so for Valgrind they are masked before any test. */
+TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length,
+                                    uint32_t mask)
 {
     size_t offset = (uintptr_t) text % 16;
     unsigned equal =
         tim_cpu_equal_bytes(text - offset, _mm_loadu_si128((const __m128i *) (known - offset)));
-    size_t matched = (unsigned) __builtin_ctz(~equal >> offset);
-    while (TIM_UNLIKELY(matched <= length)) {
+    unsigned differing = ~equal >> offset & mask;
+    for (size_t matched = 0; TIM_UNLIKELY(differing);) {
+        matched += (unsigned) __builtin_ctz(differing);
         /* Only a match up to the end of a block, with no terminator, shows that the text goes on.
          */
         if (((uintptr_t) text + matched) % 16 != 0)
@@ -67,7 +70,7 @@ TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t 
                                     _mm_loadu_si128((const __m128i *) (known + matched)));
         if (!(equal & 1))
             return false;
-        matched += (unsigned) __builtin_ctz(~equal);
+        differing = ~equal & tim_text_mask(length - matched);
     }
     return true;
 }
