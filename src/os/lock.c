@@ -37,6 +37,7 @@ static struct {
     struct tim_mutex mutex;
     sigset_t signals;
     int cancel_state;
+    int cancel_type;
     int error;
 } holder;
 
@@ -50,15 +51,19 @@ void tim_lock(void)
     }
     int error = errno;
     int cancel_state;
+    int cancel_type;
     sigset_t all;
     sigset_t signals;
     sigfillset(&all);
+    /* glibc acts on an asynchronous request that is already on its way, even when disabled. */
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &cancel_type);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_sigmask(SIG_BLOCK, &all, &signals);
     tim_mutex_lock(&holder.mutex);
     lock_depth = 1;
     holder.signals = signals;
     holder.cancel_state = cancel_state;
+    holder.cancel_type = cancel_type;
     holder.error = error;
 }
 
@@ -68,9 +73,11 @@ void tim_unlock(void)
         return;
     sigset_t signals = holder.signals;
     int cancel_state = holder.cancel_state;
+    int cancel_type = holder.cancel_type;
     int error = holder.error;
     tim_mutex_unlock(&holder.mutex);
     pthread_sigmask(SIG_SETMASK, &signals, NULL);
     pthread_setcancelstate(cancel_state, NULL);
+    pthread_setcanceltype(cancel_type, NULL);
     errno = error;
 }
