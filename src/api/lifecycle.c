@@ -31,8 +31,8 @@ bool tim_api_initialize_once(int argc, const char *const *argv)
         tim_launch_set_command(argc, argv);
     tim_api_reread_environment(false);
 
-    /* This makes the caller the main thread, and sets up outside any region. */
-    struct tim_thread *self = tim_thread_enter();
+    /* This sets up outside any region. */
+    struct tim_thread *self = tim_thread_enter_as_main();
     if (self) {
         if (tim_setting_flag(TIM_SETTING_ENABLED) && !tim_fork_is_child())
             tim_store_open();

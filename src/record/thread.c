@@ -8,6 +8,7 @@
 #include "os/fork.h"
 #include "os/lock.h"
 #include "os/pages.h"
+#include "os/syscall.h"
 #include "record/frames.h"
 #include "record/node.h"
 #include "record/parent.h"
@@ -34,6 +35,8 @@ static struct {
     uint32_t epoch;
     uint32_t count; /* of trees */
     struct tim_thread *main;
+    bool main_is_vacant; /* a worker came first, so the main thread's tree is waiting for it */
+    const struct tim_local *initializer;
     struct tim_thread *idle;
 } threads;
 
@@ -67,6 +70,7 @@ static void give_tree(struct tim_thread *self)
         if (threads.main && !self->inherited)
             self->inherited = tim_node_open_path(threads.main);
         threads.main = self;
+        threads.main_is_vacant = false;
         threads.idle = NULL;
         threads.count = 0;
         threads.epoch = tim_fork_epoch();
@@ -88,16 +92,34 @@ static struct tim_thread *create(void)
     return self;
 }
 
+/* The first to record may be any worker of a parallel loop, which must not become the parent of
+ * all later work. The caller holds tim_lock. */
+static struct tim_thread *take_or_create(void)
+{
+    bool leads = TIM_LOAD(threads.initializer) == &tim_local || syscall(SYS_gettid) == getpid();
+    if (!threads.main && !leads) {
+        threads.main_is_vacant = create() != NULL;
+        return create();
+    }
+    if (threads.epoch != tim_fork_epoch())
+        return create();
+    if (threads.main_is_vacant && leads) {
+        threads.main_is_vacant = false;
+        return threads.main;
+    }
+    struct tim_thread *self = threads.idle;
+    if (!self)
+        return create();
+    threads.idle = self->next_idle;
+    return self;
+}
+
 static struct tim_thread *attach(void)
 {
     tim_recorder_start();
     tim_threads_prepare();
     tim_lock();
-    struct tim_thread *self = threads.epoch == tim_fork_epoch() ? threads.idle : NULL;
-    if (self)
-        threads.idle = self->next_idle;
-    else
-        self = create();
+    struct tim_thread *self = take_or_create();
     tim_unlock();
     if (!self) {
         tim_warn("out of memory; a thread records nothing");
@@ -149,6 +171,14 @@ TIM_COLD struct tim_thread *tim_thread_enter_slowly(void)
     TIM_SIGNAL_FENCE();
     tim_local.self = self ? self : (struct tim_thread *) &newcomer;
     errno = saved_errno;
+    return self;
+}
+
+struct tim_thread *tim_thread_enter_as_main(void)
+{
+    TIM_STORE(threads.initializer, &tim_local);
+    struct tim_thread *self = tim_thread_enter();
+    TIM_STORE(threads.initializer, NULL);
     return self;
 }
 

@@ -163,6 +163,9 @@ static inline void tim_thread_leave(struct tim_thread *self)
     tim_thread_release(self, self->ready_state);
 }
 
+/* tim_thread_enter for the thread that initializes. The main thread is that one or the process's
+ * first, whichever enters earlier. */
+struct tim_thread *tim_thread_enter_as_main(void);
 /* Ends all that the calling thread has open, if it has ever recorded. */
 void tim_thread_end_regions(void);
 /* Lets the inlined path run if it can, after a change to the thread's set or its overflow. */
