@@ -11,6 +11,16 @@
 timemory_create_func_t timemory_create_function;
 timemory_delete_func_t timemory_delete_function;
 
+/* The last copy to go writes the profile. The one that records may well go first: an executable's
+ * destructors run before those of its plug-ins. Being pinned, it goes only at exit. */
+static void count_copy(int change)
+{
+    static int copies;
+
+    if (TIM_FETCH_ADD(copies, change) + change == 0)
+        tim_api_finalize_at_exit();
+}
+
 __attribute__((used)) TIM_HIDDEN const struct tim_core tim_own_core = {
     .size = sizeof(struct tim_core),
     .create_hook = &timemory_create_function,
@@ -39,6 +49,7 @@ __attribute__((used)) TIM_HIDDEN const struct tim_core tim_own_core = {
     .trace_name = tim_api_trace_name,
     .is_throttled = tim_api_is_throttled,
     .reset_throttle = tim_api_reset_throttle,
+    .count_copy = count_copy,
 };
 
 /* A symbol would not do: a copy in an executable or in a plug-in need not export any. */
@@ -87,6 +98,7 @@ const struct tim_core *tim_core(void)
  * forked children should inherit. */
 __attribute__((constructor(101))) static void load(void)
 {
+    tim_core()->count_copy(1);
     if (tim_core() != &tim_own_core)
         return;
     tim_objects_pin(&tim_own_core);
@@ -98,5 +110,5 @@ __attribute__((constructor(101))) static void load(void)
 /* This runs after the program's exit handlers and its own destructors, so their regions count. */
 __attribute__((destructor(101))) static void unload(void)
 {
-    tim_api_finalize_at_exit();
+    tim_core()->count_copy(-1);
 }

@@ -66,6 +66,9 @@ struct tim_core {
     const char *(*trace_name)(uint64_t id);
     bool (*is_throttled)(const char *name);
     void (*reset_throttle)(const char *name);
+
+    /* core.c. A copy has been loaded (1) or is being unloaded (-1). */
+    void (*count_copy)(int change);
 };
 
 /* The table of the copy that records. */
