@@ -14,6 +14,9 @@ static uint64_t limit;
 static uint64_t used;
 static uint64_t used_by_histograms;
 static bool exhausted;
+/* Once a row is refused all are, or small ones would go on filling the gap that a large one left.
+ */
+static bool full;
 
 void tim_budget_apply_settings(void)
 {
@@ -21,14 +24,20 @@ void tim_budget_apply_settings(void)
     struct rlimit address_space;
     if (getrlimit(RLIMIT_AS, &address_space) == 0)
         bytes = TIM_MIN(bytes, address_space.rlim_cur / LARGEST_SHARE_OF_ADDRESS_SPACE);
-    TIM_STORE(limit, bytes);
+    if (TIM_EXCHANGE(limit, bytes) < bytes)
+        TIM_STORE(full, false);
 }
 
 bool tim_budget_take(size_t size, enum tim_need need)
 {
-    if (need != TIM_NEED_ESSENTIAL &&
-        (TIM_LOAD(exhausted) || TIM_LOAD(used) + size > TIM_LOAD(limit)))
-        return false;
+    if (need != TIM_NEED_ESSENTIAL) {
+        if (TIM_LOAD(exhausted) || TIM_LOAD(full))
+            return false;
+        if (TIM_LOAD(used) + size > TIM_LOAD(limit)) {
+            TIM_STORE(full, true);
+            return false;
+        }
+    }
     if (need == TIM_NEED_HISTOGRAMS) {
         if (TIM_LOAD(used_by_histograms) + size > TIM_LOAD(limit) / 2)
             return false;
@@ -48,6 +57,7 @@ void tim_budget_reset(void)
     TIM_STORE(used, 0);
     TIM_STORE(used_by_histograms, 0);
     TIM_STORE(exhausted, false);
+    TIM_STORE(full, false);
 }
 
 void tim_budget_warn(void)

@@ -13,6 +13,7 @@
 #include "record/node.h"
 
 #define MOST_LEVELS_SEARCHED 64
+#define MOST_WITNESSES 16384
 #define UNSETTLED 0
 
 struct anchor {
@@ -43,6 +44,24 @@ void tim_parent_note_move(struct tim_thread *self, struct tim_node *from,
         return;
     TIM_STORE(from->watched, 0);
     TIM_PUBLISH(tim_phase.number, ++self->seen_phase);
+}
+
+/* A reader moves a worker's region up unless the main thread ran its label in that place, and would
+ * so add a deep loop's laps to a shallow one's. Hence a witness: a node that is never entered, and
+ * that readers drop for its depth. Its set is not the region's, so that no marker finds it. */
+void tim_parent_note_too_deep(struct tim_thread *self, const struct tim_name *name,
+                              const struct tim_set *set)
+{
+    static size_t witnesses;
+
+    if (!is_main(self) || self->overflow_levels || witnesses == MOST_WITNESSES)
+        return;
+    struct tim_set_key key = set->key;
+    key.scope = TIM_SCOPE_OVERFLOW;
+    struct tim_set *unused = tim_set_of(&key);
+    if (unused && !tim_node_find(self, self->cursor, name, unused) &&
+        tim_node_child(self, self->cursor, name, unused))
+        witnesses++;
 }
 
 static TIM_COLD struct tim_node *create_anchor(struct tim_thread *self, struct tim_node *source,
@@ -119,7 +138,9 @@ struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name
         self->guess = &anchor->first_guess;
     }
     self->seen_cursor = source;
-    self->seen_phase = body && mark(body) ? phase : UNSETTLED;
+    /* A main thread that has moved meanwhile may have left before the marks were made. */
+    bool settled = body && mark(body) && TIM_ACQUIRE(*self->main_cursor) == open;
+    self->seen_phase = settled ? phase : UNSETTLED;
     child = tim_node_child(self, anchor, name, set);
     if (child && body)
         TIM_STORE(child->shared, 1);

@@ -23,6 +23,9 @@ TIM_INLINE bool tim_parent_is_settled(const struct tim_thread *self, const struc
  */
 struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name *name,
                                   struct tim_set *set);
+/* The thread has come to a region that TIMEMORY_MAX_DEPTH leaves out. */
+void tim_parent_note_too_deep(struct tim_thread *self, const struct tim_name *name,
+                              const struct tim_set *set);
 /* The cursor has just moved off this watched node: into `entered`, or with NULL, up. */
 void tim_parent_note_move(struct tim_thread *self, struct tim_node *from,
                           const struct tim_node *entered);

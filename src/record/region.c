@@ -88,10 +88,13 @@ static void place(struct tim_thread *self, struct tim_frame *frame, const struct
                   struct tim_set *set)
 {
     bool flat = set->key.scope & TIM_SCOPE_FLAT;
-    if (!flat && self->cursor->levels + self->overflow_levels >= set->key.max_depth)
+    if (!flat && self->cursor->levels + self->overflow_levels >= set->key.max_depth) {
+        tim_parent_note_too_deep(self, name, set);
         return;
+    }
     struct tim_node *node = find_node(self, name, set);
-    if (!node && tim_fork_memory_is_borrowed())
+    /* In this order, so that a lap past the limit costs no system call. */
+    if (!node && tim_budget_take(0, TIM_NEED_ROWS) && tim_fork_memory_is_borrowed())
         return;
     frame->moved_cursor = !flat;
     frame->node = node ? node : tim_node_overflow(self, set);
