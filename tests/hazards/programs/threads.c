@@ -6,6 +6,7 @@
 
 #define SMALL_STACK ((size_t) 64 << 10)
 #define OWN_TREES 256
+#define BATCH 40
 
 static size_t stack_size;
 static sem_t ready;
@@ -163,12 +164,13 @@ static void *works(void *meets)
 
 static void short_threads(void)
 {
+    stack_size = 8 * SMALL_STACK; /* small enough for libc to reuse a whole batch of them */
     timemory_push_region("main");
-    for (long batch = 1, batches = argument(0) / 4; batch <= batches; batch++) {
-        pthread_t threads[4];
-        for (int i = 0; i < 4; i++)
+    for (long batch = 1, batches = argument(0) / BATCH; batch <= batches; batch++) {
+        pthread_t threads[BATCH];
+        for (int i = 0; i < BATCH; i++)
             threads[i] = start(works, NULL);
-        for (int i = 0; i < 4; i++)
+        for (int i = 0; i < BATCH; i++)
             join(threads[i]);
         if (batch == batches / 10 || batch == batches)
             print_resident();
