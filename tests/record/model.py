@@ -89,16 +89,18 @@ class Model:
         entry = Open(kind, key)
         thread.open.append(entry)
         flat, timeline, max_depth = self.settings.values()
-        if not components or max_depth <= (0 if flat else len(thread.path)):
+        if not components or not max_depth:
             return
         parent = self.root if flat else self.parent_for(thread, label)
+        if thread.number == 0 and not flat:
+            self.main_ran.add((parent, label))
+        if len(thread.path) >= max_depth and not flat:
+            return
         traits = (label, parent, thread.number, components, flat, timeline, max_depth)
         entry.node = self.nodes.setdefault(entry if timeline else traits, Node(*traits))
         entry.nests = not flat
         if entry.nests:
             thread.path.append(entry.node)
-        if entry.nests and thread.number == 0:
-            self.main_ran.add((parent, label))
 
     def end(self, thread, entry):
         if entry:

@@ -36,6 +36,7 @@ class Author:
 
     def __init__(self, rng, labels, slots, alone):
         self.rng, self.labels, self.slots = rng, labels, slots
+        self.records = [next(slots)]
         self.alone = alone  # no other thread runs meanwhile, so process-wide calls are allowed
 
     def label(self):
@@ -55,6 +56,7 @@ class Author:
             "marker": [self.rng.choice(list(ENUMERATORS))],
         }
         slot = next(self.slots)
+        self.records += [slot] * (ENDS[begin] == "end_record")
         return (begin, slot, self.label(), *extra.get(begin, [])), (ENDS[begin], slot)
 
     def bracket(self):
@@ -92,12 +94,20 @@ class Author:
 
     def upset(self):
         strays = [("pop_trace", self.label()), ("reset_throttle", self.label())]
+        strays += 3 * [("end_record", self.rng.choice(self.records))]
         if self.alone:
             strays += [("pop_region", self.label()), ("is_throttled", self.label())]
         return self.rng.choice([[stray] for stray in strays] + 4 * [self.body(3, 0.5, 0.4)])
 
+    def relay(self):
+        """Each lap begins before the one before it ends, so the stack is never unwound."""
+        begins, ends = zip(*(self.pair() for _ in range(40)), strict=True)
+        return [begins[0], *itertools.chain(*zip(begins[1:], ends, strict=False)), ends[-1]]
+
     def loop(self):
-        body = self.body(self.rng.randint(1, 4), self.rng.choice([0, 0, 0.5]), 0.05)
+        if self.rng.random() < 0.15:
+            yield from self.relay()
+        body = self.body(self.rng.randint(1, 4), self.rng.choice([0, 0.7]), 0.08)
         for call in body * self.rng.choice(REPEATS):
             if self.rng.random() < 0.02:
                 yield from self.upset()

@@ -13,7 +13,7 @@
 #define MOST_FIELDS 4
 #define MOST_THREADS 16
 #define MOST_LABELS 256
-#define SLOTS 4096
+#define SLOTS 16384
 
 struct line {
     const char *fields[MOST_FIELDS];
@@ -35,7 +35,7 @@ static pthread_cond_t progress = PTHREAD_COND_INITIALIZER;
 static size_t blocks_done;
 
 /* What a call returned, for the line that ends it. */
-static union {
+static struct {
     uint64_t id;
     void *handle;
     struct timemory_site *token;
@@ -178,6 +178,8 @@ int main(void)
     CHECK(getdelim(&text, &size, '\0', stdin) > 0);
     int count = parse(text);
     CHECK(count <= MOST_THREADS);
+    for (int i = 0; i < SLOTS; i++)
+        slots[i].id = UINT64_MAX;
 
     pthread_t threads[MOST_THREADS];
     for (intptr_t i = 1; i < count; i++)
