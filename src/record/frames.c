@@ -1,6 +1,7 @@
 #include "record/frames.h"
 
 #include "base/log.h"
+#include "os/lock.h"
 
 #define FIRST_FRAME_COUNT 16
 #define SLOTS_PER_RECORD 15
@@ -29,6 +30,7 @@ static bool resize(struct tim_thread *self, size_t count)
     if (!frames)
         return false;
     size_t top = 0;
+    tim_lock(); /* a signal handler that calls exit walks the frames */
     if (self->frames) {
         top = (size_t) (self->top - self->frames);
         memcpy(frames, self->frames, self->frame_count * sizeof *frames);
@@ -37,6 +39,7 @@ static bool resize(struct tim_thread *self, size_t count)
     self->frames = frames;
     self->frame_count = count;
     self->top = frames + top;
+    tim_unlock();
     return true;
 }
 

@@ -190,3 +190,32 @@ void tim_region_close_all(struct tim_thread *self)
     while (self->top > self->frames)
         tim_region_close(self, self->top, now);
 }
+
+/* An interrupted end may have added its lap and not yet cleared its slot. So the innermost region
+ * is surely still running only if its node has no laps at all. */
+static bool is_surely_running(const struct tim_frame *frame, bool innermost)
+{
+    const struct tim_node *node = frame->node;
+    if (!node || !frame->slot || frame->slot->node != node->id)
+        return false;
+    for (uint32_t i = 0; i < tim_set_by_id(node->set)->cells; i++)
+        if (innermost ? node->cells[i].sequence != 0 : node->cells[i].sequence % 2 != 0)
+            return false;
+    return true;
+}
+
+TIM_COLD void tim_region_salvage(struct tim_thread *self)
+{
+    uint64_t now = tim_ticks();
+    /* The marker may have an unpublished record, and readers see none after that in its chunk. */
+    struct tim_appender interrupted = self->appender;
+    self->appender = (struct tim_appender){ .tree = interrupted.tree };
+    for (const struct tim_frame *frame = self->top; frame > self->frames; frame--) {
+        if (!is_surely_running(frame, frame == self->top))
+            continue;
+        struct tim_frame copy = *frame;
+        tim_frame_make_general(&copy);
+        stop(self, &copy, now);
+    }
+    self->appender = interrupted;
+}

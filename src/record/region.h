@@ -12,5 +12,8 @@ struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
 /* `now` is when it ended. Returns the lap in ticks, or -1 if it measured nothing. */
 int64_t tim_region_close(struct tim_thread *self, struct tim_frame *frame, uint64_t now);
 void tim_region_close_all(struct tim_thread *self);
+/* For a thread that is ending in the middle of a marker. Records the laps of its open regions, but
+ * leaves its stack of them alone. */
+void tim_region_salvage(struct tim_thread *self);
 
 #endif

@@ -182,13 +182,25 @@ struct tim_thread *tim_thread_enter_as_main(void)
     return self;
 }
 
+/* Returns whether the thread is now claimed. It is busy already if it was cancelled inside a
+ * marker, or if a signal handler that interrupted one called exit. */
+static bool enter_and_end_regions(struct tim_thread *self)
+{
+    if (tim_thread_enter()) {
+        tim_region_close_all(self);
+        return true;
+    }
+    if (self->state == TIM_STATE_BUSY && self->epoch == tim_fork_epoch() &&
+        !tim_recorder_is_closed())
+        tim_region_salvage(self);
+    return false;
+}
+
 void tim_thread_end_regions(void)
 {
-    struct tim_thread *self = tim_local.self == &newcomer ? NULL : tim_thread_enter();
-    if (self) {
-        tim_region_close_all(self);
+    struct tim_thread *self = tim_local.self;
+    if (self != &newcomer && enter_and_end_regions(self))
         tim_thread_leave(self);
-    }
 }
 
 static void detach(void *thread)
@@ -196,9 +208,8 @@ static void detach(void *thread)
     struct tim_thread *self = thread;
     if (++self->destructor_round < DETACHING_ROUND && pthread_setspecific(exit_key, self) == 0)
         return;
-    if (tim_local.self != self || !tim_thread_enter())
+    if (tim_local.self != self || !enter_and_end_regions(self))
         return;
-    tim_region_close_all(self);
     tim_node_note_thread_end(self);
     if (self->appender.tree < TIM_OTHER_THREADS) {
         tim_thread_leave(self);

@@ -113,5 +113,7 @@ def test_regions_in_static_and_thread_local_objects(program, run):
 @pytest.mark.parametrize("repeat", range(10))
 def test_exit_in_a_handler_that_interrupted_a_marker(program, run, repeat):
     done = run(program("exit.c"), "exits_in_signal_handler", status=7)
-    count, _ = finished_and_open(done)["work"]
+    rows = finished_and_open(done)
+    assert rows["outer"] == (1, 0)
+    count, _ = rows["outer/work"]
     assert count - int(done.stdout) in (0, 1)

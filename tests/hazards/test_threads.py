@@ -31,8 +31,8 @@ def test_no_call_is_a_cancellation_point(program, run):
 def test_asynchronous_cancellation_loses_no_lap(program, run):
     done = run(program("threads.c"), "cancelled_at_any_instant", 40)
     counts = done.counts()
-    assert counts.keys() == {"spin", "after"}
-    assert 0 <= counts["spin"] - int(done.stdout) <= 40
+    assert 0 <= counts.pop("outer/spin") - int(done.stdout) <= 40
+    assert counts == {"outer": 40, "after": 1}
 
 
 @pytest.mark.parametrize(

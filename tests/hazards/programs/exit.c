@@ -231,6 +231,7 @@ static void exit_now(int number)
 
 static void exits_in_signal_handler(void)
 {
+    timemory_push_region("outer");
     laps("work", 1);
     sigaction(SIGALRM, &(struct sigaction){ .sa_handler = exit_now }, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 2000 }, NULL);

@@ -101,6 +101,7 @@ static void cancellation_is_pending(void)
 
 static void *spins(void *finished)
 {
+    timemory_push_region("outer");
     laps("spin", 1);
     pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, NULL); /* NOLINT(cert-pos47-c) */
     for (long i = 1;; i++) {
