@@ -49,12 +49,10 @@ int tim_file_close(int fd)
 
 bool tim_descriptors_are_used_up(void)
 {
-    int first = tim_file_open("/", O_PATH);
-    if (first < 0)
-        return first == -EMFILE;
-    int second = move_up(first, STDERR_FILENO + 1);
-    tim_file_close(second < 0 ? first : second);
-    return second < 0;
+    int fd = tim_file_open("/", O_PATH);
+    if (fd >= 0)
+        tim_file_close(fd);
+    return fd == -EMFILE || fd == -EINVAL; /* the latter if the limit leaves only 0, 1 and 2 */
 }
 
 static int write_all(int fd, const char *bytes, size_t size)

@@ -13,7 +13,6 @@
 /* A close-on-exec descriptor that is never 0, 1 or 2, even if the host has closed those. */
 int tim_file_open(const char *path, int flags);
 int tim_file_close(int fd);
-/* Whether the host has left fewer than the two descriptors that writing a report can take. */
 bool tim_descriptors_are_used_up(void);
 
 /* Writes everything. A closed pipe or a file size limit is an error, not a signal. */
