@@ -169,16 +169,15 @@ TIM_COLD struct tim_node *tim_node_overflow(struct tim_thread *self, const struc
     return node ? node : add(self, self->root, &name, flat, TIM_NEED_ESSENTIAL);
 }
 
-/* Copies the path that was open at the fork. Anchors and roots have no label. */
-static void copy_inherited_path(struct tim_thread *self)
+struct tim_node *tim_node_copy_path(struct tim_thread *self, struct tim_node *inherited)
 {
     TIM_ARRAY(struct tim_node *) path = { 0 };
-    for (struct tim_node *node = self->inherited; node; node = node->parent) {
-        struct tim_node **step = node->label ? TIM_ARRAY_APPEND(path) : NULL;
-        if (step)
-            *step = node;
+    for (struct tim_node *node = inherited; node; node = node->parent) {
+        /* Anchors and roots have no label. */
+        if (node->label && TIM_ARRAY_RESERVE(path, path.count + 1))
+            path.items[path.count++] = node;
     }
-    struct tim_node *cursor = self->cursor;
+    struct tim_node *cursor = self->root;
     while (path.count > 0) {
         const struct tim_node *original = path.items[--path.count];
         struct tim_node *copy = create(self, cursor, original->label, tim_set_by_id(original->set),
@@ -186,9 +185,15 @@ static void copy_inherited_path(struct tim_thread *self)
         cursor = copy ? copy : cursor;
     }
     TIM_ARRAY_FREE(path);
+    return cursor;
+}
+
+static void enter_inherited_path(struct tim_thread *self)
+{
+    struct tim_node *cursor = tim_node_copy_path(self, self->inherited);
     TIM_PUBLISH(self->cursor, cursor);
     self->guess = &cursor->first_guess;
-    self->inherited = NULL;
+    TIM_PUBLISH(self->inherited, NULL);
 }
 
 TIM_COLD bool tim_node_begin_measuring(struct tim_thread *self)
@@ -202,7 +207,7 @@ TIM_COLD bool tim_node_begin_measuring(struct tim_thread *self)
         tim_store_publish(tree, TIM_RECORD_TREE, sizeof *tree);
         self->tree = tree;
         if (self->inherited)
-            copy_inherited_path(self);
+            enter_inherited_path(self);
     }
     if (self->appender.tree > 0)
         tim_store_count_thread();

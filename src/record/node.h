@@ -16,6 +16,8 @@ bool tim_node_begin_measuring(struct tim_thread *self);
 void tim_node_note_thread_end(struct tim_thread *self);
 /* The innermost node that the thread is in, for a forked child to start under. */
 struct tim_node *tim_node_open_path(const struct tim_thread *self);
+/* Copies a path that was open at a fork into the thread's tree, and returns its end. */
+struct tim_node *tim_node_copy_path(struct tim_thread *self, struct tim_node *inherited);
 
 struct tim_node *tim_node_find(const struct tim_thread *self, const struct tim_node *parent,
                                const struct tim_name *name, const struct tim_set *set);

@@ -31,7 +31,8 @@ static bool is_main(const struct tim_thread *self)
 void tim_parent_reset(struct tim_thread *self, struct tim_thread *main_thread)
 {
     self->main_cursor = &main_thread->cursor;
-    self->seen_cursor = NULL;
+    self->main_inherited = &main_thread->inherited;
+    self->seen_cursor = self->copied_from = NULL;
     self->seen_phase = is_main(self) ? TIM_LOAD(tim_phase.number) : UNSETTLED;
     self->anchors = (struct tim_table){ 0 };
     self->root->watched = !is_main(self);
@@ -117,6 +118,18 @@ static bool mark(struct tim_node *body)
     return false;
 }
 
+/* In a forked child the main thread has no nodes until it measures something. */
+static struct tim_node *open_in_main(struct tim_thread *self)
+{
+    struct tim_node *inherited = TIM_ACQUIRE(*self->main_inherited);
+    if (!inherited)
+        return TIM_ACQUIRE(*self->main_cursor);
+    if (inherited != self->copied_from)
+        self->copied_path = tim_node_copy_path(self, inherited);
+    self->copied_from = inherited;
+    return self->copied_path;
+}
+
 struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name *name,
                                   struct tim_set *set)
 {
@@ -127,7 +140,7 @@ struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name
         return child;
 
     uint64_t phase = TIM_ACQUIRE(tim_phase.number);
-    struct tim_node *open = TIM_ACQUIRE(*self->main_cursor);
+    struct tim_node *open = open_in_main(self);
     struct tim_node *body = find_body(open, name->hash);
     struct tim_node *source = body ? body->parent : open;
     struct tim_node *anchor = anchor_for(self, source);

@@ -59,7 +59,7 @@ static void step_up(struct tim_thread *self)
         return;
     }
     if (!self->tree) {
-        self->inherited = self->inherited ? self->inherited->parent : NULL;
+        TIM_PUBLISH(self->inherited, self->inherited ? self->inherited->parent : NULL);
         return;
     }
     struct tim_node *from = self->cursor;

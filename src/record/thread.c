@@ -66,7 +66,7 @@ void tim_thread_update_fast_set(struct tim_thread *self)
 static void give_tree(struct tim_thread *self)
 {
     if (threads.epoch != tim_fork_epoch()) {
-        /* A forked child has only the thread that forked, and we cannot tell which that was. */
+        /* If the thread that forked has not recorded, the path is that of the main one. */
         if (threads.main && !self->inherited)
             self->inherited = tim_node_open_path(threads.main);
         threads.main = self;
@@ -223,8 +223,21 @@ static void detach(void *thread)
     tim_unlock();
 }
 
+/* The thread that forked becomes the child's main one before a new thread can. */
+static void lead_after_fork(void)
+{
+    struct tim_thread *self = tim_local.self == &newcomer ? NULL : tim_thread_enter();
+    if (self)
+        tim_thread_leave(self);
+}
+
 void tim_threads_prepare(void)
 {
+    static bool has_fork_handler;
+
+    tim_fork_epoch(); /* its handler must come first */
+    if (!TIM_EXCHANGE(has_fork_handler, true))
+        pthread_atfork(NULL, NULL, lead_after_fork);
     /* An early key is among those that pthread_setspecific can hold without malloc. */
     tim_lock();
     if (!has_exit_key)

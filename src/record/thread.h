@@ -75,6 +75,9 @@ struct tim_thread {
 
     /* parent.c */
     struct tim_node *const *main_cursor;
+    struct tim_node *const *main_inherited;
+    struct tim_node *copied_from; /* a path that the main thread inherited, and our copy of it */
+    struct tim_node *copied_path;
     struct tim_node *seen_cursor;
     uint64_t seen_phase;
     struct tim_table anchors;

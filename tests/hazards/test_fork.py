@@ -95,7 +95,7 @@ def test_a_child_of_a_worker_inherits_the_whole_path(family):
     assert_processes(family("from_worker").output, PARENT | {"outer/job": 1}, child)
 
 
-@pytest.mark.parametrize("first", ["records_first"])
+@pytest.mark.parametrize("first", ["records_first", "threads_first"])
 def test_a_childs_new_threads_follow_the_thread_that_forked(family, first):
     child = WORKING_CHILD | {"outer/phase": 1, "outer/phase/work": 10, "after": 2, "work": 10}
     if first == "records_first":
@@ -172,6 +172,19 @@ def test_a_vfork_child_leaves_its_parents_profile_alone(family, tmp_path, end, d
     assert done.report()["complete"]
     assert re.search(r"step +\| +200 ", (done.output / "wall.txt").read_text())
     assert names_in(tmp_path) == ["out"]
+
+
+def test_a_childs_pool_thread_keeps_following_the_thread_that_forked(family):
+    child = WORKING_CHILD | {"outer/phase": 1, "outer/phase/work": 10, "work": 10}
+    assert_processes(family("child_with_a_pool").output, PARENT, child)
+
+
+@real_vfork
+def test_a_vfork_childs_laps_of_existing_rows_do_not_grow_the_file(family):
+    done = family("vforked_among_rows")
+    before, after = done.stdout.split()
+    assert before == after
+    assert done.counts() == {f"row{number}": 1 + 50 for number in range(200)}
 
 
 def test_vfork_and_exec(family):

@@ -1,4 +1,5 @@
 /* Every way to make a process, from a program that records. */
+#include <glob.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -150,6 +151,43 @@ static void start_threads(void)
 static void child_with_threads(void)
 {
     around(in_child, start_threads);
+}
+
+static pthread_barrier_t turns;
+
+static void *serve(void *unused)
+{
+    for (int job = 0; job < 3; job++) {
+        pthread_barrier_wait(&turns);
+        work();
+        pthread_barrier_wait(&turns);
+    }
+    return unused;
+}
+
+static void hand_out_a_job(void)
+{
+    pthread_barrier_wait(&turns);
+    pthread_barrier_wait(&turns);
+}
+
+static void use_a_pool(void)
+{
+    pthread_t thread;
+    pthread_barrier_init(&turns, NULL, 2);
+    CHECK(pthread_create(&thread, NULL, serve, NULL) == 0);
+    hand_out_a_job();
+    timemory_push_region("phase");
+    hand_out_a_job();
+    timemory_pop_region("phase");
+    timemory_pop_region("outer");
+    hand_out_a_job();
+    pthread_join(thread, NULL);
+}
+
+static void child_with_a_pool(void)
+{
+    around(in_child, use_a_pool);
 }
 
 static void move_away(void)
@@ -314,9 +352,41 @@ static void vforked_before_any_region(void)
     printf("%d\n", (int) getpid());
 }
 
-SCENARIO_MAIN(SCENARIO(child), SCENARIO(end_every_kind), SCENARIO(quiet_child),
-              SCENARIO(grandchild), SCENARIO(from_worker), SCENARIO(child_with_threads),
-              SCENARIO(child_that_moves), SCENARIO(child_that_prints),
-              SCENARIO(child_before_any_marker), SCENARIO(child_after_finalization),
-              SCENARIO(child_outlives_parent), SCENARIO(executed), SCENARIO(among_busy_threads),
-              SCENARIO(spawners), SCENARIO(vforked), SCENARIO(vforked_before_any_region))
+static void lap_rows(long count)
+{
+    for (int i = 0; i < 200; i++) {
+        char label[32];
+        snprintf(label, sizeof label, "row%d", i);
+        laps(label, count);
+    }
+}
+
+static void lap_rows_often(void)
+{
+    lap_rows(50);
+}
+
+static void print_profile_size(void)
+{
+    glob_t found;
+    struct stat status;
+    CHECK(glob("out/runs/*/*.tim", 0, NULL, &found) == 0 && stat(found.gl_pathv[0], &status) == 0);
+    globfree(&found);
+    printf("%ld\n", (long) status.st_size);
+}
+
+static void vforked_among_rows(void)
+{
+    lap_rows(1);
+    print_profile_size();
+    in_vfork_child(lap_rows_often);
+    print_profile_size();
+}
+
+SCENARIO_MAIN(SCENARIO(child_with_a_pool), SCENARIO(vforked_among_rows), SCENARIO(child),
+              SCENARIO(end_every_kind), SCENARIO(quiet_child), SCENARIO(grandchild),
+              SCENARIO(from_worker), SCENARIO(child_with_threads), SCENARIO(child_that_moves),
+              SCENARIO(child_that_prints), SCENARIO(child_before_any_marker),
+              SCENARIO(child_after_finalization), SCENARIO(child_outlives_parent),
+              SCENARIO(executed), SCENARIO(among_busy_threads), SCENARIO(spawners),
+              SCENARIO(vforked), SCENARIO(vforked_before_any_region))
