@@ -15,7 +15,9 @@
 #include <caliper/cali.h>
 #endif
 
-#define ROUNDS 300
+/* The workloads take turns too, so that a noisy spell does not cover all rounds of one. */
+#define TURNS 20
+#define ROUNDS 8      /* in a turn */
 #define REGIONS 20000 /* in a round */
 #define NAMES 1000
 
@@ -135,6 +137,8 @@ static const struct workload workloads[] = {
     { "Record, ended by id", "-", .loops = { floor_one, record_one } },
 };
 
+#define WORKLOADS (sizeof workloads / sizeof *workloads)
+
 static void set_paused(bool paused)
 {
     paused ? timemory_pause() : timemory_resume();
@@ -186,15 +190,14 @@ static double time_round(loop *run, bool two_threads)
     return seconds_now() - start;
 }
 
-static void measure(const struct workload *workload)
+static void take_turn(const struct workload *workload, double *best)
 {
     pthread_t thread;
     done = false;
     if (workload->two_threads && pthread_create(&thread, NULL, second_thread, NULL) != 0)
         exit(1);
     set_paused(workload->paused);
-    double best[COLUMNS] = { 0 };
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < (workload->two_threads ? 10 * ROUNDS : ROUNDS); round++) {
         order = random_order + round % 16 * REGIONS;
         for (int column = 0; column < COLUMNS; column++) {
             /* The first pass brings the contender's tables back into the caches. */
@@ -208,7 +211,10 @@ static void measure(const struct workload *workload)
     done = true;
     if (workload->two_threads)
         pthread_join(thread, NULL);
+}
 
+static void print_row(const struct workload *workload, const double *best)
+{
     printf("  %-37s %8.1f %8.1f", workload->title, best[FLOOR_COLUMN] * 1e9 / REGIONS,
            best[OUR_COLUMN] * 1e9 / REGIONS);
     printf(" %8.2f %8s", best[OUR_COLUMN] / best[FLOOR_COLUMN], workload->required);
@@ -216,7 +222,6 @@ static void measure(const struct workload *workload)
         workload->loops[column] ? printf(" %7.2f", best[column] / best[FLOOR_COLUMN])
                                 : printf(" %7s", "-");
     printf("\n");
-    fflush(stdout);
 }
 
 int main(int argc, char **argv)
@@ -240,7 +245,11 @@ int main(int argc, char **argv)
 
     printf("%-39s %8s %8s %8s %8s %7s %7s\n", "One region, begin and end", "floor ns", "ours ns",
            "floors", "required", "GPTL", "Caliper");
-    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
-        measure(&workloads[i]);
+    static double best[WORKLOADS][COLUMNS];
+    for (int turn = 0; turn < TURNS; turn++)
+        for (size_t i = 0; i < WORKLOADS; i++)
+            take_turn(&workloads[i], best[i]);
+    for (size_t i = 0; i < WORKLOADS; i++)
+        print_row(&workloads[i], best[i]);
     return 0;
 }

@@ -6,6 +6,9 @@
 #include "record/recorder.h"
 #include "record/region.h"
 
+/* A paused marker has no time for a taken branch, where one that reads the clock hides it. */
+#define FIRST_IN_LINE(condition) __builtin_expect_with_probability(!!(condition), 1, 0.6)
+
 static TIM_NOINLINE void push_in_full(const char *name)
 {
     tim_core()->push_region(name);
@@ -61,13 +64,13 @@ static TIM_NOINLINE void push_unguessed(const char *name, struct tim_thread *sel
 
 void timemory_push_region(const char *name)
 {
-    if (TIM_UNLIKELY(TIM_LOAD(tim_paused))) {
-        tim_local.skipped++;
+    if (FIRST_IN_LINE(TIM_LOAD(tim_paused))) {
+        tim_local.skipped_pushes++;
         return;
     }
     struct tim_thread *self = tim_local.self;
     uint32_t state;
-    if (TIM_UNLIKELY(!name || tim_local.skipped || TIM_LOAD(timemory_create_function) ||
+    if (TIM_UNLIKELY(!name || tim_skipped_regions() || TIM_LOAD(timemory_create_function) ||
                      !(state = tim_thread_try_claim(self)))) {
         push_in_full(name);
         return;
@@ -82,8 +85,8 @@ void timemory_push_region(const char *name)
 
 void timemory_pop_region(const char *name)
 {
-    if (TIM_UNLIKELY(tim_local.skipped)) {
-        tim_local.skipped--;
+    if (FIRST_IN_LINE(tim_skipped_regions())) {
+        tim_local.skipped_pops++;
         return;
     }
     struct tim_thread *self = tim_local.self;

@@ -160,7 +160,7 @@ void tim_api_push_region(const char *text)
     struct tim_thread *self = TIM_LOAD(tim_paused) ? NULL : tim_thread_enter();
     /* A vfork child would leave the count to its parent. */
     if (!(self && open_region(self, text)) && (self || !tim_fork_memory_is_borrowed()))
-        tim_local.skipped++;
+        tim_local.skipped_pushes++;
 }
 
 /* Returns the id of a record that is still to be ended, or UINT64_MAX. */
@@ -180,8 +180,8 @@ static uint64_t close_region(struct tim_thread *self, struct tim_frame *frame, u
 
 void tim_api_pop_region(const char *text)
 {
-    if (tim_local.skipped) {
-        tim_local.skipped--;
+    if (tim_skipped_regions()) {
+        tim_local.skipped_pops++;
         return;
     }
     uint64_t now = tim_ticks();

@@ -18,8 +18,8 @@ struct tim_label *tim_labels_add(struct tim_labels *labels, const char *text, si
     struct tim_label *label = tim_labels_find(labels, text, length);
     if (label)
         return label;
-    label = tim_arena_allocate(&labels->arena,
-                               offsetof(struct tim_label, text) + length + TIM_TEXT_MARGIN);
+    size_t size = offsetof(struct tim_label, text) + length + TIM_TEXT_MARGIN;
+    label = tim_arena_allocate(&labels->arena, TIM_ROUND_UP(size, 16)); /* most get a cache line */
     if (!label)
         return NULL;
     label->hash = tim_hash_text(text, length);

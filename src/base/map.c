@@ -12,7 +12,8 @@ struct __attribute__((packed, aligned(4))) tim_map_entry {
 
 static struct tim_map_entry *find(const struct tim_map *map, uint64_t key)
 {
-    size_t at = tim_hash_pair(key, 0);
+    /* Keys are often consecutive numbers, which then share a cache line. */
+    size_t at = tim_hash_pair(key / 4, 0) * 4 + key % 4;
     for (;; at++) {
         struct tim_map_entry *entry = &map->entries[at & (map->capacity - 1)];
         if (!entry->value || entry->key == key)

@@ -11,6 +11,9 @@
 #define MADV_POPULATE_WRITE 23
 #endif
 
+/* Tables this large are read all over, and would miss the TLB each time. */
+#define LEAST_FOR_HUGE_PAGES ((size_t) 8 << 20)
+
 size_t tim_page_size(void)
 {
     return (size_t) getpagesize();
@@ -26,7 +29,10 @@ static void *map(size_t size, int protection, int flags, int fd, size_t offset)
 
 void *tim_pages_allocate(size_t size)
 {
-    return map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *pages = map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages && size >= LEAST_FOR_HUGE_PAGES)
+        TIM_SYSCALL(madvise, pages, size, MADV_HUGEPAGE);
+    return pages;
 }
 
 void *tim_pages_resize(void *pages, size_t size, size_t new_size)

@@ -36,31 +36,32 @@ TIM_INLINE bool tim_fast_label_is(const struct tim_label *label, const char *tex
              (tim_hash_load(text + length - 8, 8) ^ tim_hash_load(label->text + length - 8, 8)));
 }
 
+TIM_INLINE bool tim_fast_is_child(const struct tim_thread *self, const struct tim_node *node)
+{
+    return node->parent == self->cursor && node->set == self->fast_set;
+}
+
 /* For when the guess was wrong. `text` is not NULL. */
 TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *text)
 {
     size_t length = tim_cpu_text_length(text);
-    const struct tim_node *parent = self->cursor;
-    struct tim_node *node;
-    for (size_t at = tim_node_hash(parent, tim_hash_text(text, length));
-         (node = self->index[at & self->index_mask]); at++)
-        if (TIM_LIKELY(node->parent == parent && node->set == self->fast_set &&
-                       tim_fast_label_is(node->label, text, length)))
-            break;
-    return node;
+    for (size_t at = tim_node_hash(self->cursor, tim_hash_text(text, length));; at++) {
+        struct tim_index_entry entry = self->index[at & self->index_mask];
+        if (TIM_LIKELY(!entry.node || (tim_fast_label_is(entry.label, text, length) &&
+                                       tim_fast_is_child(self, entry.node))))
+            return entry.node;
+    }
 }
 
 TIM_INLINE struct tim_node *tim_fast_find_label(struct tim_thread *self,
                                                 const struct tim_label *label)
 {
-    const struct tim_node *parent = self->cursor;
-    struct tim_node *node;
-    for (size_t at = tim_node_hash(parent, label->hash);
-         (node = self->index[at & self->index_mask]); at++)
-        if (TIM_LIKELY(node->label == label && node->parent == parent &&
-                       node->set == self->fast_set))
-            break;
-    return node;
+    for (size_t at = tim_node_hash(self->cursor, label->hash);; at++) {
+        struct tim_index_entry entry = self->index[at & self->index_mask];
+        if (TIM_LIKELY(!entry.node ||
+                       (entry.label == label && tim_fast_is_child(self, entry.node))))
+            return entry.node;
+    }
 }
 
 TIM_INLINE bool tim_fast_open(struct tim_thread *self, struct tim_node *node, enum tim_kind kind,

@@ -5,7 +5,7 @@
 #include "record/ticks.h"
 
 /* A cell's laps go into a short list, then a longer one, and from then on into buckets. Each record
- * of buckets covers nearly four octaves, and those of one cell form a ring. */
+ * of buckets covers over three octaves, and those of one cell form a ring. */
 #define SHORT_LIST 5
 #define LONG_LIST 29
 /* Laps have long tails, so new buckets reach further above the lap that they are made for. */

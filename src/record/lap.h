@@ -4,8 +4,9 @@
 
 #include "record/thread.h"
 
-/* With its head, a record of buckets fills a kilobyte. */
-#define TIM_BUCKETS 125
+/* With its head, a record of buckets fills 15 cache lines. With an even number, the busy buckets of
+ * all nodes would compete for the same few cache sets. */
+#define TIM_BUCKETS 117
 
 /* Saves the sum, and tells readers that the cell is changing. */
 TIM_INLINE uint64_t tim_lap_begin_update(struct tim_node_cell *cell)

@@ -9,6 +9,7 @@
 #define LARGEST_SPARSE_INDEX 16384
 #define SPARSE_LOAD 8
 #define DENSE_LOAD 2
+#define REHASH_LOOKAHEAD 32
 #define TICKS_TOO_FEW_FOR_VFORK 5000
 
 _Static_assert(offsetof(struct tim_node, set) == offsetof(struct tim_node_head, set) &&
@@ -16,14 +17,19 @@ _Static_assert(offsetof(struct tim_node, set) == offsetof(struct tim_node_head, 
                        sizeof(struct tim_node_head) + TIM_NODE_SCRATCH,
                "a node does not match the format");
 
-static struct tim_node *const empty_index[1];
+static const struct tim_index_entry empty_index[1];
 
-void tim_node_reset_tree(struct tim_thread *self, uint32_t tree)
+void tim_node_drop_index(struct tim_thread *self)
 {
     if (self->index_mask)
         tim_thread_memory_free(self->index, (self->index_mask + 1) * sizeof *self->index);
-    self->index = (struct tim_node **) empty_index;
+    self->index = (struct tim_index_entry *) empty_index;
     self->index_mask = self->index_count = 0;
+}
+
+void tim_node_reset_tree(struct tim_thread *self, uint32_t tree)
+{
+    tim_node_drop_index(self);
     self->tree = NULL;
     self->measuring = false;
     self->appender = (struct tim_appender){ .tree = tree };
@@ -37,12 +43,12 @@ struct tim_node *tim_node_open_path(const struct tim_thread *self)
     return self->tree ? self->cursor : self->inherited;
 }
 
-static void place(struct tim_node **index, size_t mask, struct tim_node *node)
+static void place(struct tim_index_entry *index, size_t mask, struct tim_node *node)
 {
     size_t at = tim_node_hash(node->parent, node->label->hash);
-    while (index[at & mask])
+    while (index[at & mask].node)
         at++;
-    index[at & mask] = node;
+    index[at & mask] = (struct tim_index_entry){ node, node->label };
 }
 
 static bool reserve_index(struct tim_thread *self)
@@ -51,14 +57,16 @@ static bool reserve_index(struct tim_thread *self)
     if ((self->index_count + 1) * (size < LARGEST_SPARSE_INDEX ? SPARSE_LOAD : DENSE_LOAD) <= size)
         return true;
     size_t grown = TIM_MAX(2 * size, FIRST_INDEX_SIZE);
-    struct tim_node **index = tim_thread_memory(grown * sizeof *index);
+    struct tim_index_entry *index = tim_thread_memory(grown * sizeof *index);
     if (!index) {
         tim_budget_exhaust();
         return self->index_count + 2 < size;
     }
-    for (size_t i = 0; i < size; i++)
-        if (self->index[i])
-            place(index, grown - 1, self->index[i]);
+    for (size_t i = 0; i < size; i++) {
+        __builtin_prefetch(self->index[(i + REHASH_LOOKAHEAD) & self->index_mask].node);
+        if (self->index[i].node)
+            place(index, grown - 1, self->index[i].node);
+    }
     tim_thread_memory_free(self->index, size * sizeof *index);
     self->index = index;
     self->index_mask = grown - 1;
@@ -108,14 +116,13 @@ static struct tim_node *create(struct tim_thread *self, struct tim_node *parent,
 struct tim_node *tim_node_find(const struct tim_thread *self, const struct tim_node *parent,
                                const struct tim_name *name, const struct tim_set *set)
 {
-    struct tim_node *node;
-    for (size_t at = tim_node_hash(parent, name->hash); (node = self->index[at & self->index_mask]);
-         at++)
-        if (node->parent == parent && node->set == set->id && node->label->hash == name->hash &&
-            node->label->length == name->length &&
-            memcmp(node->label->text, name->text, name->length) == 0)
-            break;
-    return node;
+    for (size_t at = tim_node_hash(parent, name->hash);; at++) {
+        struct tim_index_entry entry = self->index[at & self->index_mask];
+        if (!entry.node || (entry.label->hash == name->hash && entry.node->parent == parent &&
+                            entry.node->set == set->id && entry.label->length == name->length &&
+                            memcmp(entry.label->text, name->text, name->length) == 0))
+            return entry.node;
+    }
 }
 
 /* Asking costs as much as making a node, and no vfork fits between two nodes made in a hurry. */

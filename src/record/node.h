@@ -9,6 +9,8 @@ TIM_INLINE size_t tim_node_hash(const struct tim_node *parent, uint64_t name_has
     return name_hash + ((uintptr_t) parent * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
+/* Frees the table that finds nodes. One that is entered again is then made again. */
+void tim_node_drop_index(struct tim_thread *self);
 /* Forgets the tree, and starts an empty one that is not in the profile yet. */
 void tim_node_reset_tree(struct tim_thread *self, uint32_t tree);
 /* Puts the tree, and the thread that has it now, into the profile. False without memory. */

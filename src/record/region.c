@@ -146,8 +146,8 @@ struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
     if (kind == TIM_KIND_RECORD)
         self->next_key += 1U << TIM_KEY_ID_SHIFT;
     if (kind == TIM_KIND_REGION) {
-        frame->skipped = tim_local.skipped;
-        tim_local.skipped = 0;
+        frame->skipped = tim_skipped_regions();
+        tim_local.skipped_pushes -= frame->skipped;
     }
     self->top = frame;
     if (frame->node)

@@ -29,7 +29,7 @@ static const struct tim_thread newcomer = { .state = TIM_STATE_STALE,
 static const struct tim_thread attaching = { .state = TIM_STATE_BUSY,
                                              .generation = &no_generation };
 
-TIM_THREAD_LOCAL struct tim_local tim_local = { (struct tim_thread *) &newcomer, 0 };
+TIM_THREAD_LOCAL struct tim_local tim_local = { .self = (struct tim_thread *) &newcomer };
 
 static struct {
     uint32_t epoch;
@@ -199,8 +199,10 @@ static bool enter_and_end_regions(struct tim_thread *self)
 void tim_thread_end_regions(void)
 {
     struct tim_thread *self = tim_local.self;
-    if (self != &newcomer && enter_and_end_regions(self))
+    if (self != &newcomer && enter_and_end_regions(self)) {
+        tim_node_drop_index(self); /* the reports can use its memory */
         tim_thread_leave(self);
+    }
 }
 
 static void detach(void *thread)

@@ -28,6 +28,13 @@ struct tim_node {
     struct tim_node_cell cells[];
 };
 
+/* The label is repeated here so that it and the node can be fetched from memory at the same time.
+ */
+struct tim_index_entry {
+    struct tim_node *node;
+    const struct tim_label *label;
+};
+
 #define TIM_NO_BUCKETS UINT16_MAX
 #define TIM_NO_SET UINT16_MAX
 
@@ -70,7 +77,7 @@ struct tim_thread {
     struct tim_node **guess; /* holds NULL or a child of the cursor */
     struct tim_frame *top;
     uint64_t next_key;
-    struct tim_node **index; /* every node, by parent and label */
+    struct tim_index_entry *index; /* every node, by parent and label */
     size_t index_mask;
 
     /* parent.c */
@@ -126,10 +133,18 @@ struct tim_thread {
 
 struct tim_local {
     struct tim_thread *self; /* never NULL: a new thread has a read-only, stale stand-in */
-    uint64_t skipped;        /* pushes made while paused that are not yet popped */
+    /* Pushes made while paused, and the pops that have matched them. With a single count, each
+     * call would wait for the store of the one before. */
+    uint64_t skipped_pushes;
+    uint64_t skipped_pops;
 };
 
 extern TIM_HIDDEN TIM_THREAD_LOCAL struct tim_local tim_local;
+
+TIM_INLINE uint64_t tim_skipped_regions(void)
+{
+    return tim_local.skipped_pushes - tim_local.skipped_pops;
+}
 
 /* Marks the thread busy, so that markers in its signal handlers keep out. Returns what to pass to
  * tim_thread_release, or 0 if the thread is new, stale or busy. */

@@ -37,42 +37,46 @@ TIM_INLINE unsigned tim_cpu_equal_bytes(const char *aligned, __m128i other)
     return (unsigned) _mm_movemask_epi8(other);
 }
 
+/* Whether a short text reaches into a second block is too random to branch on. So both functions
+ * always read two blocks, of which the second may be the first again. */
+
 TIM_INLINE size_t tim_cpu_text_length(const char *text)
 {
     size_t offset = (uintptr_t) text % 16;
     const char *block = text - offset;
-    unsigned ends = tim_cpu_equal_bytes(block, _mm_setzero_si128()) >> offset << offset;
-    /* Whether a short text reaches into a second block is too random to branch on. */
-    block += (size_t) (ends == 0) * 16;
-    ends = ends ? ends : tim_cpu_equal_bytes(block, _mm_setzero_si128());
-    while (TIM_UNLIKELY(!ends)) {
+    unsigned ends = tim_cpu_equal_bytes(block, _mm_setzero_si128());
+    ends |= tim_cpu_equal_bytes(block + (size_t) !(ends >> offset) * 16, _mm_setzero_si128()) << 16;
+    if (TIM_LIKELY(ends >> offset))
+        return (unsigned) __builtin_ctz(ends >> offset);
+    for (block += 32; !(ends = tim_cpu_equal_bytes(block, _mm_setzero_si128()));)
         block += 16;
-        ends = tim_cpu_equal_bytes(block, _mm_setzero_si128());
-    }
     return (size_t) (block - text) + (unsigned) __builtin_ctz(ends);
 }
 
-/* Bytes past the terminator may be undefined, so for Valgrind they are masked before any test. */
+TIM_INLINE unsigned tim_cpu_differing_bytes(const char *aligned, const char *other)
+{
+    return tim_cpu_equal_bytes(aligned, _mm_loadu_si128((const __m128i *) other)) ^ 0xffff;
+}
+
+/* A block is read only once all before it have matched, which shows that the text goes on. Bytes
+ * past the terminator may be undefined, so for Valgrind they are masked before any test. */
 TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length,
                                     uint32_t mask)
 {
     size_t offset = (uintptr_t) text % 16;
-    unsigned equal =
-        tim_cpu_equal_bytes(text - offset, _mm_loadu_si128((const __m128i *) (known - offset)));
-    unsigned differing = ~equal >> offset & mask;
-    for (size_t matched = 0; TIM_UNLIKELY(differing);) {
-        matched += (unsigned) __builtin_ctz(differing);
-        /* Only a match up to the end of a block, with no terminator, shows that the text goes on.
-         */
-        if (((uintptr_t) text + matched) % 16 != 0)
-            return false;
-        equal = tim_cpu_equal_bytes(text + matched,
-                                    _mm_loadu_si128((const __m128i *) (known + matched)));
-        if (!(equal & 1))
-            return false;
-        differing = ~equal & tim_text_mask(length - matched);
+    size_t end = offset + length; /* where the terminator is, from the start of the first block */
+    text -= offset;
+    known -= offset;
+    uint64_t wanted = (uint64_t) mask << offset;
+    if (TIM_UNLIKELY(tim_cpu_differing_bytes(text, known) & wanted))
+        return false;
+    if (TIM_UNLIKELY(end >= 32)) {
+        for (; end >= 32; end -= 16)
+            if (tim_cpu_differing_bytes(text += 16, known += 16))
+                return false;
+        wanted = (UINT64_C(2) << end) - 1;
     }
-    return true;
+    return !(tim_cpu_differing_bytes(text + (end & 16), known + (end & 16)) & wanted >> 16);
 }
 
 #endif
