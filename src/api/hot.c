@@ -65,12 +65,12 @@ static TIM_NOINLINE void push_unguessed(const char *name, struct tim_thread *sel
 void timemory_push_region(const char *name)
 {
     if (FIRST_IN_LINE(TIM_LOAD(tim_paused))) {
-        tim_local.skipped_pushes++;
+        tim_cpu_add(&tim_local.skipped_pushes, 1);
         return;
     }
     struct tim_thread *self = tim_local.self;
     uint32_t state;
-    if (TIM_UNLIKELY(!name || tim_skipped_regions() || TIM_LOAD(timemory_create_function) ||
+    if (TIM_UNLIKELY(!name || tim_may_have_skipped() || TIM_LOAD(timemory_create_function) ||
                      !(state = tim_thread_try_claim(self)))) {
         push_in_full(name);
         return;
@@ -85,13 +85,13 @@ void timemory_push_region(const char *name)
 
 void timemory_pop_region(const char *name)
 {
-    if (FIRST_IN_LINE(tim_skipped_regions())) {
-        tim_local.skipped_pops++;
+    if (FIRST_IN_LINE(tim_has_surely_skipped())) {
+        tim_cpu_add(&tim_local.skipped_pops, 1);
         return;
     }
     struct tim_thread *self = tim_local.self;
     uint32_t state;
-    if (TIM_UNLIKELY(!name || TIM_LOAD(timemory_delete_function) ||
+    if (TIM_UNLIKELY(!name || tim_may_have_skipped() || TIM_LOAD(timemory_delete_function) ||
                      !(state = tim_thread_try_claim(self)))) {
         pop_in_full(name);
         return;

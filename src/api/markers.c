@@ -160,7 +160,7 @@ void tim_api_push_region(const char *text)
     struct tim_thread *self = TIM_LOAD(tim_paused) ? NULL : tim_thread_enter();
     /* A vfork child would leave the count to its parent. */
     if (!(self && open_region(self, text)) && (self || !tim_fork_memory_is_borrowed()))
-        tim_local.skipped_pushes++;
+        tim_cpu_add(&tim_local.skipped_pushes, 1);
 }
 
 /* Returns the id of a record that is still to be ended, or UINT64_MAX. */
@@ -181,7 +181,7 @@ static uint64_t close_region(struct tim_thread *self, struct tim_frame *frame, u
 void tim_api_pop_region(const char *text)
 {
     if (tim_skipped_regions()) {
-        tim_local.skipped_pops++;
+        tim_cpu_add(&tim_local.skipped_pops, 1);
         return;
     }
     uint64_t now = tim_ticks();

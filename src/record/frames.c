@@ -173,7 +173,7 @@ void tim_frames_return_skipped(struct tim_thread *self, struct tim_frame *frame)
         heir++;
     if (heir <= self->top)
         tim_frame_make_general(heir);
-    *(heir <= self->top ? &heir->skipped : &tim_local.skipped_pushes) += frame->skipped;
+    tim_cpu_add(heir <= self->top ? &heir->skipped : &tim_local.skipped_pushes, frame->skipped);
     frame->skipped = 0;
 }
 

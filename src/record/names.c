@@ -25,6 +25,9 @@ struct tim_label *tim_name_intern(const struct tim_name *name, enum tim_need nee
     if (label || !tim_budget_take(name->length + BYTES_PER_LABEL, need))
         return label;
     tim_lock();
+    /* By the time that this one is needed, there may be no memory for it. */
+    if (labels.table.count == 0)
+        tim_labels_add(&labels, TIM_OVERFLOW_LABEL, strlen(TIM_OVERFLOW_LABEL));
     label = tim_labels_add(&labels, name->text, name->length);
     tim_unlock();
     if (!label)

@@ -147,7 +147,7 @@ struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
         self->next_key += 1U << TIM_KEY_ID_SHIFT;
     if (kind == TIM_KIND_REGION) {
         frame->skipped = tim_skipped_regions();
-        tim_local.skipped_pushes -= frame->skipped;
+        tim_cpu_add(&tim_local.skipped_pushes, -frame->skipped);
     }
     self->top = frame;
     if (frame->node)

@@ -141,9 +141,32 @@ struct tim_local {
 
 extern TIM_HIDDEN TIM_THREAD_LOCAL struct tim_local tim_local;
 
-TIM_INLINE uint64_t tim_skipped_regions(void)
+/* A signal handler's markers may add to both counts between our two reads, so the order of the
+ * reads decides which way an answer can be wrong. */
+TIM_INLINE bool tim_has_surely_skipped(void)
 {
-    return tim_local.skipped_pushes - tim_local.skipped_pops;
+    uint64_t pushes = tim_local.skipped_pushes;
+    TIM_SIGNAL_FENCE();
+    return (int64_t) (pushes - tim_local.skipped_pops) > 0;
+}
+
+TIM_INLINE bool tim_may_have_skipped(void)
+{
+    uint64_t pops = tim_local.skipped_pops;
+    TIM_SIGNAL_FENCE();
+    return tim_local.skipped_pushes != pops;
+}
+
+static inline uint64_t tim_skipped_regions(void)
+{
+    for (;;) {
+        uint64_t pops = tim_local.skipped_pops;
+        TIM_SIGNAL_FENCE();
+        uint64_t pushes = tim_local.skipped_pushes;
+        TIM_SIGNAL_FENCE();
+        if (pops == tim_local.skipped_pops)
+            return pushes - pops;
+    }
 }
 
 /* Marks the thread busy, so that markers in its signal handlers keep out. Returns what to pass to

@@ -84,7 +84,8 @@ def test_the_tree_shows_the_figures_of_the_json_form(record):
         ]
         percent = 100 * row["sum"] / elapsed(report)
         assert float(share.strip("<%")) == pytest.approx(percent, rel=0.006, abs=0.1)
-    assert "!" not in report and "open" not in report
+    below_command = report.split("\n", 1)[1]  # that line has the test's own path
+    assert "!" not in below_command and "open" not in below_command
 
 
 def test_time_summed_over_threads_is_kept_apart(record):

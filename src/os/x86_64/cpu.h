@@ -18,6 +18,11 @@ TIM_INLINE double tim_cpu_sqrt(double value)
     return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(value)));
 }
 
+TIM_INLINE void tim_cpu_add(uint64_t *word, uint64_t amount)
+{
+    __asm__("addq %1, %0" : "+m"(*word) : "er"(amount));
+}
+
 /* x86 keeps stores in order, and loads too, so only the compiler needs telling. */
 #define tim_cpu_store_fence() TIM_SIGNAL_FENCE()
 #define tim_cpu_load_fence() TIM_SIGNAL_FENCE()
