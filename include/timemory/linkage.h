@@ -34,6 +34,34 @@
 #define TIMEMORY_EXPORT TIMEMORY_VISIBLE
 #endif
 
+/* Declares a function, along with what is left of it under TIMEMORY_DISABLED. */
+#ifndef TIMEMORY_FUNCTION
+#if !defined(TIMEMORY_DISABLED)
+#define TIMEMORY_FUNCTION(result, name, parameters, ...) TIMEMORY_EXPORT result name parameters;
+#elif defined(__GNUC__)
+#define TIMEMORY_FUNCTION(result, name, parameters, ...)                                    \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"") \
+        TIMEMORY_INLINE result name parameters                                              \
+    {                                                                                       \
+        __VA_ARGS__;                                                                        \
+    }                                                                                       \
+    _Pragma("GCC diagnostic pop")
+#else
+#define TIMEMORY_FUNCTION(result, name, parameters, ...) \
+    TIMEMORY_INLINE result name parameters               \
+    {                                                    \
+        __VA_ARGS__;                                     \
+    }
+#endif
+#endif
+
+/* Reads a word that another thread may write. */
+#ifdef __GNUC__
+#define TIMEMORY_PEEK(type, word) __atomic_load_n(&(word), __ATOMIC_RELAXED)
+#else
+#define TIMEMORY_PEEK(type, word) (*(const volatile type *) &(word))
+#endif
+
 #define TIMEMORY_JOIN_NOW(first, second) first##second
 #define TIMEMORY_JOIN_NAMES(first, second) TIMEMORY_JOIN_NOW(first, second)
 

@@ -15,9 +15,10 @@
 
 #ifdef TIMEMORY_DISABLED
 
-#define TIMEMORY_REGION_BEGIN(token, label) TIMEMORY_MAYBE_UNUSED const int token = sizeof(label)
+#define TIMEMORY_REGION_BEGIN_IF(condition, token, label) \
+    TIMEMORY_MAYBE_UNUSED const int token = sizeof(label) + sizeof(condition)
 #define TIMEMORY_REGION_END(token) ((void) (token))
-#define TIMEMORY_REGION(label) ((void) sizeof(label))
+#define TIMEMORY_REGION_IF(condition, label) ((void) sizeof(label), (void) sizeof(condition))
 
 #else
 
@@ -36,12 +37,7 @@ TIMEMORY_EXPORT void timemory_site_end(struct timemory_site *site);
 
 TIMEMORY_INLINE struct timemory_site *timemory_site_begin_unless_paused(struct timemory_site *site)
 {
-#ifdef __GNUC__
-    int paused = __atomic_load_n(&timemory_paused, __ATOMIC_RELAXED);
-#else
-    int paused = *(volatile int *) &timemory_paused;
-#endif
-    return paused ? 0 : timemory_site_begin(site);
+    return TIMEMORY_PEEK(int, timemory_paused) ? 0 : timemory_site_begin(site);
 }
 
 TIMEMORY_INLINE void timemory_site_end_if_begun(struct timemory_site *const *token)
@@ -52,51 +48,48 @@ TIMEMORY_INLINE void timemory_site_end_if_begun(struct timemory_site *const *tok
 
 TIMEMORY_END_DECLARATIONS
 
+/* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of declarations */
-#define TIMEMORY_SITE_BEGIN(declaration, site, label) \
-    static struct timemory_site site = { label, 0 };  \
-    declaration = timemory_site_begin_unless_paused(&site)
+#define TIMEMORY_SITE_BEGIN(condition, declaration, site, label) \
+    static struct timemory_site site = { label, 0 }; \
+    declaration = { (condition) ? timemory_site_begin_unless_paused(&site) : 0 }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-#define TIMEMORY_REGION_BEGIN(token, label)                \
-    TIMEMORY_SITE_BEGIN(struct timemory_site *const token, \
+#define TIMEMORY_REGION_BEGIN_IF(condition, token, label) \
+    TIMEMORY_SITE_BEGIN(condition, struct timemory_site *const token, \
                         TIMEMORY_JOIN_NAMES(timemory_site_of_, token), label)
 #define TIMEMORY_REGION_END(token) timemory_site_end_if_begun(&(token))
-
-#ifdef __COUNTER__
-#define TIMEMORY_REGION(label) TIMEMORY_NUMBERED_REGION(label, __COUNTER__)
-#else
-#define TIMEMORY_REGION(label) TIMEMORY_NUMBERED_REGION(label, __LINE__)
-#endif
 
 #if defined(__cplusplus)
 extern "C++" {
 struct timemory_site_scope {
     struct timemory_site *token;
-    ~timemory_site_scope()
-    {
-        timemory_site_end_if_begun(&token);
-    }
+    ~timemory_site_scope() { timemory_site_end_if_begun(&token); }
 };
 }
-#define TIMEMORY_NUMBERED_REGION(label, number)                                             \
-    static struct timemory_site TIMEMORY_JOIN_NAMES(timemory_site_, number) = { label, 0 }; \
-    const timemory_site_scope TIMEMORY_JOIN_NAMES(timemory_scope_, number)                  \
-    {                                                                                       \
-        timemory_site_begin_unless_paused(&TIMEMORY_JOIN_NAMES(timemory_site_, number))     \
-    }
+#define TIMEMORY_SITE_SCOPE const timemory_site_scope
 #elif defined(__GNUC__)
-#define TIMEMORY_NUMBERED_REGION(label, number)                                                  \
-    TIMEMORY_SITE_BEGIN(                                                                         \
-        __attribute__((cleanup(timemory_site_end_if_begun),                                      \
-                       unused)) struct timemory_site *const TIMEMORY_JOIN_NAMES(timemory_scope_, \
-                                                                                number),         \
-        TIMEMORY_JOIN_NAMES(timemory_site_, number), label)
-#else
-/* A C compiler without the cleanup attribute cannot end a region with its scope. */
-#undef TIMEMORY_REGION
+#define TIMEMORY_SITE_SCOPE \
+    __attribute__((cleanup(timemory_site_end_if_begun), unused)) struct timemory_site *const
 #endif
 
+/* A C compiler without the cleanup attribute cannot end a region with its scope. */
+#ifdef TIMEMORY_SITE_SCOPE
+#define TIMEMORY_NUMBERED_REGION(condition, label, number) \
+    TIMEMORY_SITE_BEGIN(condition, TIMEMORY_SITE_SCOPE TIMEMORY_JOIN_NAMES(timemory_scope_, number), \
+                        TIMEMORY_JOIN_NAMES(timemory_site_, number), label)
+#ifdef __COUNTER__
+#define TIMEMORY_REGION_IF(condition, label) TIMEMORY_NUMBERED_REGION(condition, label, __COUNTER__)
+#else
+#define TIMEMORY_REGION_IF(condition, label) TIMEMORY_NUMBERED_REGION(condition, label, __LINE__)
 #endif
+#endif
+/* clang-format on */
+
+#endif
+
+/* The _IF forms mark the region only when their condition holds. */
+#define TIMEMORY_REGION_BEGIN(token, label) TIMEMORY_REGION_BEGIN_IF(1, token, label)
+#define TIMEMORY_REGION(label) TIMEMORY_REGION_IF(1, label)
 
 #endif

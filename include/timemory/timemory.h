@@ -3,7 +3,12 @@
 #ifndef TIMEMORY_TIMEMORY_H
 #define TIMEMORY_TIMEMORY_H
 
+#include "timemory/bundle.h"
+#include "timemory/component.h"
+#include "timemory/context.h"
 #include "timemory/library.h"
+#include "timemory/results.h"
+#include "timemory/tag.h"
 #include "timemory/version.h"
 
 /* Includes the semicolon that ends the declaration. */

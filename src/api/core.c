@@ -50,6 +50,11 @@ __attribute__((used)) TIM_HIDDEN const struct tim_core tim_own_core = {
     .is_throttled = tim_api_is_throttled,
     .reset_throttle = tim_api_reset_throttle,
     .count_copy = count_copy,
+    .bundle_begin = tim_api_bundle_begin,
+    .bundle_end = tim_api_bundle_end,
+#define TIM_ENTRY(result, name, parameters, arguments) .name = tim_api_##name,
+#include "api/toolkit.def"
+#undef TIM_ENTRY
 };
 
 /* A symbol would not do: a copy in an executable or in a plug-in need not export any. */

@@ -4,7 +4,11 @@
 #ifndef TIM_API_CORE_H
 #define TIM_API_CORE_H
 
+#include <timemory/bundle.h>
+#include <timemory/context.h>
 #include <timemory/library.h>
+#include <timemory/results.h>
+#include <timemory/tag.h>
 
 #include "os/compiler.h"
 
@@ -69,6 +73,16 @@ struct tim_core {
 
     /* core.c. A copy has been loaded (1) or is being unloaded (-1). */
     void (*count_copy)(int change);
+
+    /* bundle.c */
+    void (*bundle_begin)(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
+                         const char *label);
+    void (*bundle_end)(struct timemory_bundle *bundle);
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the arguments are parts of a declaration */
+#define TIM_ENTRY(result, name, parameters, arguments) result(*name) parameters;
+#include "api/toolkit.def"
+#undef TIM_ENTRY
 };
 
 /* The table of the copy that records. */
@@ -99,6 +113,12 @@ void tim_api_name_trace(uint64_t id, const char *name);
 const char *tim_api_trace_name(uint64_t id);
 bool tim_api_is_throttled(const char *name);
 void tim_api_reset_throttle(const char *name);
+void tim_api_bundle_begin(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
+                          const char *label);
+void tim_api_bundle_end(struct timemory_bundle *bundle);
+#define TIM_ENTRY(result, name, parameters, arguments) result tim_api_##name parameters;
+#include "api/toolkit.def"
+#undef TIM_ENTRY
 
 /* Returns false, and does nothing, if the library is initialized already. A negative `argc` stands
  * for the process's own command line. */

@@ -2,6 +2,7 @@
  * case saves no registers. A copy of the library that does not record never has a ready thread. */
 #include "api/core.h"
 
+#include "api/bundle.h"
 #include "record/fast.h"
 #include "record/recorder.h"
 #include "record/region.h"
@@ -55,7 +56,7 @@ TIM_INLINE void close_and_release(struct tim_thread *self, uint32_t state, uint6
 
 static TIM_NOINLINE void push_unguessed(const char *name, struct tim_thread *self)
 {
-    struct tim_node *node = tim_fast_find(self, name);
+    struct tim_node *node = tim_fast_find(self, name, self->fast_set);
     bool opened = node && tim_fast_open(self, node, TIM_KIND_REGION, true);
     tim_thread_leave(self);
     if (TIM_UNLIKELY(!opened))
@@ -75,7 +76,7 @@ void timemory_push_region(const char *name)
         push_in_full(name);
         return;
     }
-    struct tim_node *node = tim_fast_guess(self);
+    struct tim_node *node = tim_fast_guess(self, self->fast_set);
     if (TIM_LIKELY(node && tim_label_is(node->label, name) &&
                    tim_fast_open(self, node, TIM_KIND_REGION, false)))
         tim_thread_release(self, state);
@@ -105,6 +106,28 @@ void timemory_pop_region(const char *name)
     pop_in_full(name);
 }
 
+TIM_INLINE struct tim_node *open_record(struct tim_thread *self, const char *name, uint32_t set,
+                                        uint64_t *id)
+{
+    uint64_t key = self->next_key;
+    struct tim_node *node = tim_fast_guess(self, set);
+    bool guessed = TIM_LIKELY(node && tim_label_is(node->label, name));
+    if (!guessed)
+        node = tim_fast_find(self, name, set);
+    if (TIM_UNLIKELY(!node || key == self->key_limit ||
+                     !tim_fast_open(self, node, TIM_KIND_RECORD, !guessed)))
+        return NULL;
+    self->next_key = key + (1U << TIM_KEY_ID_SHIFT);
+    *id = key >> TIM_KEY_ID_SHIFT;
+    return node;
+}
+
+TIM_INLINE bool is_innermost_record(const struct tim_thread *self, uint64_t id)
+{
+    return TIM_LIKELY(tim_fast_can_close(self, TIM_KIND_RECORD) &&
+                      self->top->key >> TIM_KEY_ID_SHIFT == id);
+}
+
 TIM_INLINE uint64_t begin_record(const char *name)
 {
     if (TIM_UNLIKELY(TIM_LOAD(tim_paused)))
@@ -114,19 +137,10 @@ TIM_INLINE uint64_t begin_record(const char *name)
     if (TIM_UNLIKELY(!name || TIM_LOAD(timemory_create_function) ||
                      !(state = tim_thread_try_claim(self))))
         return begin_in_full(name);
-    uint64_t key = self->next_key;
-    struct tim_node *node = tim_fast_guess(self);
-    bool guessed = TIM_LIKELY(node && tim_label_is(node->label, name));
-    if (!guessed)
-        node = tim_fast_find(self, name);
-    if (TIM_UNLIKELY(!node || key == self->key_limit ||
-                     !tim_fast_open(self, node, TIM_KIND_RECORD, !guessed))) {
-        tim_thread_release(self, state);
-        return begin_in_full(name);
-    }
-    self->next_key = key + (1U << TIM_KEY_ID_SHIFT);
+    uint64_t id;
+    bool opened = open_record(self, name, self->fast_set, &id);
     tim_thread_release(self, state);
-    return key >> TIM_KEY_ID_SHIFT;
+    return TIM_LIKELY(opened) ? id : begin_in_full(name);
 }
 
 uint64_t timemory_get_begin_record(const char *name)
@@ -150,8 +164,7 @@ void timemory_end_record(uint64_t id)
         end_in_full(id);
         return;
     }
-    if (TIM_LIKELY(tim_fast_can_close(self, TIM_KIND_RECORD) &&
-                   self->top->key >> TIM_KEY_ID_SHIFT == id)) {
+    if (is_innermost_record(self, id)) {
         close_and_release(self, state, tim_cpu_counter());
         return;
     }
@@ -175,7 +188,7 @@ struct timemory_site *timemory_site_begin(struct timemory_site *site)
     uint32_t state;
     if (TIM_UNLIKELY(!site || TIM_LOAD(tim_paused) || !(state = tim_thread_try_claim(self))))
         return begin_site_in_full(site);
-    struct tim_node *node = tim_fast_guess(self);
+    struct tim_node *node = tim_fast_guess(self, self->fast_set);
     if (TIM_UNLIKELY(!node || node->label != TIM_LOAD(site->key) ||
                      !tim_fast_open(self, node, TIM_KIND_SITE, false)))
         return begin_site_unguessed(site, self);
@@ -198,4 +211,72 @@ void timemory_site_end(struct timemory_site *site)
     }
     tim_thread_release(self, state);
     end_site_in_full(site);
+}
+
+static TIM_NOINLINE void begin_bundle_in_full(struct timemory_bundle *bundle,
+                                              struct timemory_bundle_type *type, const char *label)
+{
+    tim_core()->bundle_begin(bundle, type, label);
+}
+
+static TIM_NOINLINE void begin_running_bundle(struct timemory_bundle *bundle,
+                                              struct timemory_bundle_type *type, const char *label)
+{
+    struct tim_bundle *inside = (struct tim_bundle *) bundle;
+    struct tim_thread *self = tim_local.self;
+    uint64_t fast = TIM_LOAD(inside->plan->fast);
+    uint32_t state = TIM_LIKELY(label && self->can_inline) ? tim_thread_try_claim(self) : 0;
+    if (TIM_LIKELY(state)) {
+        struct tim_node *node = TIM_LIKELY(fast >> 32 == state)
+                                    ? open_record(self, label, (uint32_t) fast, &inside->record)
+                                    : NULL;
+        tim_thread_release(self, state);
+        if (TIM_LIKELY(node)) {
+            inside->label = node->label;
+            return;
+        }
+    }
+    begin_bundle_in_full(bundle, type, label);
+}
+
+void timemory_bundle_begin(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
+                           const char *label)
+{
+    struct tim_bundle_plan *plan = TIM_LIKELY(bundle && type) ? TIM_ACQUIRE(type->key) : NULL;
+    if (TIM_UNLIKELY(!plan)) {
+        begin_bundle_in_full(bundle, type, label);
+        return;
+    }
+    *(struct tim_bundle *) bundle = (struct tim_bundle){ .plan = plan };
+    if (!FIRST_IN_LINE(TIM_LOAD(tim_paused) | TIM_LOAD(*plan->tag_is_off)))
+        begin_running_bundle(bundle, type, label);
+}
+
+static TIM_NOINLINE void end_bundle_in_full(struct timemory_bundle *bundle)
+{
+    tim_core()->bundle_end(bundle);
+}
+
+void timemory_bundle_end(struct timemory_bundle *bundle)
+{
+    struct tim_bundle *inside = (struct tim_bundle *) bundle;
+    if (TIM_UNLIKELY(!inside || inside->body)) {
+        end_bundle_in_full(bundle);
+        return;
+    }
+    if (FIRST_IN_LINE(!inside->label)) {
+        inside->plan = NULL;
+        return;
+    }
+    struct tim_thread *self = tim_local.self;
+    uint32_t state = tim_thread_try_claim(self);
+    if (TIM_LIKELY(state) && is_innermost_record(self, inside->record)) {
+        inside->plan = NULL;
+        inside->label = NULL;
+        close_and_release(self, state, tim_cpu_counter());
+        return;
+    }
+    if (state)
+        tim_thread_release(self, state);
+    end_bundle_in_full(bundle);
 }

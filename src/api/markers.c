@@ -83,7 +83,7 @@ static struct tim_set *set_for(struct tim_thread *self, const struct tim_compone
                                unsigned flags)
 {
     if (flags & TIM_RECORD_AUTO_TIMER)
-        return tim_lineup_resolve(tim_lineup_for_auto_timers(self), self->ready_state);
+        return tim_lineup_resolve(tim_lineup_for_auto_timers(), self->ready_state);
     if (!components)
         return tim_stack_set(self);
     struct tim_selection selection = select_components(components);
@@ -236,9 +236,6 @@ void tim_api_end_site(struct timemory_site *site)
 
 const char *tim_api_keep_label(const char *text)
 {
-    struct tim_name name = tim_name_of(text);
-    const struct tim_label *label = tim_name_intern(&name, TIM_NEED_ROWS);
-    if (!label)
-        tim_budget_warn();
+    const struct tim_label *label = tim_name_intern_or_overflow(text);
     return label ? label->text : TIM_OVERFLOW_LABEL;
 }

@@ -54,7 +54,7 @@ void tim_api_push_trace(const char *text)
     bool dropped = TIM_LOAD(tim_paused) || tim_throttle_is_on(self, name.hash);
     tim_region_open(self, TIM_KIND_TRACE, &name,
                     dropped ? NULL
-                            : tim_lineup_resolve(tim_lineup_for_traces(self), self->ready_state));
+                            : tim_lineup_resolve(tim_lineup_for_traces(), self->ready_state));
     tim_thread_leave(self);
 }
 

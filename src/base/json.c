@@ -60,6 +60,14 @@ void tim_json_signed(struct tim_emitter *out, int64_t value)
     out->at = tim_format_signed(tim_emit_room(out, TIM_NUMBER_SIZE), value);
 }
 
+void tim_json_whole(struct tim_emitter *out, int64_t bits, bool is_unsigned)
+{
+    if (is_unsigned)
+        tim_json_unsigned(out, (uint64_t) bits);
+    else
+        tim_json_signed(out, bits);
+}
+
 void tim_json_real(struct tim_emitter *out, double value)
 {
     if (isfinite(value))

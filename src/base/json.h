@@ -10,6 +10,7 @@ void tim_json_escaped(struct tim_emitter *out, const char *text, size_t length);
 void tim_json_string(struct tim_emitter *out, const char *text);
 void tim_json_unsigned(struct tim_emitter *out, uint64_t value);
 void tim_json_signed(struct tim_emitter *out, int64_t value);
+void tim_json_whole(struct tim_emitter *out, int64_t bits, bool is_unsigned);
 /* null if the value is not finite. */
 void tim_json_real(struct tim_emitter *out, double value);
 void tim_json_bool(struct tim_emitter *out, bool value);

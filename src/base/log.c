@@ -46,6 +46,16 @@ void tim_inform(const char *format, ...)
     write_line(line, length);
 }
 
+void tim_print_line(const char *format, ...)
+{
+    char line[LINE_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    size_t length = format_line(line, format, arguments);
+    va_end(arguments);
+    write_line(line + strlen(PREFIX), length - strlen(PREFIX));
+}
+
 void tim_warn(const char *format, ...)
 {
     static uint64_t printed[MOST_WARNINGS];

@@ -9,6 +9,9 @@
 /* A notice that the user asked for. */
 void tim_inform(const char *format, ...) TIM_PRINTF(1);
 
+/* The same without our name. */
+void tim_print_line(const char *format, ...) TIM_PRINTF(1);
+
 /* A problem. The same text is printed once per process, and a flood of different ones is cut off.
  */
 void tim_warn(const char *format, ...) TIM_PRINTF(1);

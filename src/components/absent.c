@@ -9,8 +9,6 @@
 #define GPU " device::gpu"
 
 #define NEEDS(system) "this build has no adapter for " system
-#define NO_TRACKERS "this build has no calls that store values in a data tracker"
-#define NO_BUNDLES "this build has no user bundles; name the components themselves"
 #define NO_INTERCEPTION "this build cannot intercept calls of the allocator"
 
 /* clang-format off */
@@ -18,15 +16,6 @@
 /* clang-format on */
 
 const struct tim_absent_component tim_absent_components[] = {
-    ABSENT(DATA_TRACKER_INTEGER, NO_TRACKERS, .name = "data_tracker_integer",
-           .aliases = "integer_data_tracker", .label = "data_integer",
-           .tags = TIM_TAG_PROJECT LOGGER),
-    ABSENT(DATA_TRACKER_UNSIGNED, NO_TRACKERS, .name = "data_tracker_unsigned",
-           .aliases = "unsigned_data_tracker", .label = "data_unsigned",
-           .tags = TIM_TAG_PROJECT LOGGER),
-    ABSENT(DATA_TRACKER_FLOATING, NO_TRACKERS, .name = "data_tracker_floating",
-           .aliases = "floating_data_tracker", .label = "data_floating",
-           .tags = TIM_TAG_PROJECT LOGGER),
     ABSENT(CPU_ROOFLINE_DP_FLOPS, NEEDS("PAPI"), .name = "cpu_roofline_dp_flops",
            .aliases = "cpu_roofline_dp cpu_roofline_double", .label = "cpu_roofline_op",
            .tags = FROM(papi) COUNTER TIM_TAG_TIMING),
@@ -95,26 +84,10 @@ const struct tim_absent_component tim_absent_components[] = {
     ABSENT(OMPT_HANDLE, NEEDS("OpenMP tools"), .name = "ompt_handle",
            .aliases = "ompt openmp openmp_tools", .tags = FROM(openmp)),
     ABSENT(PERFETTO_TRACE, NEEDS("Perfetto"), .name = "perfetto_trace", .aliases = "perfetto"),
-    ABSENT(PRINTER, "this build has no calls that pass it text", .name = "printer"),
     ABSENT(ROCTX_MARKER, NEEDS("ROCTX"), .name = "roctx_marker", .aliases = "roctx",
            .tags = FROM(rocm) DECORATOR),
     ABSENT(TAU_MARKER, NEEDS("TAU"), .name = "tau_marker", .aliases = "tau", .label = "tau",
            .tags = FROM(tau)),
-    ABSENT(USER_GLOBAL_BUNDLE, NO_BUNDLES, .name = "user_global_bundle",
-           .aliases = "global_bundle user_tuple_bundle tuple_bundle user_list_bundle list_bundle",
-           .tags = TIM_TAG_PROJECT),
-    ABSENT(USER_KOKKOSP_BUNDLE, NO_BUNDLES, .name = "user_kokkosp_bundle",
-           .aliases = "user_kokkos_bundle kokkos_bundle kokkosp_bundle"),
-    ABSENT(USER_MPIP_BUNDLE, NO_BUNDLES, .name = "user_mpip_bundle",
-           .aliases = "mpip mpi_tools mpi", .tags = TIM_TAG_PROJECT),
-    ABSENT(USER_NCCLP_BUNDLE, NO_BUNDLES, .name = "user_ncclp_bundle",
-           .aliases = "ncclp nccl_tools nccl", .tags = TIM_TAG_PROJECT),
-    ABSENT(USER_OMPT_BUNDLE, NO_BUNDLES, .name = "user_ompt_bundle", .aliases = "ompt_bundle",
-           .tags = FROM(openmp)),
-    ABSENT(USER_PROFILER_BUNDLE, NO_BUNDLES, .name = "user_profiler_bundle",
-           .aliases = "profiler_bundle", .tags = TIM_TAG_PROJECT),
-    ABSENT(USER_TRACE_BUNDLE, NO_BUNDLES, .name = "user_trace_bundle", .aliases = "trace_bundle",
-           .tags = TIM_TAG_PROJECT),
     ABSENT(VTUNE_EVENT, NEEDS("VTune"), .name = "vtune_event", .tags = FROM(intel) LOGGER),
     ABSENT(VTUNE_FRAME, NEEDS("VTune"), .name = "vtune_frame", .tags = FROM(intel) DECORATOR),
     ABSENT(VTUNE_PROFILER, NEEDS("VTune"), .name = "vtune_profiler", .tags = FROM(intel)),

@@ -2,7 +2,7 @@
 #ifndef TIM_COMPONENTS_ABSENT_H
 #define TIM_COMPONENTS_ABSENT_H
 
-#include "base/descriptor.h"
+#include <timemory/component.h>
 
 struct tim_absent_component {
     struct timemory_component component; /* without values */

@@ -4,8 +4,8 @@
 
 #include <timemory/enum.h>
 
-#include "base/descriptor.h"
 #include "os/compiler.h"
+#include <timemory/component.h>
 
 /* Tags, to be written one after another. The project's comes first. */
 #define TIM_TAG_PROJECT "project::timemory"

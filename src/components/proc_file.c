@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "base/arena.h"
-#include "base/descriptor.h"
 #include "base/log.h"
 #include "os/fork.h"
 #include "os/syscall.h"
 #include "settings/settings.h"
+#include <timemory/component.h>
 
 #define PATH_SIZE 48
 /* The host may close our descriptor and get the same number for the same file, as for its own look

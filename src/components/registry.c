@@ -1,5 +1,7 @@
 #include "components/registry.h"
 
+#include <errno.h>
+
 #include <timemory/enum.h>
 
 #include "base/label.h"
@@ -117,7 +119,8 @@ static bool add_names_of(const struct timemory_component *component)
 static TIM_COLD bool fill_names(void)
 {
     tim_lock();
-    bool added = add_name(tim_word_of("none"), TIM_UNKNOWN_COMPONENT);
+    bool added = add_name(tim_word_of("none"), TIM_UNKNOWN_COMPONENT) &&
+                 add_name(tim_word_of("fallthrough"), TIM_UNKNOWN_COMPONENT);
     for (int number = 0; added && !names_filled && number < TIM_MAX_COMPONENTS; number++) {
         const struct timemory_component *component = tim_component_at(number);
         added = !component || add_names_of(component);
@@ -170,16 +173,85 @@ static TIM_COLD void warn_about_unknown(struct tim_word name)
     }
 }
 
+static bool has_names(void)
+{
+    return TIM_LIKELY(TIM_ACQUIRE(names_filled)) || fill_names();
+}
+
+int tim_component_number(struct tim_word name)
+{
+    int number = has_names() ? find_name(name) : TIM_UNKNOWN_COMPONENT;
+    if (number < 0)
+        warn_about_unknown(name);
+    return number < 0 ? TIM_UNKNOWN_COMPONENT : number;
+}
+
+const struct timemory_component *tim_component_named(const char *name)
+{
+    return name && has_names() ? tim_component_at(find_name(tim_word_of(name))) : NULL;
+}
+
 struct tim_selection tim_components_parse(const char *list)
 {
     struct tim_selection selection = { 0 };
-    for (struct tim_word name; tim_word_next(&list, &name);) {
-        if (TIM_UNLIKELY(!TIM_ACQUIRE(names_filled)) && !fill_names())
-            break;
-        int number = find_name(name);
-        if (number < 0)
-            warn_about_unknown(name);
-        tim_selection_add(&selection, number < 0 ? TIM_UNKNOWN_COMPONENT : number);
-    }
+    for (struct tim_word name; tim_word_next(&list, &name);)
+        tim_selection_add(&selection, tim_component_number(name));
     return selection;
+}
+
+static bool is_taken(struct tim_word name)
+{
+    return tim_component_at(find_name(name)) || tim_word_equals(name, tim_word_of("none")) ||
+           tim_word_equals(name, tim_word_of("fallthrough"));
+}
+
+static const char *find_clash(const struct timemory_component *component)
+{
+    if (is_taken(tim_word_of(component->name)))
+        return "that name is taken";
+    const char *aliases = component->aliases;
+    for (struct tim_word alias; tim_word_next(&aliases, &alias);)
+        if (is_taken(alias))
+            return "one of its aliases is taken";
+    struct tim_word label = tim_word_of(tim_component_label(component));
+    if (tim_word_equals(label, tim_word_of("metadata")) ||
+        tim_word_equals(label, tim_word_of("functions")))
+        return "its label is the name of one of timemory's own files";
+    for (int number = 0; number < TIM_MAX_COMPONENTS; number++) {
+        const struct timemory_component *other = tim_component_at(number);
+        if (other && tim_word_equals(label, tim_word_of(tim_component_label(other))))
+            return "its label is taken, so their files would have one name";
+    }
+    return component->enumerator && tim_component_at(component->enumerator)
+               ? "its enumerator is taken"
+               : NULL;
+}
+
+static int add_custom(struct timemory_component *component, const char **problem)
+{
+    static int next_number = TIM_UNKNOWN_COMPONENT + 1;
+
+    const char *clash = find_clash(component);
+    if (clash) {
+        *problem = clash;
+        return -EEXIST;
+    }
+    if (!component->enumerator && next_number == TIM_MAX_COMPONENTS) {
+        *problem = "there are too many components";
+        return -ENOSPC;
+    }
+    if (!component->enumerator)
+        component->enumerator = next_number++;
+    add_entry(component, NULL);
+    return add_names_of(component) ? component->enumerator : -ENOMEM;
+}
+
+int tim_registry_add(struct timemory_component *component, const char **problem)
+{
+    if (!has_names())
+        return -ENOMEM;
+    tim_lock();
+    int result = add_custom(component, problem);
+    tim_unlock();
+    return result;
 }

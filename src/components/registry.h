@@ -5,7 +5,9 @@
 
 #include <stdbool.h>
 
-#include "base/descriptor.h"
+#include <timemory/component.h>
+
+#include "base/spelling.h"
 
 #define TIM_MAX_COMPONENTS 256
 /* Stands for a name that is not known, as 3.3's create hook expects. Never a component. */
@@ -32,6 +34,13 @@ static inline bool tim_selection_has(const struct tim_selection *selection, int 
     return selection->bits[number / 64] >> number % 64 & 1;
 }
 
+static inline void tim_selection_join(struct tim_selection *selection,
+                                      const struct tim_selection *other)
+{
+    for (size_t i = 0; i < TIM_MAX_COMPONENTS / 64; i++)
+        selection->bits[i] |= other->bits[i];
+}
+
 /* The first member from `number` up, or -1:
  *     for (int n = tim_selection_next(s, 0); n >= 0; n = tim_selection_next(s, n + 1)) */
 static inline int tim_selection_next(const struct tim_selection *selection, int number)
@@ -50,6 +59,15 @@ const struct timemory_component *tim_component_at(int number);
 /* The components that a list names; NULL is empty. An unknown name adds TIM_UNKNOWN_COMPONENT,
  * after one warning that gives the nearest known one. "none" adds the same without a warning. */
 struct tim_selection tim_components_parse(const char *list);
+
+/* One name of such a list. */
+int tim_component_number(struct tim_word name);
+/* NULL, without a warning, for a name that is NULL or not known. */
+const struct timemory_component *tim_component_named(const char *name);
+
+/* Gives a checked, lasting descriptor its number, and returns that; or says what is in the way, and
+ * returns a negative errno value. */
+int tim_registry_add(struct timemory_component *component, const char **problem);
 
 /* Why the component cannot measure in this process, or NULL if it can. */
 const char *tim_component_unavailable(const struct timemory_component *component);

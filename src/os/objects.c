@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <link.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "os/compiler.h"
 
@@ -57,6 +58,16 @@ static int find_file(struct dl_phdr_info *object, size_t size, void *argument)
             search->found = object->dlpi_name;
     }
     return search->found != NULL;
+}
+
+const char *tim_objects_load(const char *path)
+{
+    if (getauxval(AT_SECURE))
+        return "a set-uid program loads no plug-ins";
+    int saved_errno = errno;
+    const char *problem = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) ? NULL : dlerror();
+    errno = saved_errno;
+    return problem;
 }
 
 void tim_objects_pin(const void *address)

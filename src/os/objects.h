@@ -15,6 +15,9 @@
 /* What such a note points to, in the earliest loaded object that has one; else NULL. */
 const void *tim_objects_first_note(const char *name);
 
+/* Loads a library for good. Returns NULL, or why it cannot. A set-uid program loads none. */
+const char *tim_objects_load(const char *path);
+
 /* Keeps the object that holds this address loaded, whatever the program closes. */
 void tim_objects_pin(const void *address);
 

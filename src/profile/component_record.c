@@ -27,7 +27,9 @@ size_t tim_component_record_write(struct tim_component_record *record,
         size = put_string(record, put_string(record, size, value->name), value->unit);
         if (record)
             record->values[i] =
-                (struct tim_value_record){ value->unit_size, value->quantity, value->rule };
+                (struct tim_value_record){ value->unit_size, (uint16_t) value->quantity,
+                                           (uint16_t) value->type, (uint16_t) value->rule,
+                                           (uint16_t) value->merge };
     }
     if (record) {
         record->enumerator = component->enumerator;
@@ -53,12 +55,15 @@ static int read_value(const struct tim_value_record *stored, const char **at, co
     value->name = tim_take_string(at, end);
     value->unit = tim_take_string(at, end);
     if (!value->name || !value->unit || stored->rule > TIMEMORY_RULE_ELAPSED ||
+        stored->type > TIMEMORY_TYPE_REAL || stored->merge > TIMEMORY_MERGE_MEAN ||
         stored->quantity > TIMEMORY_QUANTITY_INSTANT || !(stored->unit_size >= 0))
         return -EBADMSG;
     value->name = value->name[0] ? value->name : label;
     value->unit_size = stored->unit_size > 0 ? stored->unit_size : 1;
     value->quantity = stored->quantity;
     value->rule = stored->rule;
+    value->type = stored->type;
+    value->merge = stored->merge;
     return 0;
 }
 
@@ -74,7 +79,8 @@ int tim_component_record_read(const struct tim_component_record *record, size_t 
                               struct tim_arena *arena, struct timemory_component **component)
 {
     uint32_t count = record->value_count;
-    if (count > TIMEMORY_MAX_VALUES || sizeof *record + count * sizeof record->values[0] > size)
+    if (count == 0 || count > TIMEMORY_MAX_VALUES ||
+        sizeof *record + count * sizeof record->values[0] > size)
         return -EBADMSG;
     struct timemory_component *read = tim_arena_allocate(arena, sizeof *read);
     struct timemory_value *values = tim_arena_allocate(arena, count * sizeof *values);

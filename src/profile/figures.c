@@ -1,3 +1,4 @@
+#include "base/merge_rule.h"
 #include "os/cpu.h"
 #include "profile/totals.h"
 
@@ -50,6 +51,12 @@ void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
         figures->exact_total = column->sum < 9e18 ? (int64_t) (column->sum + 0.5) : INT64_MAX;
         figures->open_at_least = total->open_ns;
         figures->self += total->open_ns - column->children;
+    } else if (described->merge != TIMEMORY_MERGE_SUM) {
+        figures->total = described->merge == TIMEMORY_MERGE_MAX   ? figures->max
+                         : described->merge == TIMEMORY_MERGE_MIN ? figures->min
+                                                                  : figures->mean;
+        figures->numerator = figures->self = figures->slowest = figures->total;
+        figures->exact_total = tim_number_from_real(described->type, figures->total).integer;
     } else if (described->rule == TIMEMORY_RULE_CHANGE && laps > 0) {
         figures->self -= column->children;
     } else if (described->quantity == TIMEMORY_QUANTITY_INSTANT && laps > 1) {

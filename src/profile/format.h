@@ -4,8 +4,8 @@
 #define TIM_PROFILE_FORMAT_H
 
 #include "base/cell.h"
-#include "base/descriptor.h"
 #include "base/hash.h"
+#include <timemory/component.h>
 
 #define TIM_MAGIC "\x89TIM\r\n\x1a\n"
 #define TIM_FORMAT_VERSION 1
@@ -99,7 +99,7 @@ struct tim_process_record {
 
 struct tim_tree_record {
     uint32_t tag;
-    uint32_t unused;
+    uint32_t clearings;     /* how many of the process's its cells have been through */
     uint64_t attached_tick; /* 0 while no thread has the tree */
     uint64_t earlier_ticks; /* how long its earlier threads had it */
     uint64_t slow_ticks;    /* spent in reading components and making nodes */
@@ -113,8 +113,10 @@ struct tim_label_record {
 
 struct tim_value_record {
     double unit_size;
-    uint32_t quantity;
-    uint32_t rule;
+    uint16_t quantity;
+    uint16_t type;
+    uint16_t rule;
+    uint16_t merge;
 };
 
 struct tim_component_record {
@@ -123,17 +125,14 @@ struct tim_component_record {
     int32_t enumerator;
     uint32_t flags;
     uint32_t value_count;
-    uint32_t unused;
+    uint32_t cleared_at; /* its laps are void in a tree that has been through fewer clearings */
     /* Then name, aliases, label, description, tags and enumerator name, and each value's name and
      * unit, all terminated. */
     struct tim_value_record values[];
 };
 
-enum tim_scope {
-    TIM_SCOPE_FLAT = 1 << 0,
-    TIM_SCOPE_TIMELINE = 1 << 1,
-    TIM_SCOPE_OVERFLOW = 1 << 2, /* one node, whatever the components would like */
-};
+/* Beside those of enum timemory_scope: one node, whatever the components would like. */
+#define TIM_SCOPE_OVERFLOW (1U << 2)
 
 /* What a node measures, and how. */
 struct tim_set_record {

@@ -21,7 +21,7 @@ struct reader {
     size_t slot_limit;
     size_t spread_limit;
     uint32_t running_count;
-    const struct timemory_component **components;
+    struct tim_image_member *components;
     uint32_t component_limit;
     uint64_t slow_ticks;
     double busy_ticks;
@@ -116,13 +116,14 @@ static int allocate_indexes(struct reader *reader)
 {
     struct tim_image *image = reader->image;
     image->nodes = allocate(reader, image->node_limit, sizeof *image->nodes);
+    image->clearings = allocate(reader, image->tree_limit, sizeof *image->clearings);
     image->labels = allocate(reader, image->label_limit, sizeof *image->labels);
     image->sets = allocate(reader, image->set_limit, sizeof *image->sets);
     image->running = allocate(reader, reader->slot_limit + 1, sizeof *image->running);
     image->spreads = allocate(reader, reader->spread_limit, sizeof *image->spreads);
     reader->components = allocate(reader, reader->component_limit, sizeof *reader->components);
-    return image->nodes && image->labels && image->sets && image->running && image->spreads &&
-                   reader->components
+    return image->nodes && image->clearings && image->labels && image->sets && image->running &&
+                   image->spreads && reader->components
                ? 0
                : -ENOMEM;
 }
@@ -168,6 +169,8 @@ static bool have_same_values(const struct timemory_component *first,
         return false;
     for (uint32_t i = 0; i < first->value_count; i++)
         if (first->values[i].rule != second->values[i].rule ||
+            first->values[i].type != second->values[i].type ||
+            first->values[i].merge != second->values[i].merge ||
             first->values[i].quantity != second->values[i].quantity ||
             strcmp(first->values[i].name, second->values[i].name) != 0)
             return false;
@@ -180,6 +183,7 @@ static int read_component(struct reader *reader, const struct tim_scan *scan)
     struct tim_profile *profile = reader->profile;
     if (record->id >= reader->component_limit)
         return 0;
+    reader->components[record->id].cleared_at = TIM_LOAD(record->cleared_at);
     struct timemory_component *component;
     int result = tim_component_record_read(record, scan->size, &profile->arena, &component);
     if (result < 0)
@@ -188,7 +192,7 @@ static int read_component(struct reader *reader, const struct tim_scan *scan)
     for (size_t i = 0; i < profile->components.count; i++) {
         const struct timemory_component *known = profile->components.items[i];
         if (strcmp(known->name, component->name) == 0 && have_same_values(known, component)) {
-            reader->components[record->id] = known;
+            reader->components[record->id].component = known;
             return 0;
         }
     }
@@ -197,7 +201,7 @@ static int read_component(struct reader *reader, const struct tim_scan *scan)
     const struct timemory_component **added = TIM_ARRAY_APPEND(profile->components);
     if (!added)
         return -ENOMEM;
-    *added = reader->components[record->id] = component;
+    *added = reader->components[record->id].component = component;
     return 0;
 }
 
@@ -211,6 +215,8 @@ static int read_tree(struct reader *reader, const struct tim_scan *scan)
 {
     struct tim_tree_record tree;
     tim_read_words(&tree, scan->record, sizeof tree);
+    if (scan->tree < reader->image->tree_limit)
+        reader->image->clearings[scan->tree] = tree.clearings;
     reader->slow_ticks += tree.slow_ticks;
     reader->busy_ticks += (double) tree.earlier_ticks +
                           (tree.attached_tick ? ticks_until_last(reader, tree.attached_tick) : 0);
@@ -274,10 +280,11 @@ static int read_set(struct reader *reader, const struct tim_scan *scan)
     for (uint32_t i = 0; i < set->count; i++) {
         uint16_t id = record->components[i];
         const struct timemory_component *component =
-            id < reader->component_limit ? reader->components[id] : NULL;
+            id < reader->component_limit ? reader->components[id].component : NULL;
         if (!component)
             return 0;
-        set->members[i] = (struct tim_image_member){ component, set->cells };
+        set->members[i] =
+            (struct tim_image_member){ component, set->cells, reader->components[id].cleared_at };
         for (uint32_t value = 0; value < component->value_count; value++)
             set->cells += tim_rule_cells(component->values[value].rule);
     }

@@ -8,6 +8,7 @@
 struct tim_image_member {
     const struct timemory_component *component; /* one of the profile's */
     uint32_t first_cell;
+    uint32_t cleared_at;
 };
 
 struct tim_image_set {
@@ -44,6 +45,7 @@ struct tim_image {
     struct tim_file_header header;
     struct tim_image_node *nodes;
     uint32_t node_limit;
+    uint32_t *clearings; /* of each tree */
     uint32_t tree_limit;
     struct tim_label **labels; /* each one's `note` is a number of its own, from 1 */
     uint32_t label_limit;

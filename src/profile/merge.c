@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "base/map.h"
+#include "base/merge_rule.h"
 #include "os/pages.h"
 #include "profile/scan.h"
 #include "profile/totals.h"
@@ -19,7 +20,7 @@ struct placement {
 /* Where a column's laps are in a node, and how to read them. */
 struct column_source {
     uint32_t cell; /* 0 is the node's elapsed ticks; the component's own cells count from 1 */
-    bool whole;
+    uint32_t type;
     bool has_percentiles;
 };
 
@@ -38,6 +39,7 @@ struct merge {
     struct placement *placements;
     uint32_t *first_cells; /* by set; 0 if the set lacks the component */
     uint32_t *first_in_tree;
+    uint32_t cleared_at;
 };
 
 static uint32_t first_cell(const struct merge *merge, uint32_t id)
@@ -54,6 +56,10 @@ static uint32_t cell_number(const struct merge *merge, uint32_t id, uint32_t col
 
 static const struct tim_node_cell *cell_of(const struct merge *merge, uint32_t id, uint32_t column)
 {
+    static const struct tim_node_cell cleared;
+
+    if (merge->image->clearings[merge->image->nodes[id].tree] < merge->cleared_at)
+        return &cleared;
     return tim_image_cells(merge->image, merge->image->nodes[id].head) +
            cell_number(merge, id, column);
 }
@@ -68,8 +74,10 @@ static void find_component_in_sets(struct merge *merge)
     for (uint32_t id = 0; id < merge->image->set_limit; id++) {
         const struct tim_image_set *set = merge->image->sets[id];
         for (uint32_t i = 0; set && i < set->count; i++)
-            if (set->members[i].component == merge->tree->component)
+            if (set->members[i].component == merge->tree->component) {
                 merge->first_cells[id] = set->members[i].first_cell;
+                merge->cleared_at = set->members[i].cleared_at;
+            }
     }
 }
 
@@ -124,7 +132,7 @@ static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id)
     const struct tim_label *label = merge->image->labels[head->label];
     uint32_t fresh = (uint32_t) merge->tree->rows.count;
     uint32_t row = fresh;
-    if (!(merge->image->sets[head->set]->scope & TIM_SCOPE_TIMELINE) &&
+    if (!(merge->image->sets[head->set]->scope & TIMEMORY_SCOPE_TIMELINE) &&
         !(merge->tree->component->flags & TIMEMORY_ROW_PER_LAP)) {
         uint32_t name = name_of(merge, id, label);
         row = name ? tim_map_add(&merge->rows, (uint64_t) parent << 32 | name, fresh) : 0;
@@ -144,7 +152,8 @@ static bool place_nodes(struct merge *merge)
         placement->owner = merge->placements[node->parent].owner;
         if (!first_cell(merge, id))
             continue;
-        placement->row = find_row(merge, placement->row, id);
+        placement->row = find_row(
+            merge, merge->tree->component->flags & TIMEMORY_ALWAYS_FLAT ? 0 : placement->row, id);
         placement->owner = id;
         placement->next_in_tree = merge->first_in_tree[node->tree];
         merge->first_in_tree[node->tree] = id;
@@ -200,11 +209,12 @@ static bool note_contributor(struct merge *merge, uint32_t id, bool measured)
 
 /* Returns the sum of the laps. */
 static double add_cell(struct tim_column_total *column, const struct tim_cell *cell, uint64_t count,
-                       bool whole, double scale)
+                       uint32_t type, double scale)
 {
+    bool whole = type != TIMEMORY_TYPE_REAL;
     double laps = (double) count;
     double earlier = (double) column->laps;
-    double sum = whole ? (double) (int64_t) cell->sum.whole : cell->sum.real;
+    double sum = tim_number_to_real(type, (union timemory_number){ (int64_t) cell->sum.whole });
     double drift = sum - laps * cell->first;
     double deviations = TIM_MAX(cell->squares - drift * drift / laps, 0) * scale * scale;
     sum *= scale;
@@ -238,7 +248,7 @@ static bool add_node(struct merge *merge, uint32_t id)
     struct tim_row_total *total = tim_row_total(merge->totals, index);
     uint32_t above = merge->placements[image->nodes[id].parent].owner;
     /* A forked child's work is no part of the laps that its parent process timed. */
-    bool nested = above && image->nodes[above].tree == image->nodes[id].tree &&
+    bool nested = row->parent && above && image->nodes[above].tree == image->nodes[id].tree &&
                   tim_tag_type(image->nodes[above].head->tag) != TIM_RECORD_INHERITED_NODE;
     double open_ns = running->ticks * image->header.ns_per_tick;
 
@@ -249,7 +259,7 @@ static bool add_node(struct merge *merge, uint32_t id)
         double scale = scale_of(merge, i);
         double amount = source->cell == 0 ? open_ns : 0;
         if (laps > 0)
-            amount += add_cell(&total->columns[i], &cell, laps, source->whole, scale);
+            amount += add_cell(&total->columns[i], &cell, laps, source->type, scale);
         total->columns[i].latest += amount;
         if (nested)
             tim_row_total(merge->totals, row->parent)->columns[i].children += amount;
@@ -269,13 +279,15 @@ static bool add_node(struct merge *merge, uint32_t id)
 static bool add_spread(struct merge *merge, const struct tim_image_spread *spread)
 {
     uint32_t id = spread->record->node;
-    if (id == 0 || id >= merge->image->node_limit || merge->placements[id].owner != id)
+    if (id == 0 || id >= merge->image->node_limit || merge->placements[id].owner != id ||
+        tim_read_laps(cell_of(merge, id, 0)) == 0)
         return true;
     for (uint32_t i = 0; i < merge->totals->columns; i++) {
         uint64_t column = (uint64_t) merge->placements[id].row * merge->totals->columns + i;
         if (cell_number(merge, id, i) == spread->record->cell &&
             merge->sources[i].has_percentiles &&
-            !tim_points_add_spread(merge->totals, column, spread, merge->sources[i].whole,
+            !tim_points_add_spread(merge->totals, column, spread,
+                                   merge->sources[i].type != TIMEMORY_TYPE_REAL,
                                    scale_of(merge, i)))
             return false;
     }
@@ -323,10 +335,13 @@ static void lay_out_columns(struct merge *merge)
         uint32_t rule = component->values[value].rule;
         totals->first_column[value] = (uint16_t) totals->columns;
         if (rule == TIMEMORY_RULE_ELAPSED)
-            merge->sources[totals->columns++] = (struct column_source){ 0, true, true };
-        for (uint32_t i = 0; i < tim_rule_cells(rule); i++)
             merge->sources[totals->columns++] =
-                (struct column_source){ cell++, rule != TIMEMORY_RULE_RATIO || i > 0, i == 0 };
+                (struct column_source){ 0, TIMEMORY_TYPE_INTEGER, true };
+        for (uint32_t i = 0; i < tim_rule_cells(rule); i++)
+            merge->sources[totals->columns++] = (struct column_source){
+                cell++, i == 0 ? tim_type_of(&component->values[value]) : TIMEMORY_TYPE_INTEGER,
+                i == 0
+            };
     }
     totals->row_size =
         sizeof(struct tim_row_total) + totals->columns * sizeof(struct tim_column_total);

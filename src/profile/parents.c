@@ -26,7 +26,7 @@ static bool list_main_children(const struct tim_image *image, struct tim_map *ch
     for (uint32_t id = 1; id < image->node_limit; id++) {
         const struct tim_image_node *node = &image->nodes[id];
         if (node->head && node->tree == 0 &&
-            !(image->sets[node->head->set]->scope & TIM_SCOPE_FLAT) &&
+            !(image->sets[node->head->set]->scope & TIMEMORY_SCOPE_FLAT) &&
             !tim_map_add(children, child_key(node->parent, label_number(image, id)), 1))
             return false;
     }

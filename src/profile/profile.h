@@ -3,8 +3,8 @@
 #define TIM_PROFILE_PROFILE_H
 
 #include "base/arena.h"
-#include "base/descriptor.h"
 #include "base/label.h"
+#include <timemory/component.h>
 
 /* Threads from this number up share their trees, and are reported together as "other threads". */
 #define TIM_OTHER_THREADS 256

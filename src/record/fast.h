@@ -9,10 +9,10 @@
 #include "record/parent.h"
 
 /* The node that followed last time, if it is of the right set. Its name is still to be checked. */
-TIM_INLINE struct tim_node *tim_fast_guess(const struct tim_thread *self)
+TIM_INLINE struct tim_node *tim_fast_guess(const struct tim_thread *self, uint32_t set)
 {
     struct tim_node *node = *self->guess;
-    return TIM_LIKELY((intptr_t) node > 0 && node->set == self->fast_set) ? node : NULL;
+    return TIM_LIKELY((intptr_t) node > 0 && node->set == set) ? node : NULL;
 }
 
 /* A successor becomes the guess only when it has followed twice running, and until then is kept
@@ -36,19 +36,20 @@ TIM_INLINE bool tim_fast_label_is(const struct tim_label *label, const char *tex
              (tim_hash_load(text + length - 8, 8) ^ tim_hash_load(label->text + length - 8, 8)));
 }
 
-TIM_INLINE bool tim_fast_is_child(const struct tim_thread *self, const struct tim_node *node)
+TIM_INLINE bool tim_fast_is_child(const struct tim_thread *self, const struct tim_node *node,
+                                  uint32_t set)
 {
-    return node->parent == self->cursor && node->set == self->fast_set;
+    return node->parent == self->cursor && node->set == set;
 }
 
 /* For when the guess was wrong. `text` is not NULL. */
-TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *text)
+TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *text, uint32_t set)
 {
     size_t length = tim_cpu_text_length(text);
     for (size_t at = tim_node_hash(self->cursor, tim_hash_text(text, length));; at++) {
         struct tim_index_entry entry = self->index[at & self->index_mask];
         if (TIM_LIKELY(!entry.node || (tim_fast_label_is(entry.label, text, length) &&
-                                       tim_fast_is_child(self, entry.node))))
+                                       tim_fast_is_child(self, entry.node, set))))
             return entry.node;
     }
 }
@@ -58,8 +59,8 @@ TIM_INLINE struct tim_node *tim_fast_find_label(struct tim_thread *self,
 {
     for (size_t at = tim_node_hash(self->cursor, label->hash);; at++) {
         struct tim_index_entry entry = self->index[at & self->index_mask];
-        if (TIM_LIKELY(!entry.node ||
-                       (entry.label == label && tim_fast_is_child(self, entry.node))))
+        if (TIM_LIKELY(!entry.node || (entry.label == label &&
+                                       tim_fast_is_child(self, entry.node, self->fast_set))))
             return entry.node;
     }
 }
@@ -79,10 +80,7 @@ TIM_INLINE bool tim_fast_open(struct tim_thread *self, struct tim_node *node, en
     self->top = frame;
     self->guess = &node->first_guess;
     TIM_PUBLISH(self->cursor, node);
-    uint32_t id = node->id;
-    slot->tick = tim_cpu_counter();
-    tim_cpu_store_fence();
-    slot->node = id;
+    tim_slot_open(slot, node, tim_cpu_counter());
     return true;
 }
 
@@ -110,9 +108,7 @@ TIM_INLINE bool tim_fast_close(struct tim_thread *self, uint64_t now)
     cell->sum.whole = sum + (uint64_t) ticks;
     tim_cell_add(cell, (double) ticks);
     tim_lap_end_update(&node->cells[0], sequence);
-    tim_cpu_store_fence();
-    slot->node = 0;
-    slot->tick = now;
+    tim_slot_close(slot, now);
 
     self->top = frame - 1;
     self->guess = &left->next_guess;

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "os/lock.h"
+#include "record/meter.h"
 
 #define FIRST_FRAME_COUNT 16
 #define SLOTS_PER_RECORD 15
@@ -65,7 +66,10 @@ void tim_frames_inherit(struct tim_thread *self)
     for (struct tim_frame *frame = self->frames + 1; frame <= self->top; frame++) {
         tim_frame_make_general(frame);
         frame->node = NULL;
-        frame->readings = NULL;
+        if (frame->meter)
+            frame->meter->node = NULL;
+        if (tim_frame_kind(frame) == TIM_KIND_CONTEXT)
+            frame->outer_cursor = NULL;
     }
     for (size_t i = 0; i < self->frame_count; i++)
         self->frames[i].slot = NULL;

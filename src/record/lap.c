@@ -1,11 +1,11 @@
 #include "record/lap.h"
 
-#include "base/log.h"
-#include "os/file.h"
+#include "base/merge_rule.h"
+#include "record/instance.h"
 #include "record/ticks.h"
 
 /* A cell's laps go into a short list, then a longer one, and from then on into buckets. Each record
- * of buckets covers over three octaves, and those of one cell form a ring. */
+ * of buckets covers over three octaves, and all records of one cell form a ring. */
 #define SHORT_LIST 5
 #define LONG_LIST 29
 /* Laps have long tails, so new buckets reach further above the lap that they are made for. */
@@ -22,7 +22,8 @@ static int32_t capacity_of(const struct tim_spread_record *record)
 }
 
 static struct tim_spread_record *create_spread(struct tim_thread *self, const struct tim_node *node,
-                                               uint32_t cell, int32_t capacity, int32_t extent)
+                                               uint32_t cell, struct tim_spread_record *ring,
+                                               int32_t capacity, int32_t extent)
 {
     size_t size = sizeof(struct tim_spread_record) + (size_t) capacity * sizeof(uint64_t);
     struct tim_spread_record *record =
@@ -32,7 +33,9 @@ static struct tim_spread_record *create_spread(struct tim_thread *self, const st
     record->node = node->id;
     record->cell = cell;
     record->extent = extent;
-    record->scratch = (uintptr_t) record;
+    record->scratch = ring ? ring->scratch : (uintptr_t) record;
+    if (ring)
+        ring->scratch = (uintptr_t) record;
     tim_store_publish(record, capacity == TIM_BUCKETS ? TIM_RECORD_BUCKETS : TIM_RECORD_LAPS, size);
     tim_store_refresh_rate(tim_ticks());
     return record;
@@ -57,16 +60,12 @@ static struct tim_spread_record *buckets_for(struct tim_thread *self, const stru
 {
     struct tim_spread_record *record = ring;
     do {
-        if ((uint32_t) (key - record->extent) < TIM_BUCKETS)
+        if (tim_tag_type(record->tag) == TIM_RECORD_BUCKETS &&
+            (uint32_t) (key - record->extent) < TIM_BUCKETS)
             return record;
         record = next_in_ring(record);
     } while (record != ring);
-    record = create_spread(self, node, cell, TIM_BUCKETS, key - BUCKETS_BELOW);
-    if (record) {
-        record->scratch = ring->scratch;
-        ring->scratch = (uintptr_t) record;
-    }
-    return record;
+    return create_spread(self, node, cell, ring, TIM_BUCKETS, key - BUCKETS_BELOW);
 }
 
 /* Returns the record to try first next time. Without memory the lap is left out. */
@@ -76,12 +75,12 @@ static struct tim_spread_record *spread_lap(struct tim_thread *self, const struc
 {
     struct tim_spread_record *record = current;
     if (!current)
-        record = create_spread(self, node, cell, SHORT_LIST, 0);
+        record = create_spread(self, node, cell, current, SHORT_LIST, 0);
     else if (tim_tag_type(current->tag) == TIM_RECORD_LAPS &&
              current->extent == capacity_of(current))
         record = current->extent == SHORT_LIST
-                     ? create_spread(self, node, cell, LONG_LIST, 0)
-                     : create_spread(self, node, cell, TIM_BUCKETS,
+                     ? create_spread(self, node, cell, current, LONG_LIST, 0)
+                     : create_spread(self, node, cell, current, TIM_BUCKETS,
                                      tim_key_of(median_of(current)) - BUCKETS_BELOW);
     if (!record)
         return current;
@@ -145,75 +144,67 @@ static void spread_previous(const struct lap *lap, uint32_t cell, double number)
             spread_lap(lap->self, node, cell, node->spreads[cell], node->cells[cell].cell.last);
 }
 
-enum cell_use {
-    WHOLE = 0,
-    REAL = 1 << 0,
-    NO_PERCENTILES = 1 << 1,
-};
-
-static void add_to_cell(const struct lap *lap, uint32_t index, union tim_amount amount,
-                        unsigned use)
+static void add_to_cell(const struct lap *lap, uint32_t index, uint32_t type,
+                        union timemory_number amount, bool has_percentiles)
 {
     struct tim_node_cell *cell = &lap->node->cells[index];
-    double number = use & REAL ? amount.real : (double) (int64_t) amount.whole;
-    if (cell->sequence / 2 >= 2 && !(use & NO_PERCENTILES))
+    double number = tim_number_to_real(type, amount);
+    if (cell->sequence / 2 >= 2 && has_percentiles)
         spread_previous(lap, index, number);
     uint64_t sequence = tim_lap_begin_update(cell);
     if (sequence == 0)
         tim_cell_begin(&cell->cell, number);
-    if (use & REAL)
+    if (type == TIMEMORY_TYPE_REAL)
         cell->cell.sum.real += amount.real;
     else
-        cell->cell.sum.whole += amount.whole;
+        cell->cell.sum.whole += (uint64_t) amount.integer;
     tim_cell_add(&cell->cell, number);
     tim_lap_end_update(cell, sequence);
 }
 
-static void add_value(const struct lap *lap, uint32_t cell, const struct timemory_value *value,
-                      const int64_t *start, const int64_t *stop)
+void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t ticks)
 {
-    uint64_t change = (uint64_t) stop[value->reading] - (uint64_t) start[value->reading];
-    if (value->quantity == TIMEMORY_QUANTITY_TIME && (int64_t) change < 0)
-        change = 0; /* the clock stepped back */
-    if (value->rule == TIMEMORY_RULE_RATIO) {
-        uint64_t per = tim_ticks_between((uint64_t) start[value->per_reading],
-                                         (uint64_t) stop[value->per_reading]);
-        double ratio = per ? (double) (int64_t) change / (double) per : 0;
-        add_to_cell(lap, cell + 2, (union tim_amount){ per }, NO_PERCENTILES);
-        add_to_cell(lap, cell + 1, (union tim_amount){ change }, NO_PERCENTILES);
-        add_to_cell(lap, cell, (union tim_amount){ .real = ratio }, REAL);
-        return;
-    }
-    if (value->rule != TIMEMORY_RULE_CHANGE)
-        change = (uint64_t) (value->rule == TIMEMORY_RULE_AT_START ? start : stop)[value->reading];
-    add_to_cell(lap, cell, (union tim_amount){ change }, WHOLE);
+    const struct tim_set *set = tim_set_by_id(node->set);
+    add_to_cell(&(struct lap){ self, node, set->cells }, 0, TIMEMORY_TYPE_INTEGER,
+                (union timemory_number){ (int64_t) ticks }, set->reports_elapsed);
 }
 
-static TIM_COLD void warn_about_reading(const struct timemory_component *component, int64_t error)
+void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t cell,
+                        const struct tim_instance *instance)
 {
-    tim_warn("cannot read component '%s': %s; such laps are missing from its results",
-             component->name, tim_error_text((int) error));
-}
-
-void tim_lap_add(struct tim_thread *self, struct tim_node *node, const struct tim_set *set,
-                 uint64_t ticks, const int64_t *readings)
-{
-    struct lap lap = { self, node, set->cells };
-    uint32_t cell = 1;
-    for (uint32_t i = 0; readings && i < set->member_count; i++) {
-        const struct timemory_component *component = set->members[i].component;
-        const int64_t *start = readings + set->members[i].at;
-        const int64_t *stop = start + set->readings;
-        int64_t error = component->read ? TIM_MIN(*start, *stop) : 0;
-        if (error < 0)
-            warn_about_reading(component, error);
-        for (uint32_t v = 0; v < component->value_count; v++) {
-            const struct timemory_value *value = &component->values[v];
-            if (error >= 0 && value->rule != TIMEMORY_RULE_ELAPSED)
-                add_value(&lap, cell, value, start + 1, stop + 1);
-            cell += tim_rule_cells(value->rule);
+    struct lap lap = { self, node, tim_set_by_id(node->set)->cells };
+    const struct timemory_component *component = instance->shown.component;
+    for (uint32_t i = 0; i < component->value_count; i++) {
+        const struct timemory_value *value = &component->values[i];
+        if (value->rule == TIMEMORY_RULE_RATIO) {
+            int64_t parts[2];
+            tim_instance_ratio_parts(instance, i, parts);
+            for (uint32_t part = 0; part < 2; part++)
+                add_to_cell(&lap, cell + 1 + part, TIMEMORY_TYPE_INTEGER,
+                            (union timemory_number){ parts[part] }, false);
         }
+        add_to_cell(&lap, cell, tim_type_of(value), instance->shown.value[i], true);
+        cell += tim_rule_cells(value->rule);
     }
-    add_to_cell(&lap, 0, (union tim_amount){ ticks },
-                set->reports_elapsed ? WHOLE : NO_PERCENTILES);
+}
+
+void tim_lap_clear_cell(struct tim_node *node, uint32_t cell)
+{
+    if (node->cells[cell].sequence == 0)
+        return;
+    node->cells[cell].sequence = 0;
+    tim_cpu_store_fence();
+    node->cells[cell].cell = (struct tim_cell){ 0 };
+    node->first_key = TIM_NO_BUCKETS;
+    bool has_one_cell = tim_set_by_id(node->set)->cells == 1;
+    struct tim_spread_record *ring = has_one_cell    ? node->spread
+                                     : node->spreads ? node->spreads[cell]
+                                                     : NULL;
+    for (struct tim_spread_record *record = ring; record;) {
+        if (tim_tag_type(record->tag) == TIM_RECORD_LAPS)
+            record->extent = 0;
+        else
+            memset(record->items, 0, TIM_BUCKETS * sizeof record->items[0]);
+        record = next_in_ring(record) == ring ? NULL : next_in_ring(record);
+    }
 }

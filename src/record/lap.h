@@ -25,9 +25,26 @@ TIM_INLINE void tim_lap_end_update(struct tim_node_cell *cell, uint64_t sequence
     cell->sequence = sequence + 2;
 }
 
-/* `readings` are those of `set` at the start and then at the stop. A component whose reading
- * failed misses the lap. */
-void tim_lap_add(struct tim_thread *self, struct tim_node *node, const struct tim_set *set,
-                 uint64_t ticks, const int64_t *readings);
+TIM_INLINE void tim_slot_open(struct tim_slot *slot, const struct tim_node *node, uint64_t now)
+{
+    slot->tick = now;
+    tim_cpu_store_fence();
+    slot->node = node->id;
+}
+
+TIM_INLINE void tim_slot_close(struct tim_slot *slot, uint64_t now)
+{
+    tim_cpu_store_fence();
+    slot->node = 0;
+    slot->tick = now;
+}
+
+struct tim_instance;
+
+void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t ticks);
+/* The instance's lap, into the cells from `cell` on. */
+void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t cell,
+                        const struct tim_instance *instance);
+void tim_lap_clear_cell(struct tim_node *node, uint32_t cell);
 
 #endif

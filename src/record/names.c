@@ -34,3 +34,14 @@ struct tim_label *tim_name_intern(const struct tim_name *name, enum tim_need nee
         tim_budget_exhaust();
     return label;
 }
+
+struct tim_label *tim_name_intern_or_overflow(const char *text)
+{
+    struct tim_name name = tim_name_of(text);
+    struct tim_label *label = tim_name_intern(&name, TIM_NEED_ROWS);
+    if (label)
+        return label;
+    tim_budget_warn();
+    name = tim_name_of(TIM_OVERFLOW_LABEL);
+    return tim_name_intern(&name, TIM_NEED_ESSENTIAL);
+}

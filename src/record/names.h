@@ -23,5 +23,7 @@ static inline struct tim_name tim_name_of_label(const struct tim_label *label)
 
 /* NULL if the label is new and there is no memory for it. */
 struct tim_label *tim_name_intern(const struct tim_name *name, enum tim_need need);
+/* Past the limit on memory, the label of the overflow row. */
+struct tim_label *tim_name_intern_or_overflow(const char *text);
 
 #endif

@@ -1,6 +1,7 @@
 #include "record/node.h"
 
 #include "os/fork.h"
+#include "record/clear.h"
 #include "record/ticks.h"
 
 #define FIRST_INDEX_SIZE 64
@@ -30,6 +31,7 @@ void tim_node_drop_index(struct tim_thread *self)
 void tim_node_reset_tree(struct tim_thread *self, uint32_t tree)
 {
     tim_node_drop_index(self);
+    self->single_lap_nodes.count = 0;
     self->tree = NULL;
     self->measuring = false;
     self->appender = (struct tim_appender){ .tree = tree };
@@ -141,12 +143,16 @@ static TIM_NOINLINE struct tim_node *add(struct tim_thread *self, struct tim_nod
     uint64_t start = tim_ticks();
     if (!tim_budget_take(0, need) || is_in_vfork_child(self, start))
         return NULL;
-    if (!set->node_per_lap && !reserve_index(self))
+    if (set->node_per_lap
+            ? !TIM_ARRAY_RESERVE(self->single_lap_nodes, self->single_lap_nodes.count + 1)
+            : !reserve_index(self))
         return NULL;
-    bool guessed = parent->parent && !parent->label;
+    bool guessed = parent->set == TIM_GUESSING_ANCHOR;
     struct tim_node *node = create(self, parent, tim_name_intern(name, need), set,
                                    guessed ? TIM_RECORD_GUESSED_NODE : TIM_RECORD_NODE, need);
-    if (node && !set->node_per_lap) {
+    if (node && set->node_per_lap) {
+        self->single_lap_nodes.items[self->single_lap_nodes.count++] = node;
+    } else if (node) {
         place(self->index, self->index_mask, node);
         self->index_count++;
     }
@@ -167,7 +173,7 @@ TIM_COLD struct tim_node *tim_node_overflow(struct tim_thread *self, const struc
     if (tim_store_set_flag(TIM_FILE_OVERFLOWED))
         tim_budget_warn();
     struct tim_set_key key = set->key;
-    key.scope = TIM_SCOPE_FLAT | TIM_SCOPE_OVERFLOW;
+    key.scope = TIMEMORY_SCOPE_FLAT | TIM_SCOPE_OVERFLOW;
     struct tim_set *flat = tim_set_of(&key);
     if (!flat)
         return NULL;
@@ -211,6 +217,7 @@ TIM_COLD bool tim_node_begin_measuring(struct tim_thread *self)
                              : NULL;
         if (!tree)
             return false;
+        tree->clearings = tim_clear_count();
         tim_store_publish(tree, TIM_RECORD_TREE, sizeof *tree);
         self->tree = tree;
         if (self->inherited)
@@ -220,6 +227,7 @@ TIM_COLD bool tim_node_begin_measuring(struct tim_thread *self)
         tim_store_count_thread();
     self->tree->attached_tick = tim_ticks();
     self->measuring = true;
+    tim_thread_update_fast_set(self);
     return true;
 }
 

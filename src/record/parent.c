@@ -66,7 +66,7 @@ void tim_parent_note_too_deep(struct tim_thread *self, const struct tim_name *na
 }
 
 static TIM_COLD struct tim_node *create_anchor(struct tim_thread *self, struct tim_node *source,
-                                               uint64_t hash)
+                                               uint16_t kind, uint64_t hash)
 {
     static struct tim_arena arena;
 
@@ -76,7 +76,11 @@ static TIM_COLD struct tim_node *create_anchor(struct tim_thread *self, struct t
     struct anchor *anchor = tim_arena_allocate(&arena, sizeof *anchor);
     struct tim_node *node = tim_arena_allocate(&arena, sizeof *node);
     if (anchor && node) {
-        *node = (struct tim_node){ .id = source->id, .parent = source, .watched = true };
+        *node = (struct tim_node){ .id = source->id,
+                                   .set = kind,
+                                   .levels = kind ? 0 : source->levels,
+                                   .watched = kind != 0,
+                                   .parent = source };
         *anchor = (struct anchor){ hash, node };
     }
     if (!anchor || !node || !tim_table_add(&self->anchors, &arena, &anchor->hash))
@@ -85,16 +89,31 @@ static TIM_COLD struct tim_node *create_anchor(struct tim_thread *self, struct t
     return node;
 }
 
-static struct tim_node *anchor_for(struct tim_thread *self, struct tim_node *source)
+/* `kind` is TIM_GUESSING_ANCHOR or 0. */
+static struct tim_node *anchor_for(struct tim_thread *self, struct tim_node *source, uint16_t kind)
 {
-    if (self->cursor->parent == source)
-        return self->cursor;
-    uint64_t hash = tim_hash_pair((uintptr_t) source, 0);
+    uint64_t hash = tim_hash_pair((uintptr_t) source, kind);
     size_t probe = 0;
     for (struct anchor *anchor; (anchor = tim_table_next(&self->anchors, hash, &probe));)
-        if (anchor->node->parent == source)
+        if (anchor->node->parent == source && anchor->node->set == kind)
             return anchor->node;
-    return create_anchor(self, source, hash);
+    return create_anchor(self, source, kind, hash);
+}
+
+struct tim_node *tim_parent_exact_anchor(struct tim_thread *self, struct tim_node *place)
+{
+    static struct tim_node top;
+
+    return anchor_for(self, place ? place : &top, 0);
+}
+
+void tim_parent_note_jump(struct tim_thread *self, struct tim_node *from)
+{
+    tim_parent_note_move(self, from, NULL);
+    if (!is_main(self)) {
+        self->seen_cursor = NULL;
+        self->seen_phase = UNSETTLED;
+    }
 }
 
 /* The main thread's own node for this label on its open path: the outermost, if it recurses. */
@@ -130,6 +149,17 @@ static struct tim_node *open_in_main(struct tim_thread *self)
     return self->copied_path;
 }
 
+struct tim_node *tim_parent_current_place(struct tim_thread *self)
+{
+    struct tim_node *place = self->cursor;
+    if (!is_main(self) && !place->label && TIM_LOAD(place->watched))
+        place = self->measuring || tim_node_begin_measuring(self) ? open_in_main(self) : NULL;
+    /* An anchor stands for its parent, so that contexts passed on and on make no chain. */
+    while (place && !place->label)
+        place = place->parent;
+    return place;
+}
+
 struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name *name,
                                   struct tim_set *set)
 {
@@ -143,7 +173,7 @@ struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name
     struct tim_node *open = open_in_main(self);
     struct tim_node *body = find_body(open, name->hash);
     struct tim_node *source = body ? body->parent : open;
-    struct tim_node *anchor = anchor_for(self, source);
+    struct tim_node *anchor = anchor_for(self, source, TIM_GUESSING_ANCHOR);
     if (!anchor)
         return NULL;
     if (anchor != self->cursor) {

@@ -26,6 +26,12 @@ struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name
 /* The thread has come to a region that TIMEMORY_MAX_DEPTH leaves out. */
 void tim_parent_note_too_deep(struct tim_thread *self, const struct tim_name *name,
                               const struct tim_set *set);
+/* The node that a region begun now would go under; NULL at the top. */
+struct tim_node *tim_parent_current_place(struct tim_thread *self);
+/* A cursor for this thread that stands for a node of any tree. NULL without memory. */
+struct tim_node *tim_parent_exact_anchor(struct tim_thread *self, struct tim_node *place);
+/* A context has moved the cursor from here. */
+void tim_parent_note_jump(struct tim_thread *self, struct tim_node *from);
 /* The cursor has just moved off this watched node: into `entered`, or with NULL, up. */
 void tim_parent_note_move(struct tim_thread *self, struct tim_node *from,
                           const struct tim_node *entered);

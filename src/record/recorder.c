@@ -3,11 +3,12 @@
 #include <timemory/region.h>
 
 #include "base/log.h"
+#include "components/custom.h"
+#include "components/switches.h"
 #include "os/fork.h"
 #include "os/lock.h"
 #include "record/budget.h"
 #include "record/checkpoint.h"
-#include "record/set.h"
 #include "record/store.h"
 #include "record/ticks.h"
 #include "settings/settings.h"
@@ -54,7 +55,7 @@ static void apply_settings(void)
     if (enabled != enabled_by_settings) /* rereading must not undo timemory_pause */
         tim_recorder_set_paused(!enabled);
     enabled_by_settings = enabled;
-    tim_sets_check_switches();
+    tim_tag_switches_refresh();
     tim_budget_apply_settings();
     tim_store_follow_settings();
     tim_recorder_advance_generation();
@@ -63,6 +64,7 @@ static void apply_settings(void)
 
 void tim_recorder_apply_settings(void)
 {
+    tim_plugins_load();
     apply_settings();
     tim_checkpoints_start();
 }
@@ -72,6 +74,7 @@ void tim_recorder_start(void)
     if (tim_recorder_is_started())
         return;
     tim_settings_read_environment();
+    tim_plugins_load();
     tim_lock();
     if (!started) {
         tim_ticks_start();

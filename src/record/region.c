@@ -1,44 +1,13 @@
 #include "record/region.h"
 
-#include <errno.h>
-
 #include "os/fork.h"
+#include "record/context.h"
 #include "record/frames.h"
 #include "record/lap.h"
+#include "record/meter.h"
 #include "record/node.h"
 #include "record/parent.h"
 #include "record/ticks.h"
-
-static unsigned size_class(const struct tim_set *set)
-{
-    return 32U - (unsigned) __builtin_clz(2 * set->readings - 1);
-}
-
-/* Room for the start's readings and then the stop's. A free buffer links to the next. */
-static int64_t *take_readings(struct tim_thread *self, const struct tim_set *set)
-{
-    int64_t **list = &self->free_readings[size_class(set)];
-    int64_t *readings = *list;
-    if (!readings)
-        return tim_allocate_forever(sizeof *readings << size_class(set));
-    memcpy(list, readings, sizeof *list);
-    return readings;
-}
-
-static void return_readings(struct tim_thread *self, const struct tim_set *set, int64_t *readings)
-{
-    int64_t **list = &self->free_readings[size_class(set)];
-    memcpy(readings, list, sizeof *list);
-    *list = readings;
-}
-
-static void read_sources(const struct tim_source *sources, uint32_t count, int64_t *readings)
-{
-    int saved_errno = errno;
-    for (uint32_t i = 0; i < count; i++)
-        readings[sources[i].at] = sources[i].read(&readings[sources[i].at + 1]);
-    errno = saved_errno;
-}
 
 static void step_down(struct tim_thread *self, struct tim_node *node)
 {
@@ -74,7 +43,7 @@ static void step_up(struct tim_thread *self)
 static struct tim_node *find_node(struct tim_thread *self, const struct tim_name *name,
                                   struct tim_set *set)
 {
-    if (set->key.scope & TIM_SCOPE_FLAT)
+    if (set->key.scope & TIMEMORY_SCOPE_FLAT)
         return tim_node_child(self, self->root, name, set);
     if (self->overflow_levels)
         return NULL; /* its parent has no node, so any node would give it a wrong path */
@@ -87,7 +56,7 @@ static struct tim_node *find_node(struct tim_thread *self, const struct tim_name
 static void place(struct tim_thread *self, struct tim_frame *frame, const struct tim_name *name,
                   struct tim_set *set)
 {
-    bool flat = set->key.scope & TIM_SCOPE_FLAT;
+    bool flat = set->key.scope & TIMEMORY_SCOPE_FLAT;
     if (!flat && self->cursor->levels + self->overflow_levels >= set->key.max_depth) {
         tim_parent_note_too_deep(self, name, set);
         return;
@@ -108,26 +77,7 @@ static void place(struct tim_thread *self, struct tim_frame *frame, const struct
     }
 }
 
-static void start(struct tim_thread *self, struct tim_frame *frame, const struct tim_set *set)
-{
-    uint64_t now = tim_ticks();
-    if (set->source_count) {
-        frame->readings = take_readings(self, set);
-        if (!frame->readings) {
-            frame->node = NULL;
-            return;
-        }
-        uint64_t before = now;
-        read_sources(set->start_order, set->source_count, frame->readings);
-        now = tim_ticks();
-        self->tree->slow_ticks += tim_ticks_between(before, now);
-    }
-    frame->slot->tick = now;
-    tim_cpu_store_fence();
-    frame->slot->node = frame->node->id;
-}
-
-struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
+struct tim_frame *tim_region_push(struct tim_thread *self, enum tim_kind kind,
                                   const struct tim_name *name, struct tim_set *set)
 {
     if (!tim_frames_reserve(self))
@@ -139,7 +89,7 @@ struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
                                  .slot = frame->slot,
                                  .name_hash = name->hash,
                                  .foreign_id = UINT64_MAX };
-    if (set && (self->measuring || tim_node_begin_measuring(self)) &&
+    if (set && set->has_rows && (self->measuring || tim_node_begin_measuring(self)) &&
         tim_frame_give_slot(self, frame))
         place(self, frame, name, set);
 
@@ -150,36 +100,60 @@ struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
         tim_cpu_add(&tim_local.skipped_pushes, -frame->skipped);
     }
     self->top = frame;
-    if (frame->node)
-        start(self, frame, set);
     return frame;
 }
 
-static uint64_t stop(struct tim_thread *self, struct tim_frame *frame, uint64_t now)
+static void start_meter(struct tim_thread *self, struct tim_frame *frame,
+                        const struct tim_name *name, const struct tim_set *set)
 {
-    struct tim_node *node = frame->node;
-    const struct tim_set *set = tim_set_by_id(node->set);
-    int64_t *readings = frame->readings;
-    if (readings)
-        read_sources(set->stop_order, set->source_count, readings + set->readings);
-    uint64_t ticks = tim_ticks_between(frame->slot->tick, now);
-    tim_lap_add(self, node, set, ticks, readings);
-    tim_cpu_store_fence();
-    frame->slot->node = 0;
-    frame->slot->tick = now;
-    if (readings) {
-        return_readings(self, set, readings);
-        self->tree->slow_ticks += tim_ticks_between(now, tim_ticks());
+    const struct tim_label *label =
+        frame->node ? frame->node->label : tim_name_intern_or_overflow(name->text);
+    struct tim_meter *meter = label ? tim_meter_create(self, set, label->text) : NULL;
+    if (!meter) {
+        frame->node = NULL;
+        return;
     }
-    return ticks;
+    tim_meter_attach(meter, frame);
+    tim_meter_start(self, meter, NULL, (struct tim_arguments){ 0 });
+}
+
+struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
+                                  const struct tim_name *name, struct tim_set *set)
+{
+    struct tim_frame *frame = tim_region_push(self, kind, name, set);
+    if (!frame || !set)
+        return frame;
+    if (frame->node ? set->needs_meter : set->has_markers)
+        start_meter(self, frame, name, set);
+    else if (frame->node)
+        tim_slot_open(frame->slot, frame->node, tim_ticks());
+    return frame;
+}
+
+static void stop_clock(struct tim_thread *self, const struct tim_frame *frame, uint64_t now)
+{
+    tim_lap_add_ticks(self, frame->node, tim_ticks_between(frame->slot->tick, now));
+    tim_slot_close(frame->slot, now);
 }
 
 int64_t tim_region_close(struct tim_thread *self, struct tim_frame *frame, uint64_t now)
 {
     tim_frame_make_general(frame);
-    int64_t ticks = frame->node ? (int64_t) stop(self, frame, now) : -1;
-    if (frame->moved_cursor)
+    int64_t ticks = frame->node ? (int64_t) tim_ticks_between(frame->slot->tick, now) : -1;
+    if (frame->meter)
+        tim_meter_detach(self, frame->meter, now);
+    else if (frame->node)
+        stop_clock(self, frame, now);
+    frame->meter = NULL;
+
+    if (frame->moved_cursor) {
+        struct tim_frame *context = tim_context_after(self, frame);
+        if (context)
+            tim_context_swap(self, context);
         step_up(self);
+        if (context)
+            tim_context_swap(self, context);
+    }
     tim_frames_remove(self, frame);
     return ticks;
 }
@@ -187,8 +161,13 @@ int64_t tim_region_close(struct tim_thread *self, struct tim_frame *frame, uint6
 void tim_region_close_all(struct tim_thread *self)
 {
     uint64_t now = tim_ticks();
-    while (self->top > self->frames)
-        tim_region_close(self, self->top, now);
+    self->lost_contexts = 0;
+    while (self->top > self->frames) {
+        if (tim_frame_kind(self->top) == TIM_KIND_CONTEXT)
+            tim_context_leave(self);
+        else
+            tim_region_close(self, self->top, now);
+    }
 }
 
 /* An interrupted end may have added its lap and not yet cleared its slot. So the innermost region
@@ -215,7 +194,10 @@ TIM_COLD void tim_region_salvage(struct tim_thread *self)
             continue;
         struct tim_frame copy = *frame;
         tim_frame_make_general(&copy);
-        stop(self, &copy, now);
+        if (!copy.meter)
+            stop_clock(self, &copy, now);
+        else if (!copy.meter->is_changing)
+            tim_meter_stop(self, copy.meter, NULL, (struct tim_arguments){ 0 }, now);
     }
     self->appender = interrupted;
 }

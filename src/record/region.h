@@ -9,6 +9,10 @@
 struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
                                   const struct tim_name *name, struct tim_set *set);
 
+/* The same, but nothing is started: the caller attaches a meter of its own. */
+struct tim_frame *tim_region_push(struct tim_thread *self, enum tim_kind kind,
+                                  const struct tim_name *name, struct tim_set *set);
+
 /* `now` is when it ended. Returns the lap in ticks, or -1 if it measured nothing. */
 int64_t tim_region_close(struct tim_thread *self, struct tim_frame *frame, uint64_t now);
 void tim_region_close_all(struct tim_thread *self);

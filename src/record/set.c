@@ -2,9 +2,12 @@
 
 #include "base/log.h"
 #include "base/spelling.h"
+#include "components/switches.h"
+#include "components/user_bundles.h"
 #include "os/fork.h"
 #include "os/lock.h"
 #include "profile/component_record.h"
+#include "record/instance.h"
 #include "settings/settings.h"
 
 static struct tim_arena arena;
@@ -47,49 +50,23 @@ struct tim_lineup *tim_lineup_of(const struct tim_selection *selection)
     return lineup;
 }
 
-static struct tim_source *source_of(struct tim_set *set, int (*read)(int64_t *))
+static void add_member(struct tim_set *set, const struct timemory_component *component)
 {
-    for (uint32_t i = 0; i < set->source_count; i++)
-        if (set->start_order[i].read == read)
-            return &set->start_order[i];
-    return NULL;
-}
-
-static void plan_sources(struct tim_set *set)
-{
-    for (uint32_t i = 0; i < set->member_count; i++) {
-        const struct timemory_component *component = set->members[i].component;
-        struct tim_source *shared = source_of(set, component->read);
-        if (shared)
-            shared->count = TIM_MAX(shared->count, component->reading_count);
-        else if (component->read)
-            set->start_order[set->source_count++] =
-                (struct tim_source){ component->read, 0, component->reading_count,
-                                     component->start_priority, component->stop_priority };
+    struct tim_set_member *member = &set->members[set->member_count++];
+    if (component->flags & TIMEMORY_ROW_PER_LAP && !(set->key.scope & TIM_SCOPE_OVERFLOW))
+        set->node_per_lap = true;
+    if (tim_is_elapsed(component)) {
+        *member = (struct tim_set_member){ component, 0, 1 };
+        set->reports_elapsed = true;
+    } else {
+        *member = (struct tim_set_member){ component, set->cells, 0 };
+        for (uint32_t value = 0; value < component->value_count; value++)
+            member->cells += tim_rule_cells(component->values[value].rule);
+        set->cells += member->cells;
+        set->needs_meter = true;
     }
-    for (uint32_t i = 0; i < set->source_count; i++) {
-        set->start_order[i].at = set->readings;
-        set->readings += 1 + set->start_order[i].count;
-    }
-    for (uint32_t i = 0; i < set->member_count; i++) {
-        const struct tim_source *source = source_of(set, set->members[i].component->read);
-        set->members[i].at = source ? source->at : 0;
-    }
-    memcpy(set->stop_order, set->start_order, set->source_count * sizeof *set->stop_order);
-}
-
-/* Stable, and without qsort's malloc. */
-static void sort_sources(struct tim_source *sources, uint32_t count, bool for_stop)
-{
-    for (uint32_t sorted = 1; sorted < count; sorted++) {
-        struct tim_source moving = sources[sorted];
-        uint32_t at = sorted;
-        for (; at > 0 && (for_stop ? sources[at - 1].stop_priority > moving.stop_priority
-                                   : sources[at - 1].start_priority > moving.start_priority);
-             at--)
-            sources[at] = sources[at - 1];
-        sources[at] = moving;
-    }
+    set->has_rows |= member->cells > 0 && set->key.max_depth > 0;
+    set->has_markers |= member->cells == 0;
 }
 
 static bool plan(struct tim_set *set)
@@ -99,28 +76,13 @@ static bool plan(struct tim_set *set)
     for (int n = tim_selection_next(selection, 0); n >= 0; n = tim_selection_next(selection, n + 1))
         count++;
     set->members = tim_arena_allocate(&arena, count * sizeof *set->members);
-    set->start_order = tim_arena_allocate(&arena, count * sizeof *set->start_order);
-    set->stop_order = tim_arena_allocate(&arena, count * sizeof *set->stop_order);
-    if (!set->members || !set->start_order || !set->stop_order)
+    if (!set->members)
         return false;
-
     set->cells = 1;
-    set->node_per_lap = set->key.scope & TIM_SCOPE_TIMELINE;
-    for (int n = tim_selection_next(selection, 0); n >= 0;
-         n = tim_selection_next(selection, n + 1)) {
-        const struct timemory_component *component = tim_component_at(n);
-        set->members[set->member_count++] = (struct tim_set_member){ component, (uint16_t) n, 0 };
-        if (component->flags & TIMEMORY_ROW_PER_LAP && !(set->key.scope & TIM_SCOPE_OVERFLOW))
-            set->node_per_lap = true;
-        for (uint32_t value = 0; value < component->value_count; value++) {
-            set->cells += tim_rule_cells(component->values[value].rule);
-            set->reports_elapsed |= component->values[value].rule == TIMEMORY_RULE_ELAPSED;
-        }
-    }
-    plan_sources(set);
-    sort_sources(set->start_order, set->source_count, false);
-    sort_sources(set->stop_order, set->source_count, true);
-    set->plain = set->cells == 1 && !set->source_count && !set->key.scope && !set->node_per_lap;
+    set->node_per_lap = set->key.scope & TIMEMORY_SCOPE_TIMELINE;
+    for (int n = tim_selection_next(selection, 0); n >= 0; n = tim_selection_next(selection, n + 1))
+        add_member(set, tim_component_at(n));
+    set->plain = set->has_rows && !set->needs_meter && !set->key.scope;
     return true;
 }
 
@@ -158,7 +120,7 @@ struct tim_set *tim_set_by_id(uint16_t id)
 
 static bool can_measure(const struct timemory_component *component)
 {
-    if (!component || !tim_settings_label_enabled(tim_component_label(component)))
+    if (!component || !tim_component_is_on(component))
         return false;
     const char *reason = tim_component_unavailable(component);
     if (reason)
@@ -169,16 +131,16 @@ static bool can_measure(const struct timemory_component *component)
 static TIM_COLD struct tim_set *resolve(struct tim_lineup *lineup, uint32_t generation)
 {
     struct tim_set_key key = {
-        .scope = (tim_setting_flag(TIM_SETTING_FLAT_PROFILE) ? TIM_SCOPE_FLAT : 0) |
-                 (tim_setting_flag(TIM_SETTING_TIMELINE_PROFILE) ? TIM_SCOPE_TIMELINE : 0),
+        .scope = (tim_setting_flag(TIM_SETTING_FLAT_PROFILE) ? TIMEMORY_SCOPE_FLAT : 0) |
+                 (tim_setting_flag(TIM_SETTING_TIMELINE_PROFILE) ? TIMEMORY_SCOPE_TIMELINE : 0),
         .max_depth = (uint32_t) tim_setting_integer(TIM_SETTING_MAX_DEPTH),
     };
-    const struct tim_selection *asked = &lineup->selection;
-    for (int n = tim_selection_next(asked, 0); n >= 0; n = tim_selection_next(asked, n + 1))
+    struct tim_selection asked = lineup->selection;
+    tim_user_bundles_expand(&asked);
+    for (int n = tim_selection_next(&asked, 0); n >= 0; n = tim_selection_next(&asked, n + 1))
         if (can_measure(tim_component_at(n)))
             tim_selection_add(&key.selection, n);
-    bool measures = tim_selection_next(&key.selection, 0) >= 0 && key.max_depth > 0;
-    struct tim_set *set = measures ? tim_set_of(&key) : NULL;
+    struct tim_set *set = tim_selection_next(&key.selection, 0) >= 0 ? tim_set_of(&key) : NULL;
     TIM_PUBLISH(lineup->resolved, (uint64_t) generation << 32 | (set ? set->id : 0));
     return set;
 }
@@ -192,27 +154,39 @@ struct tim_set *tim_lineup_resolve(struct tim_lineup *lineup, uint32_t generatio
                                         : resolve(lineup, generation);
 }
 
-static bool store_component(const struct tim_set_member *member, struct tim_appender *appender)
-{
-    static uint32_t stored_in_epoch[TIM_MAX_COMPONENTS];
+static struct {
+    uint32_t epoch;
+    struct tim_component_record *record;
+} stored_components[TIM_MAX_COMPONENTS];
 
-    if (stored_in_epoch[member->number] == tim_fork_epoch())
+static bool store_component(const struct timemory_component *component,
+                            struct tim_appender *appender)
+{
+    int number = component->enumerator;
+    if (stored_components[number].epoch == tim_fork_epoch())
         return true;
-    size_t size = tim_component_record_write(NULL, member->component);
+    size_t size = tim_component_record_write(NULL, component);
     struct tim_component_record *record = tim_store_allocate(appender, size, TIM_NEED_ESSENTIAL);
     if (!record)
         return false;
-    tim_component_record_write(record, member->component);
-    record->id = member->number;
+    tim_component_record_write(record, component);
+    record->id = (uint32_t) number;
     tim_store_publish(record, TIM_RECORD_COMPONENT, size);
-    stored_in_epoch[member->number] = tim_fork_epoch();
+    stored_components[number].record = record;
+    stored_components[number].epoch = tim_fork_epoch();
     return true;
+}
+
+void tim_set_note_clearing(int number, uint32_t clearing)
+{
+    if (stored_components[number].epoch == tim_fork_epoch())
+        TIM_STORE(stored_components[number].record->cleared_at, clearing);
 }
 
 static bool store_set(struct tim_set *set, struct tim_appender *appender)
 {
     for (uint32_t i = 0; i < set->member_count; i++)
-        if (!store_component(&set->members[i], appender))
+        if (set->members[i].cells && !store_component(set->members[i].component, appender))
             return false;
     size_t size = sizeof(struct tim_set_record) + set->member_count * sizeof(uint16_t);
     struct tim_set_record *record = tim_store_allocate(appender, size, TIM_NEED_ESSENTIAL);
@@ -221,9 +195,9 @@ static bool store_set(struct tim_set *set, struct tim_appender *appender)
     record->id = set->id;
     record->scope = (uint16_t) set->key.scope;
     record->max_depth = (uint16_t) set->key.max_depth;
-    record->count = (uint16_t) set->member_count;
     for (uint32_t i = 0; i < set->member_count; i++)
-        record->components[i] = set->members[i].number;
+        if (set->members[i].cells)
+            record->components[record->count++] = (uint16_t) set->members[i].component->enumerator;
     tim_store_publish(record, TIM_RECORD_SET, size);
     TIM_PUBLISH(set->stored_in_epoch, tim_fork_epoch());
     return true;

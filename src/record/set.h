@@ -6,19 +6,10 @@
 #include "components/registry.h"
 #include "record/store.h"
 
-/* One call of a `read` function. */
-struct tim_source {
-    int (*read)(int64_t *readings);
-    uint32_t at; /* where its status goes in a lap's readings; what it reads follows */
-    uint32_t count;
-    int32_t start_priority;
-    int32_t stop_priority;
-};
-
 struct tim_set_member {
     const struct timemory_component *component;
-    uint16_t number;
-    uint32_t at; /* its source's, if it has a `read` */
+    uint32_t first_cell;
+    uint32_t cells; /* 0 for a marker */
 };
 
 struct tim_set_key {
@@ -34,14 +25,13 @@ struct tim_set {
     bool plain;        /* the elapsed time alone, in an ordinary tree: the inlined path can do it */
     bool node_per_lap; /* for a timeline, or a component that wants a row per lap */
     bool reports_elapsed;
+    bool has_rows;
+    bool has_markers; /* components without a value */
+    bool needs_meter;
     uint32_t stored_in_epoch;
     uint32_t cells;
-    uint32_t readings; /* words for one end of a lap */
     uint32_t member_count;
-    uint32_t source_count;
     struct tim_set_member *members;
-    struct tim_source *start_order;
-    struct tim_source *stop_order;
 };
 
 /* What was asked for, including components that are unknown, unavailable or switched off. */
@@ -60,6 +50,9 @@ struct tim_set *tim_set_by_id(uint16_t id);
 
 /* Makes sure that the profile describes the set. False without memory. */
 bool tim_set_store(struct tim_set *set, struct tim_appender *appender);
+
+/* Tells readers that the component has been cleared. The caller holds tim_lock. */
+void tim_set_note_clearing(int number, uint32_t clearing);
 
 /* Warns about each TIMEMORY_<LABEL>_ENABLED that names no component. */
 void tim_sets_check_switches(void);

@@ -8,18 +8,11 @@
 #define FIRST_CAPACITY 8
 #define DEEPEST_STACK ((size_t) 1 << 20)
 
-enum purpose {
-    FOR_REGIONS,
-    FOR_TRACES,
-    FOR_AUTO_TIMERS,
-    PURPOSES
-};
-
 /* What the settings name, as of a generation. */
 static struct {
     uint32_t generation;
     struct tim_lineup *lineup;
-} named[PURPOSES];
+} named;
 
 /* An entry of a stack with this bit is an argument of timemory_set_default, which the settings
  * override. It is in the pointer so that another thread can copy an entry in one piece. */
@@ -37,42 +30,37 @@ static struct tim_lineup *lineup_of_list(const char *list)
     return tim_lineup_of(&selection);
 }
 
-static struct tim_lineup *read_settings(enum purpose purpose)
-{
-    const char *global = tim_setting_text(TIM_SETTING_GLOBAL_COMPONENTS);
-    if (purpose == FOR_AUTO_TIMERS) {
-        struct tim_selection own = tim_components_parse("wall_clock cpu_clock cpu_util peak_rss");
-        struct tim_selection added = tim_components_parse(global);
-        for (size_t i = 0; i < TIM_COUNT_OF(own.bits); i++)
-            own.bits[i] |= added.bits[i];
-        return tim_lineup_of(&own);
-    }
-    const char *list = purpose == FOR_TRACES ? tim_setting_text(TIM_SETTING_TRACE_COMPONENTS) : "";
-    list = is_empty_list(list) ? tim_setting_text(TIM_SETTING_COMPONENTS) : list;
-    list = is_empty_list(list) ? global : list;
-    return is_empty_list(list) ? NULL : lineup_of_list(list);
-}
-
 /* NULL if they name nothing. */
-static struct tim_lineup *named_by_settings(const struct tim_thread *self, enum purpose purpose)
+static struct tim_lineup *named_by_settings(const struct tim_thread *self)
 {
-    if (TIM_ACQUIRE(named[purpose].generation) != self->ready_state) {
+    if (TIM_ACQUIRE(named.generation) != self->ready_state) {
         tim_lock();
-        TIM_PUBLISH(named[purpose].lineup, read_settings(purpose));
-        TIM_PUBLISH(named[purpose].generation, self->ready_state);
+        const char *list = tim_setting_text(TIM_SETTING_COMPONENTS);
+        list = is_empty_list(list) ? tim_setting_text(TIM_SETTING_GLOBAL_COMPONENTS) : list;
+        TIM_PUBLISH(named.lineup, is_empty_list(list) ? NULL : lineup_of_list(list));
+        TIM_PUBLISH(named.generation, self->ready_state);
         tim_unlock();
     }
-    return TIM_ACQUIRE(named[purpose].lineup);
+    return TIM_ACQUIRE(named.lineup);
 }
 
-struct tim_lineup *tim_lineup_for_traces(const struct tim_thread *self)
+static struct tim_lineup *lasting_lineup(struct tim_lineup **kept, const char *list)
 {
-    return named_by_settings(self, FOR_TRACES);
+    if (!TIM_ACQUIRE(*kept))
+        TIM_PUBLISH(*kept, lineup_of_list(list));
+    return TIM_ACQUIRE(*kept);
 }
 
-struct tim_lineup *tim_lineup_for_auto_timers(const struct tim_thread *self)
+struct tim_lineup *tim_lineup_for_traces(void)
 {
-    return named_by_settings(self, FOR_AUTO_TIMERS);
+    static struct tim_lineup *kept;
+    return lasting_lineup(&kept, "user_trace_bundle");
+}
+
+struct tim_lineup *tim_lineup_for_auto_timers(void)
+{
+    static struct tim_lineup *kept;
+    return lasting_lineup(&kept, "wall_clock cpu_clock cpu_util peak_rss user_global_bundle");
 }
 
 void tim_stack_forget_set(struct tim_thread *self)
@@ -141,7 +129,7 @@ void tim_stack_reset(struct tim_thread *self)
 struct tim_lineup *tim_stack_top(struct tim_thread *self)
 {
     uintptr_t entry = has_bottom(self) ? self->stack[self->stack_depth - 1] : YIELDS;
-    struct tim_lineup *lineup = entry & YIELDS ? named_by_settings(self, FOR_REGIONS) : NULL;
+    struct tim_lineup *lineup = entry & YIELDS ? named_by_settings(self) : NULL;
     if (!lineup)
         lineup = (struct tim_lineup *) (entry & ~(uintptr_t) YIELDS);
     return lineup ? lineup : lineup_of_list("wall_clock");

@@ -20,7 +20,7 @@ void tim_stack_edit_top(struct tim_thread *self, const struct tim_selection *sel
 void tim_stack_set_default(struct tim_thread *self, const struct tim_selection *selection);
 
 /* What traces measure, and what auto timers do. */
-struct tim_lineup *tim_lineup_for_traces(const struct tim_thread *self);
-struct tim_lineup *tim_lineup_for_auto_timers(const struct tim_thread *self);
+struct tim_lineup *tim_lineup_for_traces(void);
+struct tim_lineup *tim_lineup_for_auto_timers(void);
 
 #endif

@@ -9,7 +9,9 @@
 #include "os/lock.h"
 #include "os/pages.h"
 #include "os/syscall.h"
+#include "record/clear.h"
 #include "record/frames.h"
+#include "record/life.h"
 #include "record/node.h"
 #include "record/parent.h"
 #include "record/recorder.h"
@@ -57,8 +59,8 @@ void tim_thread_memory_free(void *memory, size_t size)
 
 void tim_thread_update_fast_set(struct tim_thread *self)
 {
-    bool fast = self->set && self->set->plain && tim_ticks_are_cycles && !self->overflow_levels &&
-                !self->in_hook;
+    self->can_inline = self->measuring && tim_ticks_are_cycles && !self->overflow_levels;
+    bool fast = self->can_inline && self->set && self->set->plain && !self->in_hook;
     self->fast_set = fast ? self->set->id : TIM_NO_SET;
 }
 
@@ -151,6 +153,7 @@ static void refresh(struct tim_thread *self)
     /* Closing advances the generation, and that one must never be reached. */
     if (tim_recorder_is_closed())
         self->ready_state = TIM_STATE_STALE;
+    tim_clear_catch_up(self);
     tim_stack_forget_set(self);
 }
 
@@ -188,6 +191,7 @@ static bool enter_and_end_regions(struct tim_thread *self)
 {
     if (tim_thread_enter()) {
         tim_region_close_all(self);
+        tim_life_end_thread(self);
         return true;
     }
     if (self->state == TIM_STATE_BUSY && self->epoch == tim_fork_epoch() &&

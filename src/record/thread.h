@@ -3,6 +3,7 @@
 #define TIM_RECORD_THREAD_H
 
 #include "record/names.h"
+#include "record/pool.h"
 #include "record/set.h"
 
 /* A node of the format, with our own uses for its scratch bytes. The first cache line finds the
@@ -37,6 +38,8 @@ struct tim_index_entry {
 
 #define TIM_NO_BUCKETS UINT16_MAX
 #define TIM_NO_SET UINT16_MAX
+/* The `set` of an anchor whose place is only where the main thread happened to be. */
+#define TIM_GUESSING_ANCHOR TIM_NO_SET
 
 /* How an open region is found again. Each way has its own names. */
 enum tim_kind {
@@ -45,6 +48,7 @@ enum tim_kind {
     TIM_KIND_RECORD,
     TIM_KIND_SITE,
     TIM_KIND_TRACE,
+    TIM_KIND_CONTEXT,
 };
 
 /* A frame's key is the thread's next record id at the time, so keys ascend, then these bits. */
@@ -58,15 +62,22 @@ struct tim_frame {
     struct tim_node *node; /* NULL if nothing is measured */
     struct tim_slot *slot; /* stays with the frame for its next use; NULL until it is needed */
 
-    uint64_t name_hash;
-    int64_t *readings;
-    uint64_t foreign_id; /* what a hook knows it by, or UINT64_MAX */
-    uint64_t skipped;    /* the thread's count of skipped pushes, set aside while this is open */
+    union {
+        struct {
+            uint64_t name_hash;
+            uint64_t foreign_id; /* what a hook knows it by, or UINT64_MAX */
+        };
+        /* A context keeps the place that it left; NULL if it changed nothing. */
+        struct {
+            struct tim_node *outer_cursor;
+            size_t outer_overflow_levels;
+        };
+    };
+    struct tim_meter *meter; /* NULL if the clock is all that it needs */
+    uint64_t skipped; /* the thread's count of skipped pushes, set aside while this is open */
     bool moved_cursor;
     bool hooked; /* a region that the create hook was given */
 };
-
-#define TIM_READINGS_CLASSES 16
 
 struct tim_thread {
     /* All that the inlined path needs is in this cache line. */
@@ -96,13 +107,13 @@ struct tim_thread {
     uint64_t key_limit;
     struct tim_slot *free_slot;
     size_t free_slots;
-    int64_t *free_readings[TIM_READINGS_CLASSES];
 
     /* node.c */
     struct tim_tree_record *tree; /* NULL until the thread first measures something */
     struct tim_appender appender;
     struct tim_node *root;
     size_t index_count;
+    TIM_ARRAY(struct tim_node *) single_lap_nodes; /* those that the index lacks */
     uint64_t last_node_tick;
     size_t overflow_levels;     /* open regions below the cursor that got no node of their own */
     struct tim_node *inherited; /* after a fork and until there is a tree: the parent's cursor */
@@ -114,6 +125,13 @@ struct tim_thread {
     size_t lost_pushes;
     struct tim_set *set; /* NULL until it is next needed */
 
+    /* context.c */
+    size_t contexts;
+    size_t lost_contexts;
+
+    struct tim_pool pool;
+    struct tim_selection used_components; /* life.c */
+
     /* throttle.c */
     struct tim_table throttles;
     struct tim_arena throttle_arena;
@@ -122,6 +140,7 @@ struct tim_thread {
     uint32_t ready_state;
     uint32_t epoch;
     uint32_t destructor_round;
+    bool can_inline; /* with any plain set */
     bool in_hook;
     bool measuring; /* whether the tree's record knows of the thread that has it now */
     struct tim_thread *next_idle;

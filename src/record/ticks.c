@@ -82,11 +82,11 @@ bool tim_ticks_rate_is_stale(uint64_t now)
     return now > TIM_LOAD(stale_at);
 }
 
-double tim_ticks_rate(void)
+double tim_ticks_rate(uint64_t now)
 {
     double known;
     __atomic_load(&rate, &known, __ATOMIC_RELAXED);
-    return tim_ticks_rate_is_stale(tim_ticks()) ? tim_ticks_measure_rate() : known;
+    return tim_ticks_rate_is_stale(now) ? tim_ticks_measure_rate() : known;
 }
 
 double tim_ticks_per_region(void)

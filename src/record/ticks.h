@@ -28,7 +28,7 @@ double tim_ticks_measure_rate(void);
 /* Whether the time since the start has doubled since then. Cheap. */
 bool tim_ticks_rate_is_stale(uint64_t now);
 /* The rate, measured again only if it is stale. */
-double tim_ticks_rate(void);
+double tim_ticks_rate(uint64_t now);
 
 /* About what one region's begin and end cost, in ticks. */
 double tim_ticks_per_region(void);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "base/merge_rule.h"
 #include "base/number.h"
 #include "base/spelling.h"
 #include "os/clock.h"
@@ -213,8 +214,13 @@ static void write_raw(const struct tim_view *view, struct tim_emitter *out)
     for (uint32_t value = 0; value < component->value_count; value++) {
         const struct tim_figures *figures = &view->figures[value];
         begin_value(component, out, value);
-        if (component->values[value].rule != TIMEMORY_RULE_RATIO) {
-            tim_json_signed(out, figures->exact_total);
+        const struct timemory_value *described = &component->values[value];
+        if (tim_has_whole_total(described)) {
+            /* An exclusive total may be below zero, even of an unsigned value. */
+            tim_json_whole(out, figures->exact_total,
+                           figures->total > 0 && described->type == TIMEMORY_TYPE_UNSIGNED);
+        } else if (described->rule != TIMEMORY_RULE_RATIO) {
+            tim_json_real(out, figures->total);
         } else if (component->value_count > 1) {
             write_amount(out, figures->denominator);
         } else {

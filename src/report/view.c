@@ -93,6 +93,8 @@ void tim_view_add_children(const struct tim_view *view, uint32_t row, uint32_t v
 {
     const struct tim_row *rows = view->tree.rows.items;
     *sums = (struct tim_figures){ 0 };
+    if (view->tree.component->values[value].merge != TIMEMORY_MERGE_SUM)
+        return; /* a child's extreme or mean is no part of its parent's */
     for (uint32_t child = rows[row].first_child; child; child = rows[child].next_sibling) {
         struct tim_figures figures;
         tim_view_figures(view, child, value, &figures);

@@ -49,16 +49,6 @@ bool tim_settings_next_label_switch(size_t *cursor, struct tim_word *label)
     return next_label_switch(cursor, label, &value);
 }
 
-bool tim_settings_label_enabled(const char *label)
-{
-    struct tim_word switched;
-    const char *value;
-    for (size_t cursor = 0; next_label_switch(&cursor, &switched, &value);)
-        if (tim_word_equals(switched, tim_word_of(label)))
-            return !tim_parse_is_false(value);
-    return true;
-}
-
 /* TIM_SETTING_COUNT if there is none. */
 static enum tim_setting find_setting(const char *name)
 {
@@ -102,7 +92,7 @@ static TIM_COLD void warn_if_misspelt(const char *name)
 static void check_other_variable(const char *variable, const char *name, const char *value)
 {
     struct tim_word label;
-    if (is_label_switch(name, &label)) {
+    if (is_label_switch(name, &label) || starts_with(name, "TAG_")) {
         tim_parse_check_flag(variable, value);
     } else if (is_reserved(name, tim_unsupported_names)) {
         if (tim_parse_trim(value).length > 0 && !tim_parse_is_false(value))

@@ -43,7 +43,11 @@ const char *tim_setting_text(enum tim_setting setting);
 enum tim_origin tim_setting_origin(enum tim_setting setting);
 
 /* TIMEMORY_<LABEL>_ENABLED, as the environment last gave it. */
-bool tim_settings_label_enabled(const char *label);
+bool tim_settings_label_enabled(const char *label, bool initially);
+/* TIMEMORY_TAG_<FAMILY>_<NAME>, for a tag such as category::memory. */
+bool tim_settings_tag_enabled(struct tim_word tag);
+/* Overrides that. Returns 0, or -EINVAL after a warning, or -ENOMEM. */
+int tim_settings_switch_tag(const char *tag, bool enabled);
 /* Visits the <LABEL> of each such variable that is set, as it was typed. Start with *cursor = 0. */
 bool tim_settings_next_label_switch(size_t *cursor, struct tim_word *label);
 

@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "base/merge_rule.h"
+
 const struct tim_choice tim_time_units[] = {
     { "nsec", "ns nanosecond nanoseconds", 1 },
     { "usec", "us microsecond microseconds", 1e3 },
@@ -60,7 +62,7 @@ static void choose_unit(const struct timemory_value *value, const struct tim_cho
         break;
     default: {
         double size = value->unit_size > 0 ? value->unit_size : 1;
-        bool is_count = size == 1 && value->rule != TIMEMORY_RULE_RATIO;
+        bool is_count = size == 1 && tim_has_whole_total(value);
         show_in(display, value->unit ? value->unit : "", size, is_count ? 0 : 3);
     }
     }

@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-#include "base/descriptor.h"
 #include "settings/describe.h"
+#include <timemory/component.h>
 
 /* The choices of TIMING_UNITS and MEMORY_UNITS. */
 extern const struct tim_choice tim_time_units[];

@@ -27,10 +27,17 @@ const char *tim_settings_keep(struct tim_word text)
 
 static bool concerns_us(const char *entry)
 {
-    /* What launch.c and paths.c look up. */
-    static const char launcher[][24] = {
-        "OMPI_COMM_WORLD_RANK=", "OMPI_COMM_WORLD_SIZE=", "PMI_RANK=",     "PMI_SIZE=",
-        "SLURM_JOB_ID=",         "SLURM_STEP_ID=",        "SLURM_PROCID=", "SLURM_STEP_NUM_TASKS=",
+    /* What launch.c, paths.c and the Kokkos bundle look up. */
+    static const char launcher[][32] = {
+        "KOKKOS_TIMEMORY_COMPONENTS=",
+        "OMPI_COMM_WORLD_RANK=",
+        "OMPI_COMM_WORLD_SIZE=",
+        "PMI_RANK=",
+        "PMI_SIZE=",
+        "SLURM_JOB_ID=",
+        "SLURM_STEP_ID=",
+        "SLURM_PROCID=",
+        "SLURM_STEP_NUM_TASKS=",
     };
 
     if (entry[0] == TIM_VARIABLE_PREFIX[0])

@@ -89,8 +89,8 @@ static void label_switches_follow_the_environment(void **state)
     (void) state;
     change_environment("TIMEMORY_ENABLED", "on");
     change_environment("TIMEMORY_CPU_UTIL_ENABLED", " Off\r");
-    assert_false(tim_settings_label_enabled("cpu_util"));
-    assert_true(tim_settings_label_enabled("cpu"));
+    assert_false(tim_settings_label_enabled("cpu_util", true));
+    assert_true(tim_settings_label_enabled("cpu", true));
     size_t cursor = 0;
     struct tim_word label;
     assert_true(tim_settings_next_label_switch(&cursor, &label));
@@ -98,7 +98,7 @@ static void label_switches_follow_the_environment(void **state)
     assert_false(tim_settings_next_label_switch(&cursor, &label));
 
     change_environment("TIMEMORY_CPU_UTIL_ENABLED", NULL);
-    assert_true(tim_settings_label_enabled("cpu_util"));
+    assert_true(tim_settings_label_enabled("cpu_util", true));
     assert_false(tim_settings_next_label_switch(&(size_t){ 0 }, &label));
 }
 
@@ -135,7 +135,7 @@ static void *count_strange_values(void *strange)
         double seconds = tim_setting_real(TIM_SETTING_CHECKPOINT_INTERVAL);
         *(int *) strange += (*text && strspn(text, "0123456789") != 4) ||
                             (seconds != 60 && seconds != 0.1) ||
-                            !tim_settings_label_enabled("wall");
+                            !tim_settings_label_enabled("wall", true);
     }
     return NULL;
 }

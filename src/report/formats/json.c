@@ -1,5 +1,6 @@
 /* The stable form for scripts, a row to a line. Keys may be added; none may change its meaning. */
 #include "base/json.h"
+#include "base/merge_rule.h"
 
 #include <errno.h>
 #include <math.h>
@@ -81,8 +82,9 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     if (row->open && rule == TIMEMORY_RULE_ELAPSED)
         write_real(out, "open_at_least", figures.open_at_least / unit_size);
     write_key(out, "sum");
-    if (unit_size == 1 && rule != TIMEMORY_RULE_RATIO && rule != TIMEMORY_RULE_ELAPSED)
-        tim_json_signed(out, figures.exact_total);
+    const struct timemory_value *described = &tree->component->values[value];
+    if (unit_size == 1 && tim_has_whole_total(described) && rule != TIMEMORY_RULE_ELAPSED)
+        tim_json_whole(out, figures.exact_total, described->type == TIMEMORY_TYPE_UNSIGNED);
     else
         tim_json_real(out, figures.total / unit_size);
     write_real(out, "self", figures.self / unit_size);

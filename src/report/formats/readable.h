@@ -2,8 +2,8 @@
 #ifndef TIM_REPORT_FORMATS_READABLE_H
 #define TIM_REPORT_FORMATS_READABLE_H
 
-#include "base/descriptor.h"
 #include "base/number.h"
+#include <timemory/component.h>
 
 /* Apart, so that a table can line up both. Both are ASCII. */
 struct tim_readable {

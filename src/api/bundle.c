@@ -1,0 +1,220 @@
+/* A bundle's life and its members. */
+#include "api/bundle.h"
+
+#include "api/core.h"
+#include "components/user_bundles.h"
+#include "record/frames.h"
+#include "record/recorder.h"
+#include "record/stack.h"
+#include "record/ticks.h"
+#include "settings/settings.h"
+
+static void add_component(struct tim_thread *self, struct tim_bundle_body *body, int number)
+{
+    const struct timemory_component *component = tim_component_at(number);
+    if (component && !tim_component_unavailable(component) &&
+        tim_meter_add(self, &body->meter, component)) {
+        tim_selection_add(&body->members, component->enumerator);
+        body->lineup = NULL;
+    }
+}
+
+static void add_selection(struct tim_thread *self, struct tim_bundle_body *body,
+                          struct tim_selection selection)
+{
+    tim_user_bundles_expand(&selection);
+    for (int n = tim_selection_next(&selection, 0); n >= 0;
+         n = tim_selection_next(&selection, n + 1))
+        add_component(self, body, n);
+}
+
+static void add_number(struct tim_thread *self, struct tim_bundle_body *body, int number)
+{
+    struct tim_selection one = { 0 };
+    tim_selection_add(&one, number);
+    if (tim_is_user_bundle(tim_component_at(number)))
+        add_selection(self, body, one);
+    else
+        add_component(self, body, number);
+}
+
+static void set_label(struct tim_bundle_body *body, struct tim_label *label)
+{
+    body->label = label;
+    body->meter.label = label ? label->text : "";
+    for (struct tim_instance *member = body->meter.first; member; member = member->next)
+        member->shown.label = body->meter.label;
+}
+
+static struct tim_bundle_body *create_body(struct tim_thread *self, const struct tim_bundle *bundle)
+{
+    struct tim_bundle_body *body = tim_pool_take(sizeof *body);
+    if (!body)
+        return NULL;
+    body->meter.has_bundle = true;
+    body->plan = bundle->plan;
+    body->inert = !bundle->label;
+    set_label(body, bundle->label);
+    for (uint32_t i = 0; i < body->plan->count; i++)
+        add_number(self, body, body->plan->numbers[i]);
+    const struct tim_lineup *current =
+        self && body->plan->follows_thread ? tim_stack_top(self) : NULL;
+    if (current)
+        add_selection(self, body, current->selection);
+    return body;
+}
+
+/* The inlined path began it as a record of the elapsed time. */
+static void adopt_record(struct tim_thread *self, struct tim_bundle_body *body, uint64_t record)
+{
+    struct tim_frame *frame = self ? tim_frames_find_record(self, record) : NULL;
+    struct tim_instance *clock =
+        tim_meter_find(&body->meter, tim_component_at(TIMEMORY_WALL_CLOCK_idx));
+    if (!frame)
+        return;
+    tim_frame_make_general(frame);
+    tim_meter_attach(&body->meter, frame);
+    body->owner = self;
+    body->record = record;
+    if (clock && frame->node) {
+        clock->enabled = clock->shown.running = true;
+        clock->start_tick = frame->slot->tick;
+        body->meter.running = 1;
+    }
+}
+
+struct tim_bundle_body *tim_bundle_body(struct timemory_bundle *bundle)
+{
+    struct tim_bundle *inside = (struct tim_bundle *) bundle;
+    if (!inside || inside->body || !inside->plan)
+        return inside ? inside->body : NULL;
+    struct tim_thread *self = tim_thread_enter();
+    inside->body = create_body(self, inside);
+    if (inside->body && inside->label)
+        adopt_record(self, inside->body, inside->record);
+    if (self)
+        tim_thread_leave(self);
+    return inside->body;
+}
+
+void tim_api_bundle_init(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
+                         const char *label)
+{
+    struct tim_bundle *inside = (struct tim_bundle *) bundle;
+    if (!inside)
+        return;
+    *inside = (struct tim_bundle){ .plan = tim_bundle_plan_of(type) };
+    if (!inside->plan || TIM_LOAD(tim_paused) || TIM_LOAD(*inside->plan->tag_is_off))
+        return;
+    struct tim_thread *self = tim_thread_enter();
+    inside->label = tim_name_intern_or_overflow(label);
+    inside->body = create_body(self, inside);
+    if (!inside->body)
+        inside->label = NULL;
+    if (self) {
+        tim_bundle_plan_update(self, inside->plan);
+        tim_thread_leave(self);
+    }
+}
+
+void tim_api_bundle_begin(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
+                          const char *label)
+{
+    tim_api_bundle_init(bundle, type, label);
+    if (bundle && ((struct tim_bundle *) bundle)->body)
+        tim_api_bundle_apply(bundle, TIMEMORY_START, NULL, 0);
+}
+
+static void release(struct timemory_bundle *bundle, bool is_end)
+{
+    struct tim_bundle *inside = (struct tim_bundle *) bundle;
+    if (!inside)
+        return;
+    struct tim_bundle_body *body = inside->body;
+    if (!body && inside->label)
+        tim_api_end_record(inside->record, 0);
+    *inside = (struct tim_bundle){ 0 };
+    if (!body)
+        return;
+
+    uint64_t now = tim_ticks();
+    struct tim_thread *self = tim_thread_enter();
+    /* Otherwise another thread's frame refers to it, and it is left for that thread to end. */
+    if (tim_bundle_is_ours(self, body)) {
+        tim_bundle_pop(self, body, now);
+        tim_meter_stop(self, &body->meter, NULL, (struct tim_arguments){ 0 }, now);
+        if (is_end && !body->inert &&
+            (body->plan->options & TIMEMORY_REPORT_AT_END ||
+             tim_setting_flag(TIM_SETTING_DESTRUCTOR_REPORT)))
+            tim_bundle_print(body);
+        tim_meter_clear(&body->meter);
+        tim_pool_give(body, sizeof *body);
+    }
+    if (self)
+        tim_thread_leave(self);
+}
+
+void tim_api_bundle_destroy(struct timemory_bundle *bundle)
+{
+    release(bundle, false);
+}
+
+void tim_api_bundle_end(struct timemory_bundle *bundle)
+{
+    release(bundle, true);
+}
+
+void tim_api_bundle_add(struct timemory_bundle *bundle, const char *components)
+{
+    struct tim_bundle_body *body = tim_bundle_body(bundle);
+    struct tim_thread *self = body ? tim_thread_enter() : NULL;
+    if (body && tim_bundle_is_ours(self, body))
+        for (struct tim_word word; tim_word_next(&components, &word);)
+            add_number(self, body, tim_component_number(word));
+    if (self)
+        tim_thread_leave(self);
+}
+
+void tim_api_bundle_relabel(struct timemory_bundle *bundle, const char *label)
+{
+    struct tim_bundle_body *body = tim_bundle_body(bundle);
+    if (body)
+        set_label(body, tim_name_intern_or_overflow(label));
+}
+
+void tim_api_bundle_reset(struct timemory_bundle *bundle)
+{
+    struct tim_bundle_body *body = tim_bundle_body(bundle);
+    for (struct tim_instance *member = body ? body->meter.first : NULL; member;
+         member = member->next)
+        tim_instance_reset(member);
+}
+
+struct timemory_instance *tim_api_bundle_member(struct timemory_bundle *bundle, const char *name)
+{
+    struct tim_bundle_body *body = tim_bundle_body(bundle);
+    return body ? (struct timemory_instance *) tim_meter_find(&body->meter,
+                                                              tim_component_named(name))
+                : NULL;
+}
+
+struct timemory_instance *tim_api_bundle_next(struct timemory_bundle *bundle,
+                                              const struct timemory_instance *previous)
+{
+    struct tim_bundle_body *body = tim_bundle_body(bundle);
+    return (struct timemory_instance *) (!body      ? NULL
+                                         : previous ? tim_instance_of(previous)->next
+                                                    : body->meter.first);
+}
+
+void tim_api_bundle_combine(struct timemory_bundle *bundle, struct timemory_bundle *other, int sign)
+{
+    struct tim_bundle_body *into = tim_bundle_body(bundle);
+    struct tim_bundle_body *from = tim_bundle_body(other);
+    for (struct tim_instance *member = into && from ? into->meter.first : NULL; member;
+         member = member->next) {
+        const struct tim_instance *match = tim_meter_find(&from->meter, member->shown.component);
+        if (match)
+            tim_instance_combine(member, match, sign < 0 ? -1 : 1);
+    }
+}

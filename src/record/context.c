@@ -1,0 +1,84 @@
+#include "record/context.h"
+
+#include "record/frames.h"
+#include "record/node.h"
+#include "record/parent.h"
+#include "record/region.h"
+
+/* The first word is a node, and the second the fork epoch, with this bit for an overflowed place.
+ */
+#define OVERFLOWED (UINT64_C(1) << 32)
+
+void tim_context_capture(struct tim_thread *self, struct timemory_context *context)
+{
+    if (self->inherited)
+        tim_node_begin_measuring(self);
+    context->opaque[0] = (uintptr_t) tim_parent_current_place(self);
+    context->opaque[1] = self->epoch | (self->overflow_levels ? OVERFLOWED : 0);
+}
+
+void tim_context_swap(struct tim_thread *self, struct tim_frame *context)
+{
+    struct tim_node *from = self->cursor;
+    size_t overflow_levels = self->overflow_levels;
+    if (!context->outer_cursor)
+        return;
+    TIM_PUBLISH(self->cursor, context->outer_cursor);
+    self->guess = &self->cursor->first_guess;
+    self->overflow_levels = context->outer_overflow_levels;
+    context->outer_cursor = from;
+    context->outer_overflow_levels = overflow_levels;
+    tim_thread_update_fast_set(self);
+    tim_parent_note_jump(self, from);
+}
+
+void tim_context_enter(struct tim_thread *self, const struct timemory_context *context)
+{
+    struct tim_name nameless = { "", 0, 0 };
+    struct tim_frame *frame =
+        self->lost_contexts ? NULL : tim_region_push(self, TIM_KIND_CONTEXT, &nameless, NULL);
+    if (!frame) {
+        self->lost_contexts++;
+        return;
+    }
+    self->contexts++;
+    frame->outer_cursor = NULL;
+    struct tim_node *place = (struct tim_node *) (uintptr_t) context->opaque[0];
+    if (place && (uint32_t) context->opaque[1] != self->epoch)
+        return;
+    if (self->inherited && !tim_node_begin_measuring(self))
+        return;
+    struct tim_node *anchor = tim_parent_exact_anchor(self, place);
+    frame->outer_cursor = anchor ? anchor : self->cursor;
+    frame->outer_overflow_levels = !anchor || context->opaque[1] & OVERFLOWED;
+    tim_context_swap(self, frame);
+}
+
+bool tim_context_leave(struct tim_thread *self)
+{
+    if (self->lost_contexts) {
+        self->lost_contexts--;
+        return true;
+    }
+    if (!self->contexts)
+        return false;
+    struct tim_frame *frame = self->top;
+    while (tim_frame_kind(frame) != TIM_KIND_CONTEXT)
+        frame--;
+    for (struct tim_frame *inner = frame + 1; frame->outer_cursor && inner <= self->top; inner++) {
+        tim_frame_make_general(inner);
+        inner->moved_cursor = false;
+    }
+    tim_context_swap(self, frame);
+    self->contexts--;
+    tim_frames_remove(self, frame);
+    return true;
+}
+
+struct tim_frame *tim_context_after(const struct tim_thread *self, struct tim_frame *frame)
+{
+    while (self->contexts && ++frame <= self->top)
+        if (tim_frame_kind(frame) == TIM_KIND_CONTEXT && frame->outer_cursor)
+            return frame;
+    return NULL;
+}

@@ -1,0 +1,234 @@
+#include "record/meter.h"
+
+#include <errno.h>
+
+#include "record/lap.h"
+#include "record/life.h"
+#include "record/secondary.h"
+#include "record/ticks.h"
+
+static const struct tim_arguments no_arguments;
+
+struct tim_instance *tim_meter_find(const struct tim_meter *meter,
+                                    const struct timemory_component *component)
+{
+    struct tim_instance *member = meter->first;
+    while (member && member->shown.component != component)
+        member = member->next;
+    return member;
+}
+
+static struct tim_instance **link_after(struct tim_instance *member, bool for_stop)
+{
+    return for_stop ? &member->next_to_stop : &member->next_to_start;
+}
+
+static int32_t priority_of(const struct tim_instance *member, bool for_stop)
+{
+    const struct timemory_component *component = member->shown.component;
+    return for_stop ? component->stop_priority : component->start_priority;
+}
+
+/* After all of its priority, or right after one that can share its reading. */
+static void insert(struct tim_instance **link, struct tim_instance *added, bool for_stop)
+{
+    int (*read)(int64_t *) = added->shown.component->read;
+    int32_t priority = priority_of(added, for_stop);
+    for (bool shares = false; *link && priority_of(*link, for_stop) <= priority;
+         link = link_after(*link, for_stop)) {
+        bool same_source = read && (*link)->shown.component->read == read;
+        if (shares && !same_source)
+            break;
+        shares = same_source && priority_of(*link, for_stop) == priority;
+    }
+    *link_after(added, for_stop) = *link;
+    *link = added;
+}
+
+struct tim_instance *tim_meter_add(struct tim_thread *self, struct tim_meter *meter,
+                                   const struct timemory_component *component)
+{
+    struct tim_instance **link = &meter->first;
+    while (*link && (*link)->shown.component != component)
+        link = &(*link)->next;
+    if (*link)
+        return *link;
+    tim_life_before_use(self, component);
+    struct tim_instance *added = tim_instance_create(component, meter, meter->label, meter->scope);
+    if (added) {
+        insert(&meter->first_to_start, added, false);
+        insert(&meter->first_to_stop, added, true);
+    }
+    return *link = added;
+}
+
+void tim_meter_clear(struct tim_meter *meter)
+{
+    while (meter->first) {
+        struct tim_instance *member = meter->first;
+        meter->first = member->next;
+        tim_secondary_flush(NULL, member, NULL);
+        tim_instance_destroy(member);
+    }
+}
+
+struct tim_meter *tim_meter_create(struct tim_thread *self, const struct tim_set *set,
+                                   const char *label)
+{
+    struct tim_meter *meter = tim_pool_take(sizeof *meter);
+    if (!meter)
+        return NULL;
+    meter->label = label;
+    meter->scope = set->key.scope;
+    for (uint32_t i = 0; i < set->member_count; i++) {
+        struct tim_instance *member = tim_meter_add(self, meter, set->members[i].component);
+        if (member)
+            member->enabled = true;
+    }
+    return meter;
+}
+
+void tim_meter_attach(struct tim_meter *meter, struct tim_frame *frame)
+{
+    frame->meter = meter;
+    TIM_STORE(meter->pushed, true);
+    meter->node = frame->node;
+    meter->slot = frame->slot;
+    const struct tim_set *set = meter->node ? tim_set_by_id(meter->node->set) : NULL;
+    for (struct tim_instance *member = meter->first; member; member = member->next) {
+        member->first_cell = TIM_NO_CELL;
+        for (uint32_t i = 0; set && i < set->member_count; i++)
+            if (set->members[i].component == member->shown.component)
+                member->first_cell = set->members[i].first_cell;
+    }
+}
+
+static struct tim_node *node_for(const struct tim_meter *meter, const struct tim_instance *member)
+{
+    return member->first_cell == TIM_NO_CELL ? NULL : meter->node;
+}
+
+void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t now)
+{
+    int saved_errno = errno;
+    tim_meter_stop(self, meter, NULL, no_arguments, now);
+    for (struct tim_instance *member = meter->first; member; member = member->next)
+        if (member->first_row)
+            tim_secondary_flush(self, member, node_for(meter, member));
+    meter->node = NULL;
+    if (meter->has_bundle) {
+        TIM_PUBLISH(meter->pushed, false);
+    } else {
+        tim_meter_clear(meter);
+        tim_pool_give(meter, sizeof *meter);
+    }
+    errno = saved_errno;
+}
+
+/* Marks the members that are to change state, and returns how many. */
+static uint32_t choose(struct tim_meter *meter, const struct tim_instance *only, bool to_stop)
+{
+    uint32_t count = 0;
+    for (struct tim_instance *member = meter->first; member; member = member->next) {
+        member->chosen =
+            (!only || member == only) &&
+            (to_stop ? member->shown.running : member->enabled && !member->shown.running);
+        count += member->chosen;
+    }
+    return count;
+}
+
+static void note_cost(struct tim_thread *self, const struct tim_meter *meter, uint64_t start,
+                      uint64_t stop)
+{
+    if (meter->node)
+        self->tree->slow_ticks += tim_ticks_between(start, stop);
+}
+
+void tim_meter_start(struct tim_thread *self, struct tim_meter *meter, struct tim_instance *only,
+                     struct tim_arguments arguments)
+{
+    uint32_t count = choose(meter, only, false);
+    if (count == 0)
+        return;
+    int saved_errno = errno;
+    uint64_t before = tim_ticks();
+    meter->is_changing = true;
+    struct tim_instance *clock = NULL;
+    for (struct tim_instance *member = meter->first; member; member = member->next) {
+        if (!member->chosen)
+            continue;
+        tim_life_before_use(self, member->shown.component);
+        tim_instance_call(member, member->shown.component->assemble, no_arguments);
+        clock = tim_is_elapsed(member->shown.component) ? member : clock;
+    }
+    const struct tim_instance *previous = NULL;
+    for (struct tim_instance *member = meter->first_to_start; member;
+         member = member->next_to_start) {
+        if (member->chosen) {
+            tim_instance_start(member, previous, arguments);
+            previous = member;
+        }
+    }
+    errno = saved_errno;
+
+    uint64_t now = tim_ticks();
+    if (clock)
+        clock->start_tick = now;
+    if (meter->node && meter->running == 0)
+        tim_slot_open(meter->slot, meter->node, now);
+    meter->running += count;
+    meter->is_changing = false;
+    note_cost(self, meter, before, now);
+}
+
+static void finish_laps(struct tim_thread *self, struct tim_meter *meter, uint64_t now)
+{
+    for (struct tim_instance *member = meter->first; member; member = member->next)
+        if (member->chosen && !member->shown.component->operations[TIMEMORY_STOP])
+            tim_instance_evaluate(member, now);
+    for (struct tim_instance *member = meter->first_to_stop; member; member = member->next_to_stop)
+        if (member->chosen)
+            tim_instance_call(member, member->shown.component->derive, no_arguments);
+    for (struct tim_instance *member = meter->first; member; member = member->next) {
+        if (!member->chosen)
+            continue;
+        struct tim_node *node = tim_instance_count_lap(member) ? node_for(meter, member) : NULL;
+        if (node && tim_is_elapsed(member->shown.component))
+            tim_lap_add_ticks(self, node, member->ticks);
+        else if (node)
+            tim_lap_add_values(self, node, member->first_cell, member);
+        if (member->first_row)
+            tim_secondary_flush(self, member, node);
+    }
+}
+
+void tim_meter_stop(struct tim_thread *self, struct tim_meter *meter, struct tim_instance *only,
+                    struct tim_arguments arguments, uint64_t now)
+{
+    uint32_t count = choose(meter, only, true);
+    if (count == 0)
+        return;
+    int saved_errno = errno;
+    meter->is_changing = true;
+    const struct tim_instance *previous = NULL;
+    for (struct tim_instance *member = meter->first_to_stop; member;
+         member = member->next_to_stop) {
+        if (member->chosen) {
+            tim_instance_stop(member, previous, arguments);
+            previous = member;
+        }
+    }
+    finish_laps(self, meter, now);
+    errno = saved_errno;
+
+    meter->running -= count;
+    meter->is_changing = false;
+    if (meter->node && meter->running == 0) {
+        /* Nothing reports this cell, but the estimate of our overhead counts its laps. */
+        if (!tim_set_by_id(meter->node->set)->reports_elapsed)
+            tim_lap_add_ticks(self, meter->node, tim_ticks_between(meter->slot->tick, now));
+        tim_slot_close(meter->slot, now);
+    }
+    note_cost(self, meter, now, tim_ticks());
+}

@@ -1,0 +1,46 @@
+/* The instances that measure together under one label: a bundle, or a region that needs more than
+ * the clock. `self` is the claimed thread; it may be NULL for a meter that is not in the tree. */
+#ifndef TIM_RECORD_METER_H
+#define TIM_RECORD_METER_H
+
+#include "record/instance.h"
+#include "record/thread.h"
+
+struct tim_meter {
+    struct tim_instance *first;
+    struct tim_instance *first_to_start;
+    struct tim_instance *first_to_stop;
+    const char *label;
+    uint32_t scope;
+    uint32_t running; /* how many are */
+    bool is_changing; /* a start or a stop is under way */
+    bool has_bundle;  /* which then frees it, in place of its frame */
+
+    /* While it is in a frame. Without a node it measures, but its laps are not stored. */
+    bool pushed;
+    struct tim_node *node;
+    struct tim_slot *slot;
+};
+
+/* Adds a member at the end, unless it is there. NULL without memory. */
+struct tim_instance *tim_meter_add(struct tim_thread *self, struct tim_meter *meter,
+                                   const struct timemory_component *component);
+struct tim_instance *tim_meter_find(const struct tim_meter *meter,
+                                    const struct timemory_component *component);
+void tim_meter_clear(struct tim_meter *meter);
+
+/* For a region: a meter with all the set's members. NULL without memory. */
+struct tim_meter *tim_meter_create(struct tim_thread *self, const struct tim_set *set,
+                                   const char *label);
+/* The frame's node, if it has one, takes the meter's laps until it is detached. */
+void tim_meter_attach(struct tim_meter *meter, struct tim_frame *frame);
+/* Stops what is running. A region's meter is freed. */
+void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t now);
+
+/* One member, or with NULL all that are enabled. `now` is when the stop was asked for. */
+void tim_meter_start(struct tim_thread *self, struct tim_meter *meter, struct tim_instance *only,
+                     struct tim_arguments arguments);
+void tim_meter_stop(struct tim_thread *self, struct tim_meter *meter, struct tim_instance *only,
+                    struct tim_arguments arguments, uint64_t now);
+
+#endif
