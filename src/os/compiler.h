@@ -17,6 +17,14 @@
 /* Initial-exec storage comes out of a small reserve when the library is loaded with dlopen. */
 #define TIM_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
+#if defined(__SANITIZE_THREAD__)
+#define TIM_THREAD_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define TIM_THREAD_SANITIZED
+#endif
+#endif
+
 #define TIM_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define TIM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TIM_MAX(a, b) ((a) > (b) ? (a) : (b))

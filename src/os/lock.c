@@ -11,8 +11,20 @@
 /* A held word is the holder's fork epoch, shifted left, plus this bit if anyone may be asleep. */
 #define CONTENDED 1U
 
+/* A host's ThreadSanitizer sees our calls of memcpy and mmap, but not the atomic accesses that
+ * order them, and would report races. So it is told to look away while a lock is held. Describing
+ * the lock to it instead would order the host's threads, and hide their real races. */
+#ifdef TIM_THREAD_SANITIZED
+#define ANNOTATE(function) ((void) 0)
+#else
+__attribute__((weak)) void AnnotateIgnoreWritesBegin(const char *file, int line);
+__attribute__((weak)) void AnnotateIgnoreWritesEnd(const char *file, int line);
+#define ANNOTATE(function) ((function) ? (function) (NULL, 0) : (void) 0)
+#endif
+
 void tim_mutex_lock(struct tim_mutex *mutex)
 {
+    ANNOTATE(AnnotateIgnoreWritesBegin);
     uint32_t held = tim_fork_epoch() << 1;
     uint32_t wanted = held;
     for (;;) {
@@ -31,6 +43,7 @@ void tim_mutex_unlock(struct tim_mutex *mutex)
 {
     if (TIM_EXCHANGE(mutex->word, 0) & CONTENDED)
         TIM_SYSCALL(futex, &mutex->word, FUTEX_WAKE_PRIVATE, 1);
+    ANNOTATE(AnnotateIgnoreWritesEnd);
 }
 
 static struct {

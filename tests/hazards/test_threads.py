@@ -22,6 +22,15 @@ def test_threads_return_exit_or_are_cancelled_inside_regions(program, run):
     }
 
 
+@pytest.mark.unsanitized("this is about the normal library")
+def test_a_users_thread_sanitizer_reports_the_programs_races_and_no_others(program, run):
+    races = program("races.c", ["-fsanitize=thread"])
+    settings = {"TSAN_OPTIONS": "atexit_sleep_ms=0 exitcode=66"}
+    assert closed_counts(run(races, "take_turns", env=settings)) == {"shared": 200}
+    report = run(races, "take_turns", "racing", env=settings, status=66).stderr
+    assert "global 'unguarded'" in report and "reported 1 warnings" in report
+
+
 def test_no_call_is_a_cancellation_point(program, run):
     done = run(program("threads.c"), "cancellation_is_pending")
     assert done.counts() == {"outer": 1, "outer/done": 3, "outer/inner": 1}
