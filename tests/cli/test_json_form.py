@@ -81,6 +81,14 @@ def test_components_their_order_and_units(record):
     assert 25 < rows[3]["sum"] < 1000
 
 
+def test_value_names_lose_the_padding_that_the_33_files_keep(record):
+    done = record("memory", env={"TIMEMORY_GLOBAL_COMPONENTS": "current_peak_rss"})
+    names = [row["value"] for row in done.report()["rows"] if "value" in row]
+    assert names == ["start peak rss", "stop peak rss"]
+    header = done.json("current_peak_rss.json")["timemory"]["current_peak_rss"]
+    assert header["type"] == ["start peak rss", " stop peak rss"]
+
+
 def test_a_ratio_is_not_added_up(record):
     row = record("known_laps", env={"TIMEMORY_GLOBAL_COMPONENTS": "cpu_util"}).rows("cpu_util")[
         "lap"

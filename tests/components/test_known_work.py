@@ -178,7 +178,7 @@ def test_current_peak_is_absolute(measured):
     run = measured("memory")
     ((before, started, stopping, after),) = run.ledger["touch", "peak_rss"]
     assert within(run.row("touch", "current_peak_rss", "start peak rss")["mean"], (before, started))
-    assert within(run.row("touch", "current_peak_rss", " stop peak rss")["mean"], (stopping, after))
+    assert within(run.row("touch", "current_peak_rss", "stop peak rss")["mean"], (stopping, after))
 
 
 def test_calls_count_bytes_that_never_reach_storage(measured):

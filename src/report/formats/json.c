@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <string.h>
 
 #include "report/formats/format.h"
 #include "report/formats/owners.h"
@@ -101,6 +102,12 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     write_real(out, "slowest", figures.slowest / unit_size);
 }
 
+/* 3.3's tables line a name up with a space, as in " stop peak rss". */
+static const char *bare_name(const struct timemory_value *value)
+{
+    return value->name + strspn(value->name, " ");
+}
+
 static int write_rows(const struct tim_tree *tree, void *context)
 {
     struct writer *writer = context;
@@ -125,7 +132,7 @@ static int write_rows(const struct tim_tree *tree, void *context)
             write_owner(out, tree, row);
             write_text(out, "component", component->name);
             if (component->value_count > 1)
-                write_text(out, "value", component->values[value].name);
+                write_text(out, "value", bare_name(&component->values[value]));
             write_text(out, "unit", displays[value].unit);
             write_figures(out, tree, row, value, displays[value].unit_size);
             tim_emit_char(out, '}');
