@@ -161,7 +161,7 @@ def test_no_regions_is_said(record):
 
 
 def test_each_kind_of_value_gets_the_columns_that_suit_it(record):
-    components = "page_rss cpu_util current_peak_rss timestamp"
+    components = "page_rss cpu_util current_peak_rss timestamp trip_count"
     done = record("memory", env={"TIMEMORY_GLOBAL_COMPONENTS": components})
     report = text(done.output)
     for title, columns in {
@@ -169,6 +169,7 @@ def test_each_kind_of_value_gets_the_columns_that_suit_it(record):
         "cpu_util": "overall self median p99",
         "current_peak_rss: stop peak rss": "min mean max median p99",
         "timestamp": "first last",
+        "trip_count": "total median p99",
     }.items():
         assert words(*table(report, title)[0]) == f"region count {columns}"
     _, total, _, share, *_ = cells(report, "page_rss")["touch"]

@@ -19,9 +19,10 @@ enum kind {
     AMOUNT = 1,   /* laps add up, and every row ran on one thread */
     THREADED = 2, /* the same, but some row adds up several threads */
     RATIO = 4,
-    LEVEL = 8, /* a reading, such as a size, whose sum means nothing */
-    INSTANT = 16,
-    ANY = 31,
+    LEVEL = 8,  /* a reading, such as a size, whose sum means nothing */
+    TALLY = 16, /* a reading whose laps add up, though not into the parent's */
+    INSTANT = 32,
+    ANY = 63,
 };
 
 enum figure {
@@ -71,6 +72,7 @@ static const struct column all_columns[] = {
     { MIN, LEVEL, "min", NULL, 3 },
     { MEAN, LEVEL, "mean", NULL, 2 },
     { MAX, LEVEL, "max", NULL, 0 },
+    { SUM, TALLY, "total", NULL, 0 },
     { MIN, INSTANT, "first", NULL, 0 },
     { MAX, INSTANT, "last", NULL, 3 },
     { P50, ANY & ~INSTANT, "median", one_lap, 4 },
@@ -135,7 +137,7 @@ static void classify(struct table *table)
     else if (value->rule == TIMEMORY_RULE_RATIO)
         table->kind = RATIO;
     else if (value->rule == TIMEMORY_RULE_AT_START || value->rule == TIMEMORY_RULE_AT_STOP)
-        table->kind = LEVEL;
+        table->kind = table->tree->component->flags & TIMEMORY_HIDE_SUM ? LEVEL : TALLY;
     else
         table->kind = AMOUNT;
     if (table->kind != AMOUNT)
