@@ -76,8 +76,6 @@ foreach(library IN LISTS timemory_libraries)
 endforeach()
 set(timemory_libraries ${timemory_libraries} PARENT_SCOPE)
 
-if(cli_sources)
 add_executable(timemory-command ${cli_sources})
 target_link_libraries(timemory-command PRIVATE tim-tools)
 set_target_properties(timemory-command PROPERTIES OUTPUT_NAME timemory)
-endif()

@@ -3,9 +3,8 @@
 import functools
 from pathlib import Path
 
-import pytest
-
 import harness
+import pytest
 
 
 def pytest_runtest_setup(item):

@@ -7,9 +7,8 @@ import struct
 from collections import Counter
 from pathlib import Path
 
-import pytest
-
 import harness
+import pytest
 
 FIXTURES = Path(__file__).parent / "fixtures"
 

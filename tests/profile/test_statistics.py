@@ -4,10 +4,9 @@ import math
 import random
 import statistics
 
+import harness
 import pytest
 from pytest import approx
-
-import harness
 
 
 def distributions():

@@ -9,9 +9,8 @@ import os
 import re
 import subprocess
 
-import pytest
-
 import harness
+import pytest
 
 PAGES = [harness.REPOSITORY / "README.md", *sorted(harness.REPOSITORY.glob("docs/*.md"))]
 
