@@ -24,6 +24,7 @@ static TIM_THREAD_LOCAL bool is_writing;
 struct host_state {
     int error;
     int cancel_state;
+    int cancel_type;
 };
 
 static bool begin_writing(struct host_state *host)
@@ -32,6 +33,7 @@ static bool begin_writing(struct host_state *host)
         return false;
     is_writing = true;
     host->error = errno;
+    pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &host->cancel_type); /* see tim_lock */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &host->cancel_state);
     tim_mutex_lock(&writing);
     return true;
@@ -42,6 +44,7 @@ static void end_writing(const struct host_state *host)
     tim_mutex_unlock(&writing);
     is_writing = false;
     pthread_setcancelstate(host->cancel_state, NULL);
+    pthread_setcanceltype(host->cancel_type, NULL);
     errno = host->error;
 }
 
