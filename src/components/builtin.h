@@ -13,6 +13,9 @@
 #define TIM_TAG_MEMORY " category::memory"
 #define TIM_TAG_USAGE " category::resource_usage"
 #define TIM_TAG_IO " category::io"
+#define TIM_TAG_ANY_OS " os::agnostic"
+#define TIM_TAG_UNIX " os::supports_unix"
+#define TIM_TAG_LINUX " os::supports_linux"
 
 /* Sources of readings nest like this around the recorder's clock, innermost first, so that none
  * measures the cost of a dearer one. */

@@ -19,7 +19,7 @@ static int read_calendar(int64_t *readings)
 
 const struct timemory_component tim_component_trip_count = {
     TIM_BUILTIN(TIMEMORY_TRIP_COUNT_idx),        .name = "trip_count",
-    .description = "Number of times entered",    .tags = TIM_TAG_PROJECT,
+    .description = "Number of times entered",    .tags = TIM_TAG_PROJECT TIM_TAG_ANY_OS,
     .flags = SUM_ALONE | TIMEMORY_JSON_NO_ACCUM, TIM_VALUES({ .rule = TIMEMORY_RULE_AT_START }),
     TIM_SOURCE(read_one, 1, TIM_LAYER_MARKS),
 };

@@ -132,7 +132,7 @@ const struct timemory_component tim_component_network_stats = {
     .name = "network_stats",
     .aliases = "network",
     .description = "Traffic on the network interfaces",
-    .tags = TIM_TAG_PROJECT,
+    .tags = TIM_TAG_PROJECT TIM_TAG_LINUX,
     .flags = TIMEMORY_JSON_NUMBERED,
     TIM_VALUES({ .name = "rx_bytes", .unit = "KB", .unit_size = 1000, .reading = RECEIVED + BYTES },
                { .name = "rx_packets", .reading = RECEIVED + PACKETS },

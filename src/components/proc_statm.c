@@ -41,7 +41,7 @@ const struct timemory_component tim_component_page_rss = {
     TIM_BUILTIN(TIMEMORY_PAGE_RSS_idx),
     .name = "page_rss",
     .description = "Change in resident memory",
-    .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE,
+    .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE TIM_TAG_LINUX,
     TIM_CHANGE_OF(RESIDENT, MEMORY),
     FROM_STATM,
 };
@@ -50,7 +50,7 @@ const struct timemory_component tim_component_virtual_memory = {
     TIM_BUILTIN(TIMEMORY_VIRTUAL_MEMORY_idx),
     .name = "virtual_memory",
     .description = "Change in virtual memory",
-    .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE,
+    .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE TIM_TAG_LINUX,
     TIM_CHANGE_OF(MAPPED, MEMORY),
     FROM_STATM,
 };

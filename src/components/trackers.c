@@ -64,12 +64,12 @@ static void mark_end(struct timemory_instance *self)
     combine(self, number);
 }
 
-#define TRACKER(kind)                                                                   \
-    .tags = TIM_TAG_PROJECT " category::logger", .flags = TIMEMORY_TRACKS_DATA,         \
-    TIM_VALUES({ .type = TIMEMORY_TYPE_##kind }), .state_size = sizeof(struct tracker), \
-    .operations = { [TIMEMORY_START] = start,                                           \
-                    [TIMEMORY_STORE] = store,                                           \
-                    [TIMEMORY_MARK_BEGIN] = mark_begin,                                 \
+#define TRACKER(kind)                                                                          \
+    .tags = TIM_TAG_PROJECT " category::logger" TIM_TAG_ANY_OS, .flags = TIMEMORY_TRACKS_DATA, \
+    TIM_VALUES({ .type = TIMEMORY_TYPE_##kind }), .state_size = sizeof(struct tracker),        \
+    .operations = { [TIMEMORY_START] = start,                                                  \
+                    [TIMEMORY_STORE] = store,                                                  \
+                    [TIMEMORY_MARK_BEGIN] = mark_begin,                                        \
                     [TIMEMORY_MARK_END] = mark_end }
 
 const struct timemory_component tim_component_data_tracker_integer = {

@@ -8,11 +8,11 @@ import pytest
 
 # test_registry.c checks this list against the registry.
 KNOWN = re.findall(
-    r'\{ \d+, (true|false), "(\w+)", "(\w+)",\s+"(.*?)" \}',
+    r'\{ \d+, ([A-Z]+), "(\w+)",\s+"(\w+)",\s+"(.*?)" \}',
     (Path(__file__).parent / "known.h").read_text(),
 )
-LABELS = {name: label for built_in, name, label, _ in KNOWN if built_in == "true"}
-ABSENT = [name for _, name, _, _ in KNOWN if name not in LABELS]
+LABELS = {name: label for kind, name, label, _ in KNOWN if kind in ("MEASURES", "TRACKS")}
+ABSENT = [name for kind, name, _, _ in KNOWN if kind == "ABSENT"]
 
 ALL_COLUMNS = "LABEL,COUNT,DEPTH,METRIC,UNITS,SUM,MEAN,MIN,MAX,VAR,STDDEV,% SELF"
 COLUMNS = {
@@ -69,4 +69,4 @@ def test_the_manual_lists_every_name_and_alias():
     for _, name, label, aliases in KNOWN:
         words = [name, *aliases.split(), *([label] if name in LABELS else [])]
         for word in words:
-            assert f"`{word}`" in (measuring if name in LABELS else unavailable), word
+            assert f"`{word}`" in (unavailable if name in ABSENT else measuring), word

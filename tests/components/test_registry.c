@@ -105,8 +105,8 @@ static void the_absent_say_why(void **state)
     for (const struct known *row = known; row < KNOWN_END; row++) {
         const struct timemory_component *component = tim_component_at(row->number);
         const char *reason = tim_component_unavailable(component);
-        assert_int_equal(component->value_count > 0, row->built_in);
-        if (!row->built_in)
+        assert_int_equal(component->value_count > 0, row->kind == MEASURES || row->kind == TRACKS);
+        if (row->kind == ABSENT)
             assert_true(reason && strstr(reason, "this build"));
         else if (!component->unavailable)
             assert_null(reason);
@@ -119,10 +119,11 @@ static void values_use_only_readings_that_exist(void **state)
     (void) state;
     for (const struct known *row = known; row < KNOWN_END; row++) {
         const struct timemory_component *component = tim_component_at(row->number);
-        assert_true(!row->built_in || component->description);
+        assert_true(row->kind == ABSENT || component->description);
         for (uint32_t i = 0; i < component->value_count; i++) {
             const struct timemory_value *value = &component->values[i];
-            assert_int_equal(value->rule == TIMEMORY_RULE_ELAPSED, !component->read);
+            assert_int_equal(value->rule == TIMEMORY_RULE_ELAPSED,
+                             !component->read && row->kind != TRACKS);
             if (component->read)
                 assert_true(TIM_MAX(value->reading, value->per_reading) < component->reading_count);
         }
@@ -146,7 +147,8 @@ static void tags_are_spelled_with_their_family(void **state)
 {
     (void) state;
     assert_string_equal(tim_component_at(PEAK_RSS)->tags,
-                        "project::timemory category::memory category::resource_usage");
+                        "project::timemory category::memory category::resource_usage "
+                        "os::supports_unix");
     assert_string_equal(tim_component_at(CUPTI_COUNTERS)->tags,
                         "tpls::nvidia category::external device::gpu category::hardware_counter");
 }
