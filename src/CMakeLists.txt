@@ -39,6 +39,17 @@ add_library(tim-recorder OBJECT ${record_sources} ${api_sources})
 target_link_libraries(tim-common PRIVATE tim-internal)
 target_link_libraries(tim-recorder PRIVATE tim-internal)
 
+# Only the headers: the libraries are loaded when a config file needs one.
+find_path(TIMEMORY_JANSSON_INCLUDE_DIR jansson.h)
+find_path(TIMEMORY_LIBXML2_INCLUDE_DIR libxml/parser.h PATH_SUFFIXES libxml2)
+foreach(library JANSSON LIBXML2)
+    if(TIMEMORY_${library}_INCLUDE_DIR)
+        target_include_directories(tim-common SYSTEM PRIVATE ${TIMEMORY_${library}_INCLUDE_DIR})
+        set_property(SOURCE settings/config_json.c settings/config_xml.c
+            APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_${library})
+    endif()
+endforeach()
+
 # All that runs outside the measured process too. As an archive, it adds only what is used.
 add_library(tim-tools STATIC $<TARGET_OBJECTS:tim-common> ${format_sources})
 target_link_libraries(tim-tools PUBLIC tim-internal)

@@ -8,6 +8,7 @@
 #include <timemory/context.h>
 #include <timemory/library.h>
 #include <timemory/results.h>
+#include <timemory/settings.h>
 #include <timemory/tag.h>
 
 #include "os/compiler.h"

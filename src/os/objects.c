@@ -70,6 +70,21 @@ const char *tim_objects_load(const char *path)
     return problem;
 }
 
+const char *tim_objects_bind(const char *library, const char *const *names, size_t count,
+                             void *functions)
+{
+    void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!handle)
+        return dlerror();
+    for (size_t i = 0; i < count; i++) {
+        void *function = dlsym(handle, names[i]);
+        if (!function)
+            return dlerror();
+        memcpy((char *) functions + i * sizeof function, &function, sizeof function);
+    }
+    return NULL;
+}
+
 void tim_objects_pin(const void *address)
 {
     int saved_errno = errno;

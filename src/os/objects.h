@@ -2,6 +2,8 @@
 #ifndef TIM_OS_OBJECTS_H
 #define TIM_OS_OBJECTS_H
 
+#include <stddef.h>
+
 /* At file scope: an ELF note that holds the distance to a hidden symbol. */
 #define TIM_NOTE_POINTING_TO(name, symbol)                \
     __asm__(".pushsection .note." name ", \"a\", %note\n" \
@@ -17,6 +19,11 @@ const void *tim_objects_first_note(const char *name);
 
 /* Loads a library for good. Returns NULL, or why it cannot. A set-uid program loads none. */
 const char *tim_objects_load(const char *path);
+
+/* Loads a library for good, and fills an array of pointers with the functions of these names.
+ * Returns NULL, or why it cannot. */
+const char *tim_objects_bind(const char *library, const char *const *names, size_t count,
+                             void *functions);
 
 /* Keeps the object that holds this address loaded, whatever the program closes. */
 void tim_objects_pin(const void *address);

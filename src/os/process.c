@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -125,6 +126,11 @@ void tim_call_at_thread_end(void (*function)(void *))
 
     if (add_thread_destructor)
         add_thread_destructor(function, NULL, &in_this_library);
+}
+
+bool tim_is_set_id(void)
+{
+    return getauxval(AT_SECURE) != 0;
 }
 
 bool tim_is_main_thread(void)

@@ -25,6 +25,8 @@ int tim_call_with_own_descriptors(int (*job)(void *), void *argument, int last_n
 /* For a helper thread: 1 if all the others have ended, else 0, or a negative errno value. */
 int tim_is_last_thread(void);
 bool tim_is_main_thread(void);
+/* Whether the program has privileges that its user lacks, as a set-uid one does. */
+bool tim_is_set_id(void);
 /* Has `function` called when this thread calls exit, or ends without being the main one. Uses
  * malloc. Does nothing with a libc that cannot. */
 void tim_call_at_thread_end(void (*function)(void *));

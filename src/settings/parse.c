@@ -45,10 +45,15 @@ bool tim_parse_is_false(const char *text)
     return is_listed(tim_parse_trim(text), FALSE_WORDS);
 }
 
-int tim_parse_check_flag(const char *variable, const char *text)
+bool tim_parse_is_flag(const char *text)
+{
+    return is_listed(tim_parse_trim(text), FALSE_WORDS " " TRUE_WORDS);
+}
+
+static int check_flag(const char *variable, const char *text)
 {
     struct tim_word typed = tim_parse_trim(text);
-    if (typed.length == 0 || is_listed(typed, FALSE_WORDS " " TRUE_WORDS))
+    if (typed.length == 0 || tim_parse_is_flag(text))
         return 0;
     struct tim_suggestion suggestion = { .typed = typed };
     offer_all(&suggestion, FALSE_WORDS " " TRUE_WORDS);
@@ -177,7 +182,7 @@ int tim_parse_setting(const struct tim_setting_info *info, const char *text,
     if (info->type == TIM_TYPE_FLAG) {
         value->integer = !tim_parse_is_false(text);
         value->text = value->integer ? "on" : "off";
-        return tim_parse_check_flag(info->variable, text);
+        return check_flag(info->variable, text);
     }
     struct tim_word typed = tim_parse_trim(text);
     if (info->type == TIM_TYPE_TEXT) {

@@ -13,7 +13,7 @@ int tim_parse_setting(const struct tim_setting_info *info, const char *text,
 struct tim_word tim_parse_trim(const char *text);
 
 bool tim_parse_is_false(const char *text);
-/* Warns and returns -EINVAL unless `text` is one of the words for true or false. */
-int tim_parse_check_flag(const char *variable, const char *text);
+/* Whether it is one of the words for true or false. */
+bool tim_parse_is_flag(const char *text);
 
 #endif

@@ -1,11 +1,9 @@
 #include "settings/reserved.h"
 
-const char tim_unsupported_names[] = "CONFIG_FILE "
-                                     "DIFF_OUTPUT INPUT_PATH INPUT_PREFIX INPUT_EXTENSIONS "
+const char tim_unsupported_names[] = "DIFF_OUTPUT INPUT_PATH INPUT_PREFIX INPUT_EXTENSIONS "
                                      "DART_OUTPUT DART_TYPE DART_COUNT DART_LABEL CTEST_NOTES";
 
 const char tim_ignored_names[] =
-    "SUPPRESS_CONFIG "
     /* Processes, threads and signals */
     "MPI_INIT MPI_FINALIZE UPCXX_INIT UPCXX_FINALIZE MPI_THREAD MPI_THREAD_TYPE "
     "MPI_FINALIZE_COMM_KEYVAL MPI_FINALIZE_GOTCHA_WRAPPER NODE_COUNT MAX_THREAD_BOOKMARKS "

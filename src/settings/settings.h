@@ -19,16 +19,21 @@ enum tim_setting {
 /* Where a value came from. A later origin overrides an earlier one. */
 enum tim_origin {
     TIM_FROM_DEFAULT,
+    TIM_FROM_LISTED_FILE,     /* one of CONFIG_FILE */
+    TIM_FROM_ADDED_FILE,      /* one that the program or its command line named */
     TIM_FROM_PROGRAM_DEFAULT, /* the timemory_settings struct, or an argument that is a default */
     TIM_FROM_ENVIRONMENT,
     TIM_FROM_PROGRAM,
     TIM_ORIGIN_COUNT
 };
 
-/* Reads every TIMEMORY_ variable, and warns about bad values and near misses of a name. After the
- * first time it does nothing if SUPPRESS_PARSING is on. Nothing in this folder sees a variable
- * before this call. */
+/* Reads every TIMEMORY_ variable and the config files, and warns about bad values and near misses
+ * of a name. After the first time it skips the variables if SUPPRESS_PARSING is on. Nothing in this
+ * folder sees a variable before this call. */
 void tim_settings_read_environment(void);
+bool tim_settings_were_read(void);
+/* To call when the program has changed a setting after that: it may name other config files. */
+void tim_settings_follow_change(void);
 
 /* Replaces what this origin said; NULL or an unusable text withdraws it. Returns 0, or -EINVAL
  * after a warning that names the nearest valid spelling. */
@@ -42,13 +47,13 @@ double tim_setting_real(enum tim_setting setting);
 const char *tim_setting_text(enum tim_setting setting);
 enum tim_origin tim_setting_origin(enum tim_setting setting);
 
-/* TIMEMORY_<LABEL>_ENABLED, as the environment last gave it. */
+/* TIMEMORY_<LABEL>_ENABLED, or `initially` if nothing sets it. */
 bool tim_settings_label_enabled(const char *label, bool initially);
 /* TIMEMORY_TAG_<FAMILY>_<NAME>, for a tag such as category::memory. */
 bool tim_settings_tag_enabled(struct tim_word tag);
 /* Overrides that. Returns 0, or -EINVAL after a warning, or -ENOMEM. */
 int tim_settings_switch_tag(const char *tag, bool enabled);
-/* Visits the <LABEL> of each such variable that is set, as it was typed. Start with *cursor = 0. */
+/* Visits the <LABEL> of each such switch that is set, in capitals. Start with *cursor = 0. */
 bool tim_settings_next_label_switch(size_t *cursor, struct tim_word *label);
 
 /* The choices of CLOCK. */
