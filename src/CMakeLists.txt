@@ -87,6 +87,11 @@ foreach(library IN LISTS timemory_libraries)
 endforeach()
 set(timemory_libraries ${timemory_libraries} PARENT_SCOPE)
 
+# Plug-ins register with the shared library, so the command asks that one what there is.
 add_executable(timemory-command ${cli_sources})
-target_link_libraries(timemory-command PRIVATE tim-tools)
-set_target_properties(timemory-command PROPERTIES OUTPUT_NAME timemory)
+target_link_libraries(timemory-command PRIVATE tim-tools timemory-cxx-shared)
+file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(timemory-command PROPERTIES
+    OUTPUT_NAME timemory INSTALL_RPATH $ORIGIN/${bindir_to_libdir})
+add_custom_command(TARGET timemory-command POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+    timemory $<TARGET_FILE_DIR:timemory-command>/timemory-avail)

@@ -1,5 +1,6 @@
 /* The `timemory` command: finds the subcommand and runs it. */
 #include <stdio.h>
+#include <string.h>
 
 #include "cli/options.h"
 #include "cli/subcommand.h"
@@ -52,6 +53,12 @@ int main(int argc, char **argv)
         { "version", no_argument, NULL, 'V' },
         { 0 },
     };
+    for (size_t i = 0; argc > 0 && i < TIM_COUNT_OF(subcommands); i++) {
+        if (subcommands[i]->program && strcmp(basename(argv[0]), subcommands[i]->program) == 0) {
+            argv[0] = basename(argv[0]);
+            return subcommands[i]->run(argc, argv);
+        }
+    }
     switch (tim_next_option("timemory", argc, argv, "+:h", options)) {
     case 'h':
         print_help(stdout);

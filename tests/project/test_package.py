@@ -77,6 +77,9 @@ def test_pkg_config(libdir, tmp_path, run, static):
 
 def test_installed_command_runs(prefix):
     assert "3.3.0" in output_of(prefix / "bin" / "timemory", "--version")
+    assert "| wall_clock " in output_of(prefix / "bin" / "timemory-avail")
+    paths = re.findall(r"PATH.*\[(.*)\]", output_of("readelf", "-d", prefix / "bin" / "timemory"))
+    assert [path.split("/")[0] for path in paths] == ["$ORIGIN"]
 
 
 def test_library_needs_libc_alone(libdir):
