@@ -5,6 +5,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(timemory VERSION ${version} LANGUAGES C
         DESCRIPTION "Call-tree profiles of time and memory, cheap enough to leave on")
 
+option(TIMEMORY_BUILD_FORTRAN "Build libftimemory, if there is a Fortran compiler" ON)
 option(TIMEMORY_BUILD_EXAMPLES "Build the programs in examples/" OFF)
 option(TIMEMORY_BUILD_TESTING "Build the unit tests, which need cmocka" OFF)
 option(TIMEMORY_BUILD_BENCHMARKS "Build the programs in bench/" OFF)
@@ -18,8 +19,10 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/compiler.cmake)
+include(cmake/fortran.cmake)
 
 add_subdirectory(src)
+add_subdirectory(bindings)
 include(cmake/install.cmake)
 
 if(TIMEMORY_BUILD_EXAMPLES)

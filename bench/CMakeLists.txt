@@ -4,6 +4,13 @@ foreach(name regions paths startup)
     target_link_libraries(bench-${name} PRIVATE timemory::timemory Threads::Threads)
 endforeach()
 
+if(timemory_has_fortran)
+    target_sources(bench-regions PRIVATE regions.f90)
+    target_compile_definitions(bench-regions PRIVATE WITH_FORTRAN)
+    target_link_libraries(bench-regions PRIVATE timemory::timemory-fortran-shared)
+    set_target_properties(bench-regions PROPERTIES LINKER_LANGUAGE C)
+endif()
+
 function(compare_with peer header library)
     find_path(${peer}_INCLUDE_DIR ${header})
     find_library(${peer}_LIBRARY ${library})

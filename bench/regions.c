@@ -107,6 +107,20 @@ LOOPS(caliper, CALIPER_BEGIN, CALIPER_END)
 #define BY_CALIPER(shape) NULL
 #endif
 
+#ifdef WITH_FORTRAN
+/* In regions.f90. */
+#define FORTRAN_LOOP(name)         \
+    void name##_loop(int regions); \
+    static void name(void)         \
+    {                              \
+        name##_loop(REGIONS);      \
+    }
+FORTRAN_LOOP(fortran_one)
+FORTRAN_LOOP(fortran_nested)
+FORTRAN_LOOP(fortran_padded)
+FORTRAN_LOOP(fortran_record)
+#endif
+
 typedef void loop(void);
 
 enum {
@@ -135,6 +149,12 @@ static const struct workload workloads[] = {
     { "Call-site macro, five regions", "1.15", .loops = { floor_nested, site_nested } },
     { "Call-site macro, paused", "0.05", .loops = { floor_one, site_one }, .paused = true },
     { "Record, ended by id", "-", .loops = { floor_one, record_one } },
+#ifdef WITH_FORTRAN
+    { "Fortran, one literal name", "1.6", .loops = { floor_one, fortran_one } },
+    { "Fortran, five regions", "1.6", .loops = { floor_nested, fortran_nested } },
+    { "Fortran, name padded to 80", "1.6", .loops = { floor_one, fortran_padded } },
+    { "Fortran, record", "-", .loops = { floor_one, fortran_record } },
+#endif
 };
 
 #define WORKLOADS (sizeof workloads / sizeof *workloads)

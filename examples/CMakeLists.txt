@@ -10,3 +10,13 @@ find_package(Threads REQUIRED)
 
 add_executable(heat heat.c)
 target_link_libraries(heat PRIVATE timemory::timemory Threads::Threads m)
+
+include(CheckLanguage)
+if(TARGET timemory::timemory-fortran-shared)
+    check_language(Fortran)
+    if(CMAKE_Fortran_COMPILER)
+        enable_language(Fortran)
+        add_executable(poisson poisson.f90)
+        target_link_libraries(poisson PRIVATE timemory::timemory-fortran-shared)
+    endif()
+endif()

@@ -8,8 +8,10 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 #endif
 
+#ifdef TIMEMORY_DISABLED /* the stubs library is made of this file too */
 TIMEMORY_MAYBE_UNUSED static timemory_create_func_t timemory_create_function;
 TIMEMORY_MAYBE_UNUSED static timemory_delete_func_t timemory_delete_function;
+#endif
 
 #define TIMEMORY_NO_ID(id) ((id) ? (void) (*(id) = UINT64_MAX) : (void) 0)
 
@@ -32,6 +34,8 @@ TIMEMORY_INLINE void timemory_push_components_enum(int count, ...) {}
 TIMEMORY_INLINE void timemory_pop_components(void) {}
 TIMEMORY_INLINE void timemory_push_region(const char *name) {}
 TIMEMORY_INLINE void timemory_pop_region(const char *name) {}
+TIMEMORY_INLINE void timemory_push_padded_region(const char *name, size_t size) {}
+TIMEMORY_INLINE void timemory_pop_padded_region(const char *name, size_t size) {}
 TIMEMORY_INLINE void timemory_begin_record(const char *name, uint64_t *id) { TIMEMORY_NO_ID(id); }
 TIMEMORY_INLINE void timemory_begin_record_types(const char *name, uint64_t *id,
     const char *components) { TIMEMORY_NO_ID(id); }

@@ -80,6 +80,9 @@ TIMEMORY_EXPORT void timemory_pop_components(void);
 /* Regions are ended by name: the latest push of that name, which need not be the innermost. */
 TIMEMORY_EXPORT void timemory_push_region(const char *name);
 TIMEMORY_EXPORT void timemory_pop_region(const char *name);
+/* The same for `size` bytes that need no terminator, less trailing blanks: a Fortran string. */
+TIMEMORY_EXPORT void timemory_push_padded_region(const char *name, size_t size);
+TIMEMORY_EXPORT void timemory_pop_padded_region(const char *name, size_t size);
 
 /* Records are ended by id. The id is UINT64_MAX if nothing was begun; ending that, or any id that
  * is not open on this thread, does nothing. Enumerators end with TIMEMORY_COMPONENTS_END. */

@@ -41,6 +41,7 @@ __attribute__((used)) TIM_HIDDEN const struct tim_core tim_own_core = {
     .begin_site = tim_api_begin_site,
     .end_site = tim_api_end_site,
     .keep_label = tim_api_keep_label,
+    .keep_span = tim_api_keep_span,
     .initialize_traces = tim_api_initialize_traces,
     .traces_are_initialized = tim_api_traces_are_initialized,
     .push_trace = tim_api_push_trace,

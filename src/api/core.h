@@ -75,6 +75,9 @@ struct tim_core {
     /* core.c. A copy has been loaded (1) or is being unloaded (-1). */
     void (*count_copy)(int change);
 
+    /* markers.c. A terminated copy that lasts. */
+    const char *(*keep_span)(const char *text, size_t length);
+
     /* bundle.c */
     void (*bundle_begin)(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
                          const char *label);
@@ -106,6 +109,7 @@ void tim_api_end_record(uint64_t id, unsigned flags);
 struct timemory_site *tim_api_begin_site(struct timemory_site *site);
 void tim_api_end_site(struct timemory_site *site);
 const char *tim_api_keep_label(const char *text);
+const char *tim_api_keep_span(const char *text, size_t length);
 void tim_api_initialize_traces(const char *components, bool read_command_line, const char *command);
 bool tim_api_traces_are_initialized(void);
 void tim_api_push_trace(const char *text);

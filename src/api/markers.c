@@ -239,3 +239,13 @@ const char *tim_api_keep_label(const char *text)
     const struct tim_label *label = tim_name_intern_or_overflow(text);
     return label ? label->text : TIM_OVERFLOW_LABEL;
 }
+
+const char *tim_api_keep_span(const char *text, size_t length)
+{
+    length = TIM_MIN(length, TIM_MAX_LABEL_LENGTH + 1); /* still too long, and so warned of */
+    struct tim_name name = { text, length, tim_hash_text(text, length) };
+    const struct tim_label *label = tim_name_intern(&name, TIM_NEED_ROWS);
+    if (!label)
+        tim_budget_warn();
+    return label ? label->text : TIM_OVERFLOW_LABEL;
+}

@@ -4,6 +4,7 @@
 #ifndef TIM_RECORD_FAST_H
 #define TIM_RECORD_FAST_H
 
+#include "base/padded.h"
 #include "record/lap.h"
 #include "record/node.h"
 #include "record/parent.h"
@@ -50,6 +51,17 @@ TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *t
         struct tim_index_entry entry = self->index[at & self->index_mask];
         if (TIM_LIKELY(!entry.node || (tim_fast_label_is(entry.label, text, length) &&
                                        tim_fast_is_child(self, entry.node, set))))
+            return entry.node;
+    }
+}
+
+TIM_INLINE struct tim_node *tim_fast_find_span(struct tim_thread *self, const char *text,
+                                               size_t length)
+{
+    for (size_t at = tim_node_hash(self->cursor, tim_hash_text(text, length));; at++) {
+        struct tim_index_entry entry = self->index[at & self->index_mask];
+        if (TIM_LIKELY(!entry.node || (tim_label_is_span(entry.label, text, length) &&
+                                       tim_fast_is_child(self, entry.node, self->fast_set))))
             return entry.node;
     }
 }

@@ -1,0 +1,33 @@
+/* A libtimemory in which every call is empty. The headers say what is left of each function when
+ * timemory is compiled out, and here those remains become the definitions. */
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a definition */
+#define TIMEMORY_FUNCTION(result, name, parameters, ...) \
+    TIMEMORY_EXPORT result name parameters;              \
+    result name parameters                               \
+    {                                                    \
+        __VA_ARGS__;                                     \
+    }
+/* NOLINTEND(bugprone-macro-parentheses) */
+#include <timemory/timemory.h>
+
+#undef TIMEMORY_INLINE
+#define TIMEMORY_INLINE
+#include <timemory/disabled.h>
+
+/* What has no such remains. */
+timemory_create_func_t timemory_create_function;
+timemory_delete_func_t timemory_delete_function;
+int timemory_paused = 1;
+
+struct timemory_site *timemory_site_begin(struct timemory_site *site)
+{
+    return NULL;
+}
+
+void timemory_site_end(struct timemory_site *site)
+{
+}
+
+TIMEMORY_FUNCTION(void, timemory_copy_hash_ids, (void), return )
