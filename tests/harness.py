@@ -7,6 +7,8 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+
 REPOSITORY = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("BUILD", REPOSITORY / "build" / "test")).resolve()
 INCLUDE = REPOSITORY / "include"
@@ -22,11 +24,18 @@ def cached(name):
 
 
 SANITIZER = cached("TIMEMORY_SANITIZER")
+FORTRAN = cached("CMAKE_Fortran_COMPILER")
+needs_fortran = pytest.mark.skipif(
+    not (LIB / "libftimemory.so").exists(), reason="the build has no Fortran; it needs gfortran"
+)
 
 
 def compile_program(source, output, flags=(), link=LINK_SHARED):
     """Compiles as a user would, with the sanitizer of the build under test."""
     compiler = "c++" if Path(source).suffix == ".cpp" else cached("CMAKE_C_COMPILER")
+    if Path(source).suffix == ".f90":
+        compiler = FORTRAN
+        flags, link = [f"-I{BUILD / 'modules'}", *flags], ["-lftimemory", *link]
     command = [compiler, "-O1", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-D_GNU_SOURCE"]
     if SANITIZER:
         command += [f"-fsanitize={SANITIZER}", "-fno-sanitize-recover=all"]

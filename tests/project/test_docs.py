@@ -1,8 +1,8 @@
 """Runs the examples in the README and in docs/, and follows their links.
 
-A `c` block with a main function is compiled and run. An `sh` block runs in a folder where ./heat
-has run once. `console` blocks build or install the project, which the Makefile and test_package.py
-do, and `text` blocks are sample output.
+A `c` block with a main function, or a `fortran` block with a program, is compiled and run.
+An `sh` block runs in a folder where ./heat has run once. `console` blocks build or install the
+project, which the Makefile and test_package.py do, and `text` blocks are sample output.
 """
 
 import os
@@ -32,6 +32,15 @@ def test_c_example(tmp_path, run, text):
     done = run(harness.compile_program(tmp_path / "example.c", tmp_path / "example"))
     assert "timemory: traces measure" in done.stderr or done.stderr == ""
     assert done.report()["rows"]
+
+
+@harness.needs_fortran
+@pytest.mark.parametrize("text", blocks("fortran", "end program"))
+def test_fortran_example(tmp_path, run, text):
+    (tmp_path / "example.f90").write_text(text)
+    done = run(harness.compile_program(tmp_path / "example.f90", tmp_path / "example"))
+    assert done.stderr == ""
+    assert done.counts()
 
 
 @pytest.fixture(scope="module")

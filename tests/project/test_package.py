@@ -1,6 +1,7 @@
 """The installed package, used from outside the checkout after its prefix has been moved."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -59,6 +60,53 @@ def test_find_package(prefix, tmp_path, run, wanted, target, shared):
     assert run(program).counts() == ROWS
 
 
+def build_in(language, prefix, folder, wanted, more):
+    options = [f"-DLANGUAGE={language}", f"-DMORE={more}"]
+    output_of(*configure(prefix, folder, wanted, "timemory", *options))
+    output_of("cmake", "--build", folder)
+    return folder
+
+
+@harness.needs_fortran
+def test_project_with_only_fortran(prefix, tmp_path, run):
+    built = build_in("Fortran", prefix, tmp_path / "build", "fortran;static", "fortran-shared")
+    assert [name for name in needed(built / "consumer") if "timemory" in name] == []
+    assert "libftimemory.so.3.3" in needed(built / "fortran-shared")
+    for name in ("consumer", "fortran-shared"):
+        assert run(built / name, env={"TIMEMORY_OUTPUT_PATH": name}).counts() == ROWS
+
+
+def test_project_with_only_cxx_and_the_stand_ins(prefix, libdir, tmp_path, run):
+    measures = {"consumer": False, "stubs-static": False, "cxx-static": True}
+    measures |= {"jump-shared": True, "jump-static": True}
+    built = build_in("CXX", prefix, tmp_path / "build", "stubs", ";".join(list(measures)[1:]))
+    real = libdir / "libtimemory.so.3.3"
+    for name, expected in measures.items():
+        done = run(built / name, env={"TIMEMORY_OUTPUT_PATH": name, "TIMEMORY_JUMP_LIBRARY": real})
+        assert (done.output.exists() and done.counts()) == (expected and ROWS), name
+    assert run(built / "consumer", env={"LD_PRELOAD": real}).counts() == ROWS
+
+
+@harness.needs_fortran
+def test_fortran_example(prefix, tmp_path, run):
+    examples, built = harness.REPOSITORY / "examples", tmp_path / "build"
+    output_of("cmake", "-S", examples, "-B", built, f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of("cmake", "--build", built, "--target", "poisson")
+    done = run(built / "poisson")
+    sweeps, errors = done.rows("data_tracker_integer"), done.rows("data_tracker_floating")
+    assert done.counts()["64 cells/sweep"] == sweeps["64 cells/sweeps"]["total"]
+    ratio = errors["16 cells/error"]["total"] / errors["32 cells/error"]["total"]
+    assert ratio == pytest.approx(4, rel=0.05), "the scheme is of second order"
+
+
+@harness.needs_fortran
+def test_fortran_source_needs_only_libtimemory(prefix, libdir, tmp_path, run):
+    source = shutil.copy(prefix / "include/timemory/fortran/timemory.f90", tmp_path)
+    command = [harness.FORTRAN, "-std=f2008", "-pedantic-errors", source, PROGRAMS / "consumer.f90"]
+    output_of(*command, f"-L{libdir}", "-ltimemory", cwd=tmp_path)
+    assert run(tmp_path / "a.out", env={"LD_LIBRARY_PATH": libdir}).counts() == ROWS
+
+
 def test_find_package_names_an_unknown_component(prefix, tmp_path):
     command = configure(prefix, tmp_path, "c;nonsense", "timemory")
     done = subprocess.run(command, capture_output=True, text=True)
@@ -100,6 +148,22 @@ def test_exports_are_the_listed_ones(libdir):
     assert all(re.match(r"(c_|cxx_)?timemory_", name) for name in listed)
     macros = {name for name in listed if name.startswith("c_")}
     assert exported(libdir / "libctimemory.so.3.3") == macros
+
+
+def versioned(library):
+    """Each export as its kind, and its name with its version."""
+    lines = output_of("nm", "-D", "--defined-only", library).splitlines()
+    return {(line.split()[1] == "T", line.split()[2]) for line in lines}
+
+
+def test_stand_ins_match_the_real_library(libdir):
+    real = versioned(libdir / "libtimemory.so")
+    assert versioned(libdir / "libtimemory-stubs.so") == real
+    assert versioned(libdir / "libtimemory-jump.so") < real
+    for name in ("stubs", "jump"):
+        library = libdir / "timemory" / name / "libtimemory.so"
+        assert library.samefile(libdir / f"libtimemory-{name}.so")
+        assert "soname: [libtimemory.so.3.3]" in output_of("readelf", "-d", library)
 
 
 def test_static_library_defines_only_our_names(libdir):
