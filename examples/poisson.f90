@@ -1,5 +1,5 @@
 ! Solves -u'' = pi^2 sin(pi x) on (0, 1) by Jacobi sweeps, on finer and finer grids. Each grid is a
-! region, and the sweeps that it needs and the error that it leaves are tracked beside its time.
+! region, and the sweeps that it needs and the error that it leaves are tracked under the same label.
 program poisson
     use, intrinsic :: iso_fortran_env, only: real64
     use timemory
@@ -42,7 +42,7 @@ contains
             call timemory_pop_region("compare")
             sweeps = sweeps + 1
         end do
-        call timemory_track("sweeps", sweeps)
-        call timemory_track("error", maxval(abs(u - exact)))
+        call timemory_track(label, sweeps)
+        call timemory_track(label, maxval(abs(u - exact)))
     end subroutine
 end program

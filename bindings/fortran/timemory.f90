@@ -2,9 +2,9 @@
 !
 ! Trailing blanks of strings are ignored. A `status` is 0 or a negative errno value.
 !
-! Strings get their terminator in automatic variables: an expression such as trim(name)//c_null_char
-! would be allocated on the heap. Procedures with other local variables are recursive, which stops
-! a compiler from sharing those between threads.
+! Markers terminate their strings in automatic variables, because trim(name)//c_null_char is
+! allocated on the heap. Procedures with other local variables are recursive, which stops a
+! compiler from sharing those between threads.
 module timemory
     use, intrinsic :: iso_c_binding
     use, intrinsic :: iso_fortran_env, only: int32, int64, real32, real64
@@ -77,11 +77,6 @@ module timemory
     end interface
 
     interface
-        subroutine c_init_library(argc, argv) bind(c, name="timemory_init_library")
-            import
-            integer(c_int), value :: argc
-            type(c_ptr), value :: argv
-        end subroutine
         subroutine c_named_init_library(name) bind(c, name="timemory_named_init_library")
             import
             character(kind=c_char), intent(in) :: name(*)
@@ -252,16 +247,18 @@ contains
     end subroutine
 
     ! `name` names the output folder; an empty one stands for the program's.
-    subroutine timemory_init_library(name)
+    recursive subroutine timemory_init_library(name)
         character(len=*), intent(in) :: name
-        character(len=len_trim(name) + 1) :: text
+        character(len=:), allocatable :: chosen
+        integer :: length
 
-        call terminate(name, text)
+        chosen = name
         if (name == "") then
-            call c_init_library(0_c_int, c_null_ptr)
-        else
-            call c_named_init_library(text)
+            call get_command_argument(0, length=length)
+            chosen = repeat(" ", max(length, 1))
+            call get_command_argument(0, chosen)
         end if
+        call c_named_init_library(trim(chosen)//c_null_char)
     end subroutine
 
     recursive subroutine timemory_write_report(directory, status)

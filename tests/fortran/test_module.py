@@ -35,8 +35,8 @@ def test_init_names_the_folder(calls, run, tmp_path, name, folder):
 
 def test_trackers_of_each_kind(calls, run):
     done = run(calls, "trackers")
-    assert done.rows("data_tracker_integer")["whole"]["total"] == 5000000002
-    assert done.rows("data_tracker_floating")["real"]["total"] == 0.75
+    assert done.rows("data_tracker_integer")["whole"]["sum"] == 5000000002
+    assert done.rows("data_tracker_floating")["real"]["sum"] == 0.75
 
 
 def test_settings_tags_and_metadata(calls, run):
@@ -55,7 +55,7 @@ def test_bundles_give_what_they_record(calls, run):
     done = run(calls, "bundles")
     seconds, megabytes, *absent = map(float, done.stdout.split())
     assert done.counts() == {"current": 1, "listed": 1}
-    assert seconds == pytest.approx(done.rows()["listed"]["total"], rel=0.01)
+    assert seconds == pytest.approx(done.rows()["listed"]["sum"], rel=0.01)
     assert megabytes > 0.1
     assert absent == [0, 0, 0]
 

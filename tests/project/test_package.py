@@ -93,9 +93,12 @@ def test_fortran_example(prefix, tmp_path, run):
     output_of("cmake", "-S", examples, "-B", built, f"-DCMAKE_PREFIX_PATH={prefix}")
     output_of("cmake", "--build", built, "--target", "poisson")
     done = run(built / "poisson")
-    sweeps, errors = done.rows("data_tracker_integer"), done.rows("data_tracker_floating")
-    assert done.counts()["64 cells/sweep"] == sweeps["64 cells/sweeps"]["total"]
-    ratio = errors["16 cells/error"]["total"] / errors["32 cells/error"]["total"]
+    sweeps, errors = (
+        {row["path"][-1]: row["sum"] for row in done.rows(f"data_tracker_{kind}").values()}
+        for kind in ("integer", "floating")
+    )
+    assert done.counts()["64 cells/sweep"] == sweeps["64 cells"]
+    ratio = errors["16 cells"] / errors["32 cells"]
     assert ratio == pytest.approx(4, rel=0.05), "the scheme is of second order"
 
 
