@@ -1,7 +1,10 @@
 /* A bundle's life and its members. */
 #include "api/bundle.h"
 
+#include <errno.h>
+
 #include "api/core.h"
+#include "base/log.h"
 #include "components/user_bundles.h"
 #include "record/frames.h"
 #include "record/recorder.h"
@@ -46,36 +49,42 @@ static void set_label(struct tim_bundle_body *body, struct tim_label *label)
         member->shown.label = body->meter.label;
 }
 
-static struct tim_bundle_body *create_body(struct tim_thread *self, const struct tim_bundle *bundle)
+static struct tim_bundle_body *create_body(struct tim_bundle_plan *plan, struct tim_label *label)
 {
     struct tim_bundle_body *body = tim_pool_take(sizeof *body);
     if (!body)
         return NULL;
     body->meter.has_bundle = true;
-    body->plan = bundle->plan;
-    body->inert = !bundle->label;
-    set_label(body, bundle->label);
+    body->meter.size = sizeof *body;
+    body->plan = plan;
+    body->inert = !label;
+    set_label(body, label);
+    return body;
+}
+
+static void add_planned(struct tim_thread *self, struct tim_bundle_body *body)
+{
     for (uint32_t i = 0; i < body->plan->count; i++)
         add_number(self, body, body->plan->numbers[i]);
     const struct tim_lineup *current =
         self && body->plan->follows_thread ? tim_stack_top(self) : NULL;
     if (current)
         add_selection(self, body, current->selection);
-    return body;
 }
 
-/* The inlined path began it as a record of the elapsed time. */
-static void adopt_record(struct tim_thread *self, struct tim_bundle_body *body, uint64_t record)
+/* The inlined path began it as a record of the elapsed time, which only its own thread can find. */
+static void adopt_record(struct tim_thread *self, struct tim_bundle *bundle)
 {
-    struct tim_frame *frame = self ? tim_frames_find_record(self, record) : NULL;
-    struct tim_instance *clock =
-        tim_meter_find(&body->meter, tim_component_at(TIMEMORY_WALL_CLOCK_idx));
-    if (!frame)
+    struct tim_bundle_body *body = bundle->body;
+    struct tim_frame *frame = self ? tim_frames_find_record(self, bundle->record) : NULL;
+    if (!frame || body->meter.pushed || body->meter.running)
         return;
     tim_frame_make_general(frame);
-    tim_meter_attach(&body->meter, frame);
     body->owner = self;
-    body->record = record;
+    body->record = bundle->record;
+    bundle->label = NULL;
+    tim_meter_attach(&body->meter, frame);
+    struct tim_instance *clock = body->meter.first;
     if (clock && frame->node) {
         clock->enabled = clock->shown.running = true;
         clock->start_tick = frame->slot->tick;
@@ -83,18 +92,45 @@ static void adopt_record(struct tim_thread *self, struct tim_bundle_body *body, 
     }
 }
 
+static TIM_NOINLINE void complete(struct tim_bundle *bundle)
+{
+    int saved_errno = errno;
+    struct tim_thread *self = tim_thread_enter();
+    if (!bundle->body && (bundle->body = create_body(bundle->plan, bundle->label))) {
+        /* The plan may name a user bundle, which may have grown since the record began. */
+        if (bundle->label)
+            add_component(self, bundle->body, TIMEMORY_WALL_CLOCK_idx);
+        else
+            add_planned(self, bundle->body);
+    }
+    if (bundle->body && bundle->label)
+        adopt_record(self, bundle);
+    if (self)
+        tim_thread_leave(self);
+    errno = saved_errno;
+}
+
 struct tim_bundle_body *tim_bundle_body(struct timemory_bundle *bundle)
 {
     struct tim_bundle *inside = (struct tim_bundle *) bundle;
-    if (!inside || inside->body || !inside->plan)
-        return inside ? inside->body : NULL;
-    struct tim_thread *self = tim_thread_enter();
-    inside->body = create_body(self, inside);
-    if (inside->body && inside->label)
-        adopt_record(self, inside->body, inside->record);
-    if (self)
-        tim_thread_leave(self);
+    if (!inside || !inside->plan)
+        return NULL;
+    if (!inside->body || inside->label)
+        complete(inside);
     return inside->body;
+}
+
+bool tim_bundle_is_ours(const struct tim_thread *self, struct tim_bundle_body *body)
+{
+    if (!TIM_ACQUIRE(body->meter.pushed) || body->owner == self)
+        return true;
+    if (body->owner != tim_local.self || body->owner->state == TIM_STATE_BUSY ||
+        !tim_recorder_is_closed())
+        return false;
+    /* Nothing looks at its frame again, but the program may still want to read the lap. */
+    body->meter.node = NULL;
+    TIM_STORE(body->meter.pushed, false);
+    return true;
 }
 
 void tim_api_bundle_init(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
@@ -106,15 +142,16 @@ void tim_api_bundle_init(struct timemory_bundle *bundle, struct timemory_bundle_
     *inside = (struct tim_bundle){ .plan = tim_bundle_plan_of(type) };
     if (!inside->plan || TIM_LOAD(tim_paused) || TIM_LOAD(*inside->plan->tag_is_off))
         return;
+    int saved_errno = errno;
     struct tim_thread *self = tim_thread_enter();
-    inside->label = tim_name_intern_or_overflow(label);
-    inside->body = create_body(self, inside);
-    if (!inside->body)
-        inside->label = NULL;
+    inside->body = create_body(inside->plan, tim_name_intern_or_overflow(label));
+    if (inside->body)
+        add_planned(self, inside->body);
     if (self) {
         tim_bundle_plan_update(self, inside->plan);
         tim_thread_leave(self);
     }
+    errno = saved_errno;
 }
 
 void tim_api_bundle_begin(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
@@ -125,33 +162,46 @@ void tim_api_bundle_begin(struct timemory_bundle *bundle, struct timemory_bundle
         tim_api_bundle_apply(bundle, TIMEMORY_START, NULL, 0);
 }
 
+static void release_body(struct tim_thread *self, struct tim_bundle_body *body, bool is_end,
+                         uint64_t now)
+{
+    if (!tim_bundle_is_ours(self, body) && TIM_EXCHANGE(body->meter.pushed, false)) {
+        tim_warn("a bundle was destroyed outside the thread that pushed it; its row stays open "
+                 "until that thread ends");
+        return;
+    }
+    tim_bundle_pop(self, body, now);
+    tim_meter_stop(self, &body->meter, NULL, (struct tim_arguments){ 0 }, now);
+    if (is_end && !body->inert &&
+        (body->plan->options & TIMEMORY_REPORT_AT_END ||
+         tim_setting_flag(TIM_SETTING_DESTRUCTOR_REPORT)))
+        tim_bundle_print(body);
+    tim_meter_destroy(&body->meter);
+}
+
 static void release(struct timemory_bundle *bundle, bool is_end)
 {
     struct tim_bundle *inside = (struct tim_bundle *) bundle;
     if (!inside)
         return;
     struct tim_bundle_body *body = inside->body;
-    if (!body && inside->label)
+    if (inside->label)
         tim_api_end_record(inside->record, 0);
-    *inside = (struct tim_bundle){ 0 };
-    if (!body)
+    if (!body) {
+        *inside = (struct tim_bundle){ 0 };
         return;
+    }
 
     uint64_t now = tim_ticks();
+    int saved_errno = errno;
     struct tim_thread *self = tim_thread_enter();
-    /* Otherwise another thread's frame refers to it, and it is left for that thread to end. */
-    if (tim_bundle_is_ours(self, body)) {
-        tim_bundle_pop(self, body, now);
-        tim_meter_stop(self, &body->meter, NULL, (struct tim_arguments){ 0 }, now);
-        if (is_end && !body->inert &&
-            (body->plan->options & TIMEMORY_REPORT_AT_END ||
-             tim_setting_flag(TIM_SETTING_DESTRUCTOR_REPORT)))
-            tim_bundle_print(body);
-        tim_meter_clear(&body->meter);
-        tim_pool_give(body, sizeof *body);
+    if (self || !tim_bundle_is_busy(body)) { /* or one of its own hooks is asking */
+        *inside = (struct tim_bundle){ 0 };
+        release_body(self, body, is_end, now);
     }
     if (self)
         tim_thread_leave(self);
+    errno = saved_errno;
 }
 
 void tim_api_bundle_destroy(struct timemory_bundle *bundle)
@@ -167,12 +217,16 @@ void tim_api_bundle_end(struct timemory_bundle *bundle)
 void tim_api_bundle_add(struct timemory_bundle *bundle, const char *components)
 {
     struct tim_bundle_body *body = tim_bundle_body(bundle);
-    struct tim_thread *self = body ? tim_thread_enter() : NULL;
-    if (body && tim_bundle_is_ours(self, body))
+    if (!body)
+        return;
+    int saved_errno = errno;
+    struct tim_thread *self = tim_thread_enter();
+    if (tim_bundle_is_ours(self, body))
         for (struct tim_word word; tim_word_next(&components, &word);)
             add_number(self, body, tim_component_number(word));
     if (self)
         tim_thread_leave(self);
+    errno = saved_errno;
 }
 
 void tim_api_bundle_relabel(struct timemory_bundle *bundle, const char *label)

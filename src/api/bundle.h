@@ -24,7 +24,7 @@ struct tim_bundle_plan {
 struct __attribute__((may_alias)) tim_bundle {
     struct tim_bundle_body *body;
     struct tim_bundle_plan *plan; /* NULL if it was never initialized, or has been destroyed */
-    struct tim_label *label;      /* without a body: NULL if it is inert, or else it is running */
+    struct tim_label *label;      /* set while `record` is open and no body has taken it over */
     uint64_t record;
 };
 
@@ -53,10 +53,11 @@ struct tim_bundle_body *tim_bundle_body(struct timemory_bundle *bundle);
 void tim_bundle_print(struct tim_bundle_body *body);
 
 /* Whether this thread, which is claimed or NULL, may change it. */
-static inline bool tim_bundle_is_ours(const struct tim_thread *self,
-                                      const struct tim_bundle_body *body)
+bool tim_bundle_is_ours(const struct tim_thread *self, struct tim_bundle_body *body);
+/* A hook is running, so the members are half way through a step. */
+static inline bool tim_bundle_is_busy(const struct tim_bundle_body *body)
 {
-    return !TIM_ACQUIRE(body->meter.pushed) || body->owner == self;
+    return body->is_operating || body->meter.is_changing;
 }
 void tim_bundle_pop(struct tim_thread *self, struct tim_bundle_body *body, uint64_t now);
 

@@ -79,7 +79,8 @@ void tim_bundle_pop(struct tim_thread *self, struct tim_bundle_body *body, uint6
 static void start(const struct request *request)
 {
     struct tim_set *set = enable_members(request);
-    if (!(request->body->plan->options & TIMEMORY_EXPLICIT_PUSH))
+    if (!(request->body->plan->options & TIMEMORY_EXPLICIT_PUSH) &&
+        (!request->only || request->only->enabled))
         push(request, set, true);
     tim_meter_start(request->self, &request->body->meter, request->only, request->arguments);
 }
@@ -87,9 +88,9 @@ static void start(const struct request *request)
 static void stop(const struct request *request, uint64_t now)
 {
     struct tim_bundle_body *body = request->body;
-    bool was_running = body->meter.running > 0;
+    bool may_pop = !request->only || request->only->shown.running;
     tim_meter_stop(request->self, &body->meter, request->only, request->arguments, now);
-    if (was_running && !body->meter.running && !(body->plan->options & TIMEMORY_EXPLICIT_POP))
+    if (may_pop && !body->meter.running && !(body->plan->options & TIMEMORY_EXPLICIT_POP))
         tim_bundle_pop(request->self, body, now);
 }
 
@@ -150,16 +151,10 @@ enum {
     POP,
 };
 
-static bool is_busy(const struct tim_bundle_body *body)
-{
-    return body->is_operating || body->meter.is_changing;
-}
-
 static void carry_out(struct tim_bundle_body *body, struct tim_instance *only, int operation,
                       struct tim_arguments arguments, uint64_t now)
 {
-    /* A hook may call this for its own bundle, whose members are then half way through a step. */
-    if (!body || is_busy(body))
+    if (!body || tim_bundle_is_busy(body))
         return;
     int saved_errno = errno;
     struct request request = { tim_thread_enter(), body, only, arguments };
@@ -221,7 +216,7 @@ void tim_api_instance_apply(struct timemory_instance *member, int operation,
      * part of a lap that is not the caller's to start or stop. */
     struct tim_bundle_body *body = (struct tim_bundle_body *) instance->meter;
     if (operation != TIMEMORY_GET && operation != TIMEMORY_RECORD && instance->level == 0 &&
-        instance->meter->has_bundle && !is_busy(body))
+        instance->meter->has_bundle && !tim_bundle_is_busy(body))
         carry_out(body, instance, operation, given, operation == TIMEMORY_STOP ? tim_ticks() : 0);
     else if (!changes_state)
         tim_instance_apply(instance, operation, given);

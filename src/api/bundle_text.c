@@ -44,12 +44,13 @@ static void append_value(struct line *line, const struct tim_instance *member, u
 static size_t describe(const struct tim_bundle_body *body, char *text, size_t size)
 {
     struct line line = { text, text ? size : 0, 0 };
-    append(&line, ">>>  ");
-    append(&line, body ? body->meter.label : "");
+    append(&line, body ? ">>>  " : "");
+    if (!body)
+        return 0;
+    append(&line, body->meter.label);
     const char *separator = " : ";
     uint64_t laps = 0;
-    for (struct tim_instance *member = body ? body->meter.first : NULL; member;
-         member = member->next) {
+    for (struct tim_instance *member = body->meter.first; member; member = member->next) {
         tim_instance_apply(member, TIMEMORY_GET, (struct tim_arguments){ 0 });
         laps = TIM_MAX(laps, member->shown.laps);
         for (uint32_t i = 0; i < member->shown.component->value_count; i++, separator = ", ") {

@@ -68,9 +68,10 @@ static void describe_value(struct timemory_results *results, uint32_t value)
 {
     struct tim_figures raw;
     tim_tree_figures(&results->tree, results->row, value, &raw);
+    const char *name = results->tree.component->values[value].name;
     double unit = results->displays[value].unit_size;
     results->figures[value] = (struct timemory_figures){
-        .name = results->tree.component->values[value].name,
+        .name = name + strspn(name, " "), /* the tables line some up with a space */
         .unit = results->displays[value].unit,
         .total = raw.total / unit,
         .self = raw.self / unit,

@@ -52,12 +52,15 @@ void tim_clear_catch_up(struct tim_thread *self)
         if (self->index[i].node)
             clear_node(self->index[i].node, since);
 
-    /* A node for one lap that has had it will never have another, so it can be forgotten. */
+    /* A timeline's node gets no more laps once it has left the stack, so it can be forgotten. Such
+     * nodes are in the order of their ids both here and there. */
     size_t kept = 0;
+    const struct tim_frame *frame = self->frames + 1;
     for (size_t i = 0; i < self->single_lap_nodes.count; i++) {
         struct tim_node *node = self->single_lap_nodes.items[i];
-        bool has_ended = node->cells[0].sequence > 0;
-        if (!clear_node(node, since) || !has_ended)
+        while (frame <= self->top && (!frame->node || frame->node->id < node->id))
+            frame++;
+        if (!clear_node(node, since) || (frame <= self->top && frame->node == node))
             self->single_lap_nodes.items[kept++] = node;
     }
     self->single_lap_nodes.count = kept;

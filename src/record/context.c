@@ -23,13 +23,22 @@ void tim_context_swap(struct tim_thread *self, struct tim_frame *context)
     size_t overflow_levels = self->overflow_levels;
     if (!context->outer_cursor)
         return;
-    TIM_PUBLISH(self->cursor, context->outer_cursor);
-    self->guess = &self->cursor->first_guess;
+    if (context->outer_is_inherited && !self->tree) {
+        from = self->inherited ? self->inherited : self->root;
+        TIM_PUBLISH(self->inherited,
+                    context->outer_cursor == self->root ? NULL : context->outer_cursor);
+    } else {
+        TIM_PUBLISH(self->cursor, context->outer_is_inherited
+                                      ? tim_node_copy_path(self, context->outer_cursor)
+                                      : context->outer_cursor);
+        self->guess = &self->cursor->first_guess;
+        context->outer_is_inherited = false;
+        tim_parent_note_jump(self, from);
+    }
     self->overflow_levels = context->outer_overflow_levels;
     context->outer_cursor = from;
     context->outer_overflow_levels = overflow_levels;
     tim_thread_update_fast_set(self);
-    tim_parent_note_jump(self, from);
 }
 
 void tim_context_enter(struct tim_thread *self, const struct timemory_context *context)
@@ -73,6 +82,19 @@ bool tim_context_leave(struct tim_thread *self)
     self->contexts--;
     tim_frames_remove(self, frame);
     return true;
+}
+
+void tim_context_step_out(struct tim_thread *self, const struct tim_node *node)
+{
+    struct tim_node *from = self->cursor;
+    if (!self->contexts || from->label || from->set == TIM_GUESSING_ANCHOR || from->parent != node)
+        return;
+    struct tim_node *anchor = tim_parent_exact_anchor(self, node->parent);
+    if (!anchor)
+        return;
+    TIM_PUBLISH(self->cursor, anchor);
+    self->guess = &anchor->first_guess;
+    tim_parent_note_jump(self, from);
 }
 
 struct tim_frame *tim_context_after(const struct tim_thread *self, struct tim_frame *frame)

@@ -69,7 +69,7 @@ void tim_frames_inherit(struct tim_thread *self)
         if (frame->meter)
             frame->meter->node = NULL;
         if (tim_frame_kind(frame) == TIM_KIND_CONTEXT)
-            frame->outer_cursor = NULL;
+            frame->outer_is_inherited = true;
     }
     for (size_t i = 0; i < self->frame_count; i++)
         self->frames[i].slot = NULL;

@@ -62,7 +62,7 @@ struct tim_instance *tim_meter_add(struct tim_thread *self, struct tim_meter *me
     return *link = added;
 }
 
-void tim_meter_clear(struct tim_meter *meter)
+void tim_meter_destroy(struct tim_meter *meter)
 {
     while (meter->first) {
         struct tim_instance *member = meter->first;
@@ -70,6 +70,7 @@ void tim_meter_clear(struct tim_meter *meter)
         tim_secondary_flush(NULL, member, NULL);
         tim_instance_destroy(member);
     }
+    tim_pool_give(meter, meter->size);
 }
 
 struct tim_meter *tim_meter_create(struct tim_thread *self, const struct tim_set *set,
@@ -78,6 +79,7 @@ struct tim_meter *tim_meter_create(struct tim_thread *self, const struct tim_set
     struct tim_meter *meter = tim_pool_take(sizeof *meter);
     if (!meter)
         return NULL;
+    meter->size = sizeof *meter;
     meter->label = label;
     meter->scope = set->key.scope;
     for (uint32_t i = 0; i < set->member_count; i++) {
@@ -116,12 +118,8 @@ void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t
         if (member->first_row)
             tim_secondary_flush(self, member, node_for(meter, member));
     meter->node = NULL;
-    if (meter->has_bundle) {
-        TIM_PUBLISH(meter->pushed, false);
-    } else {
-        tim_meter_clear(meter);
-        tim_pool_give(meter, sizeof *meter);
-    }
+    if (!meter->has_bundle || !TIM_EXCHANGE(meter->pushed, false))
+        tim_meter_destroy(meter);
     errno = saved_errno;
 }
 

@@ -14,9 +14,11 @@ struct tim_meter {
     uint32_t scope;
     uint32_t running; /* how many are */
     bool is_changing; /* a start or a stop is under way */
-    bool has_bundle;  /* which then frees it, in place of its frame */
+    bool has_bundle;
+    uint16_t size; /* of the block that it is the start of */
 
-    /* While it is in a frame. Without a node it measures, but its laps are not stored. */
+    /* While it is in a frame. Without a node it measures, but its laps are not stored. A bundle
+     * and its frame each clear `pushed` to let go, and the one that finds it clear frees it. */
     bool pushed;
     struct tim_node *node;
     struct tim_slot *slot;
@@ -27,14 +29,14 @@ struct tim_instance *tim_meter_add(struct tim_thread *self, struct tim_meter *me
                                    const struct timemory_component *component);
 struct tim_instance *tim_meter_find(const struct tim_meter *meter,
                                     const struct timemory_component *component);
-void tim_meter_clear(struct tim_meter *meter);
+void tim_meter_destroy(struct tim_meter *meter);
 
 /* For a region: a meter with all the set's members. NULL without memory. */
 struct tim_meter *tim_meter_create(struct tim_thread *self, const struct tim_set *set,
                                    const char *label);
 /* The frame's node, if it has one, takes the meter's laps until it is detached. */
 void tim_meter_attach(struct tim_meter *meter, struct tim_frame *frame);
-/* Stops what is running. A region's meter is freed. */
+/* Stops what is running. The meter is freed unless a bundle still has it. */
 void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t now);
 
 /* One member, or with NULL all that are enabled. `now` is when the stop was asked for. */

@@ -100,10 +100,19 @@ static struct tim_node *anchor_for(struct tim_thread *self, struct tim_node *sou
     return create_anchor(self, source, kind, hash);
 }
 
+/* An anchor stands for its parent, so that contexts passed on and on make no chain. */
+static struct tim_node *stood_for(struct tim_node *place)
+{
+    while (place && !place->label)
+        place = place->parent;
+    return place;
+}
+
 struct tim_node *tim_parent_exact_anchor(struct tim_thread *self, struct tim_node *place)
 {
     static struct tim_node top;
 
+    place = stood_for(place);
     return anchor_for(self, place ? place : &top, 0);
 }
 
@@ -152,12 +161,12 @@ static struct tim_node *open_in_main(struct tim_thread *self)
 struct tim_node *tim_parent_current_place(struct tim_thread *self)
 {
     struct tim_node *place = self->cursor;
-    if (!is_main(self) && !place->label && TIM_LOAD(place->watched))
-        place = self->measuring || tim_node_begin_measuring(self) ? open_in_main(self) : NULL;
-    /* An anchor stands for its parent, so that contexts passed on and on make no chain. */
-    while (place && !place->label)
-        place = place->parent;
-    return place;
+    if (is_main(self) || place->label || !TIM_LOAD(place->watched))
+        return stood_for(place);
+    /* Copying a path needs a tree. Otherwise a program that records nothing must get no file. */
+    if (TIM_ACQUIRE(*self->main_inherited) && !self->measuring && !tim_node_begin_measuring(self))
+        return NULL;
+    return stood_for(open_in_main(self));
 }
 
 struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name *name,

@@ -82,3 +82,18 @@ void tim_pool_give(void *memory, size_t size)
         tim_unlock();
     }
 }
+
+void tim_pool_drain(void)
+{
+    struct tim_pool *own = claim_own();
+    if (!own)
+        return;
+    if (own->bytes) {
+        tim_lock();
+        for (unsigned class = 0; class < TIM_POOL_CLASSES; class ++)
+            while (own->free[class])
+                push(&shared, class, pop(own, class));
+        tim_unlock();
+    }
+    release(own);
+}

@@ -18,5 +18,7 @@ struct tim_pool {
 /* Zeroed and aligned to a cache line; NULL without memory. */
 void *tim_pool_take(size_t size);
 void tim_pool_give(void *memory, size_t size);
+/* For a thread that is ending: its free blocks go back to all. */
+void tim_pool_drain(void);
 
 #endif

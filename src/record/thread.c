@@ -218,6 +218,7 @@ static void detach(void *thread)
         return;
     tim_node_note_thread_end(self);
     if (self->appender.tree < TIM_OTHER_THREADS) {
+        tim_pool_drain();
         tim_thread_leave(self);
         return;
     }

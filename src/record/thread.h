@@ -76,7 +76,8 @@ struct tim_frame {
     struct tim_meter *meter; /* NULL if the clock is all that it needs */
     uint64_t skipped; /* the thread's count of skipped pushes, set aside while this is open */
     bool moved_cursor;
-    bool hooked; /* a region that the create hook was given */
+    bool hooked;             /* a region that the create hook was given */
+    bool outer_is_inherited; /* a context's `outer_cursor` is in the tree of a parent process */
 };
 
 struct tim_thread {
