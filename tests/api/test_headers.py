@@ -54,7 +54,7 @@ def holds(*conditions):
 
 @pytest.mark.parametrize("compiler, standard", DIALECTS)
 def test_no_warnings(compiler, standard):
-    sources = [PROGRAMS / "macros.c", PROGRAMS / "misuse.c"]
+    sources = [PROGRAMS / "macros.c", PROGRAMS / "misuse.c", PROGRAMS / "toolkit.c"]
     assert build(compiler, standard, "-fsyntax-only", *sources) == ""
 
 
@@ -63,14 +63,19 @@ def test_disabled_leaves_nothing_behind(compiler, standard, tmp_path):
     """Only the text given to macros is sure to go without optimization too."""
     older = standard in ("c99", "c++11")
     flags = ["-DDISABLE_TIMEMORY", "-O0"] if older else ["-DTIMEMORY_DISABLED", "-O2"]
-    for name in ("macros", "misuse"):
+    for name in ("macros", "misuse", "toolkit"):
         program = tmp_path / name
         assert build(compiler, standard, *flags, PROGRAMS / f"{name}.c", "-o", program) == ""
         assert subprocess.check_output(program, cwd=tmp_path).strip() == b""
         if "-O2" in flags:
             assert not [word for word in (b"timemory", b"secret") if word in program.read_bytes()]
     assert b"secret" not in (tmp_path / "macros").read_bytes()
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 3
+
+
+def test_the_toolkit_program_measures_unless_disabled(program, run):
+    done = run(program("toolkit.c"))
+    assert (done.counts(), done.stderr) == ({"scoped": 1, "scoped/tagged": 1, "explicit": 2}, "")
 
 
 @pytest.mark.parametrize(
@@ -84,6 +89,11 @@ def test_disabled_leaves_nothing_behind(compiler, standard, tmp_path):
         ),
         ("enum.h", "_Generic((TIMEMORY_COMPONENT) 0, int: 1) && sizeof(enum TIMEMORY_OPERATION)"),
         ("region.h", "sizeof(struct timemory_site)"),
+        ("bundle.h", "sizeof(struct timemory_bundle) == 4 * sizeof(void *)"),
+        ("component.h", "sizeof(struct timemory_component)"),
+        ("context.h", "sizeof(struct timemory_context) == 16"),
+        ("results.h", "sizeof(struct timemory_row)"),
+        ("tag.h", "sizeof(struct timemory_tag)"),
         ("compat/library.h", "sizeof timemory_get_begin_record(NULL) == 8"),
         ("compat/timemory_c.h", "sizeof TIMEMORY_C_BLANK_AUTO_TIMER(NULL)"),
     ],

@@ -83,3 +83,10 @@ def test_any_copy_pauses_and_finalizes_all(program, run, plugin):
     host = program("copies_host.c", link=["-ldl"])
     done = run(host, "second_controls_the_first", plugin("a", "shared"), plugin("b", "static"))
     assert counts_of_the_only_profile(done) == {"load a": 1, "load b": 1, "a": 1}
+
+
+def test_bundles_and_contexts_pass_between_copies(program, run, plugin):
+    host = program("copies_host.c", link=["-ldl"])
+    done = run(host, "passes_bundles", plugin("a", "shared"), plugin("b", "static"))
+    expected = {"bundle": 200, "bundle/a": 100, "bundle/b": 100, "unload a": 1, "unload b": 1}
+    assert counts_of_the_only_profile(done) == expected

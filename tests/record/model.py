@@ -19,7 +19,9 @@ class Node:
     flat: bool = False
     timeline: bool = False
     max_depth: int = 0
-    laps: int = 0
+    link: str = "direct"  # or "guessed" or "context": how it came by its parent
+    levels: int = 0  # as far as its own thread knows
+    laps: Counter = field(default_factory=Counter)  # by component
 
     def path(self):
         """From here up, without the root."""
@@ -32,6 +34,16 @@ class Open:
     key: object
     node: Node = None
     nests: bool = False
+    outer: "Place" = None  # what a context has put aside
+
+
+@dataclass
+class Place:
+    base: Node = None  # in a context: the captured node, or the root
+    path: list = field(default_factory=list)
+
+    def node(self):
+        return self.path[-1] if self.path else self.base
 
 
 @dataclass
@@ -39,7 +51,7 @@ class Thread:
     number: int
     stack: list = None
     open: list = field(default_factory=list)
-    path: list = field(default_factory=list)
+    place: Place = field(default_factory=Place)
     trace_laps: Counter = field(default_factory=Counter)
 
     def latest(self, kind, key):
@@ -64,6 +76,7 @@ class Model:
         self.nodes = {}  # in order of first entry
         self.main_ran = set()  # (parent, label)
         self.sites = {}
+        self.contexts = {}
         self.stray = set()
         self.answers = []
 
@@ -77,13 +90,17 @@ class Model:
         return thread.stack
 
     def main_cursor(self):
-        return (self.threads[0].path or [self.root])[-1]
+        return self.threads[0].place.node() or self.root
 
     def parent_for(self, thread, label):
-        if thread.path:
-            return thread.path[-1]
-        cursor = self.main_cursor() if thread.number else self.root
-        return next((node.parent for node in cursor.path() if node.label == label), cursor)
+        """The node, and the link to it."""
+        place = thread.place
+        if place.base and not place.path:
+            return place.base, "context"
+        if place.path or thread.number == 0:
+            return place.node() or self.root, "direct"
+        same = (node for node in reversed(self.threads[0].place.path) if node.label == label)
+        return next((node.parent for node in same), self.main_cursor()), "guessed"
 
     def begin(self, thread, kind, key, label, components):
         entry = Open(kind, key)
@@ -91,24 +108,49 @@ class Model:
         flat, timeline, max_depth = self.settings.values()
         if not components or not max_depth:
             return
-        parent = self.root if flat else self.parent_for(thread, label)
+        parent, link = (self.root, "direct") if flat else self.parent_for(thread, label)
+        levels = 0 if link == "guessed" else parent.levels
         if thread.number == 0 and not flat:
             self.main_ran.add((parent, label))
-        if len(thread.path) >= max_depth and not flat:
+        if levels >= max_depth and not flat:
             return
-        traits = (label, parent, thread.number, components, flat, timeline, max_depth)
-        entry.node = self.nodes.setdefault(entry if timeline else traits, Node(*traits))
+        traits = (label, parent, thread.number, components, flat, timeline, max_depth, link)
+        entry.node = self.nodes.setdefault(entry if timeline else traits, Node(*traits, levels + 1))
         entry.nests = not flat
         if entry.nests:
-            thread.path.append(entry.node)
+            thread.place.path.append(entry.node)
 
     def end(self, thread, entry):
-        if entry:
-            thread.open.remove(entry)
-            if entry.node:
-                entry.node.laps += 1
-            if entry.nests:
-                thread.path.pop()  # one level, whichever region it was
+        if not entry:
+            return
+        later = thread.open[thread.open.index(entry) + 1 :]
+        thread.open.remove(entry)
+        if entry.kind == "context":
+            thread.place = entry.outer
+            for inner in later:
+                inner.nests = False
+        elif entry.nests:
+            place = next((other.outer for other in later if other.outer), thread.place)
+            place.path.pop()  # one level, whichever region it was
+        elif entry.node and thread.place == Place(entry.node):
+            thread.place = Place(entry.node.parent)
+        if entry.node:
+            entry.node.laps.update(entry.node.components)
+
+    def context_capture(self, thread, slot):
+        self.contexts[slot] = thread.place.node() or self.main_cursor()
+
+    def context_enter(self, thread, slot):
+        thread.open.append(Open("context", None, outer=thread.place))
+        thread.place = Place(self.contexts.get(slot, self.root))
+
+    def context_leave(self, thread):
+        self.end(thread, thread.latest("context", None))
+
+    def results_clear(self, thread, components):
+        for node in self.nodes.values():
+            for component in names(components):
+                del node.laps[component]
 
     def push_region(self, thread, label):
         if self.paused:
@@ -139,7 +181,11 @@ class Model:
     def marker(self, thread, slot, label, enumerator):
         self.begin_record_types(thread, slot, label, ENUMERATORS[enumerator])
 
-    free_marker = end_record
+    free_marker = bundle_end = end_record
+    bundle_begin = begin_record_types
+
+    def bundle_member(self, thread, slot):
+        pass
 
     def site_begin(self, thread, slot, label):
         self.sites[slot] = None if self.paused else label
@@ -198,7 +244,7 @@ class Model:
             while thread.open:
                 self.end(thread, thread.open[-1])
         for node in self.nodes.values():
-            if node.thread != node.parent.thread:
+            if node.link == "guessed":
                 above = [a for a in [*node.parent.path(), self.root] if a.label != node.label]
                 fitting = (a for a in above if (a, node.label) in self.main_ran)
                 node.parent = next(fitting, node.parent)
@@ -209,8 +255,12 @@ class Model:
         for node in self.nodes.values():
             if kept.get(node.parent, node.max_depth) < node.max_depth:
                 kept[node] = kept[node.parent] + 1
-        components = {component for node in kept for component in node.components}
-        return {c: list(preorder(merge(list(kept), c, by_thread))) for c in components}
+        rows = {}
+        for component in {component for node in kept for component in node.laps}:
+            needed = {above for node in kept if node.laps[component] for above in node.path()}
+            nodes = [self.root, *(node for node in kept if node in needed)]
+            rows[component] = list(preorder(merge(nodes, component, by_thread)))
+        return rows
 
 
 @dataclass
@@ -229,7 +279,7 @@ def merge(nodes, component, by_thread):
         if component in node.components:
             name = (node.label, node.thread if by_thread else None)
             row = row.children.setdefault(node if node.timeline else name, Row(*name))
-            row.count += node.laps
+            row.count += node.laps[component]
         rows[node] = row
     return rows[nodes[0]]
 

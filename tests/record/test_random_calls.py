@@ -26,7 +26,9 @@ ENDS = {
     "begin_record_types": "end_record",
     "marker": "free_marker",
     "site_begin": "site_end",
+    "bundle_begin": "bundle_end",
 }
+CONTEXTS = 3
 # A node takes the inlined path after about 40 laps.
 REPEATS = (1, 1, 3, 60, 90)
 
@@ -37,6 +39,7 @@ class Author:
     def __init__(self, rng, labels, slots, alone):
         self.rng, self.labels, self.slots = rng, labels, slots
         self.records = [next(slots)]
+        self.bundles = [next(slots)]
         self.alone = alone  # no other thread runs meanwhile, so process-wide calls are allowed
 
     def label(self):
@@ -47,16 +50,20 @@ class Author:
 
     def pair(self):
         """A call that begins something, and the call that ends it."""
-        (begin,) = self.rng.choices(list(ENDS), [8, 2, 4, 1, 1, 4])
+        if self.alone and self.rng.random() < 0.1:
+            return ("context_enter", self.rng.randrange(CONTEXTS)), ("context_leave",)
+        (begin,) = self.rng.choices(list(ENDS), [8, 2, 4, 1, 1, 4, 4])
         if begin.startswith("push_"):
             label = self.label()
             return (begin, label), (ENDS[begin], label)
         extra = {
             "begin_record_types": [self.components()],
+            "bundle_begin": [self.rng.choice(["wall_clock", self.components()])],
             "marker": [self.rng.choice(list(ENUMERATORS))],
         }
         slot = next(self.slots)
         self.records += [slot] * (ENDS[begin] == "end_record")
+        self.bundles += [slot] * (begin == "bundle_begin")
         return (begin, slot, self.label(), *extra.get(begin, [])), (ENDS[begin], slot)
 
     def bracket(self):
@@ -95,8 +102,11 @@ class Author:
     def upset(self):
         strays = [("pop_trace", self.label()), ("reset_throttle", self.label())]
         strays += 3 * [("end_record", self.rng.choice(self.records))]
+        strays += 3 * [("bundle_member", self.rng.choice(self.bundles[-2:]))]
         if self.alone:
             strays += [("pop_region", self.label()), ("is_throttled", self.label())]
+            strays += 4 * [("context_capture", self.rng.randrange(CONTEXTS))]
+            strays += [("results_clear", self.components())] * (self.rng.random() < 0.3)
         return self.rng.choice([[stray] for stray in strays] + 4 * [self.body(3, 0.5, 0.4)])
 
     def relay(self):
@@ -132,7 +142,7 @@ def has_two_parents(model, main_will_run, thread, call):
 
     The worker may then keep to the level where it last met the main thread, and either is right.
     """
-    if call[0] not in ENDS or thread == 0 or model.threads[thread].path or model.paused:
+    if call[0] not in ENDS or thread == 0 or model.threads[thread].place.node() or model.paused:
         return False
     label = call[1 if call[0].startswith("push_") else 2]
     path = labels_to(model.main_cursor())

@@ -85,6 +85,24 @@ static void second_controls_the_first(void)
     CHECK(access("out/wall.txt", R_OK) == 0);
 }
 
+typedef void begin_function(struct timemory_bundle *, struct timemory_bundle_type *,
+                            struct timemory_context *);
+typedef void end_function(struct timemory_bundle *, const struct timemory_context *, bool reads);
+
+/* Each copy in turn begins a bundle, and each ends it. */
+static void passes_bundles(void)
+{
+    static struct timemory_bundle_type type = TIMEMORY_BUNDLE_TYPE("wall_clock");
+    void *plugins[] = { load(0), load(1) };
+    call(plugins[1], "plugin_clear");
+    for (int i = 0; i < 200; i++) {
+        struct timemory_bundle bundle;
+        struct timemory_context context;
+        ((begin_function *) dlsym(plugins[i % 2], "plugin_begin"))(&bundle, &type, &context);
+        ((end_function *) dlsym(plugins[i / 2 % 2], "plugin_end"))(&bundle, &context, i % 8 < 4);
+    }
+}
+
 #ifdef MARKS
 static void callback(void)
 {
@@ -102,4 +120,5 @@ static void marks_around_a_plugin(void)
 }
 
 SCENARIO_MAIN(SCENARIO(closes_and_reopens), SCENARIO(nests_then_closes_the_first),
-              SCENARIO(second_controls_the_first), SCENARIO(marks_around_a_plugin))
+              SCENARIO(second_controls_the_first), SCENARIO(marks_around_a_plugin),
+              SCENARIO(passes_bundles))

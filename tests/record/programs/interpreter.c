@@ -18,6 +18,7 @@
 struct line {
     const char *fields[MOST_FIELDS];
     struct timemory_site *site;
+    struct timemory_bundle_type *type;
 };
 
 struct block {
@@ -39,6 +40,8 @@ static struct {
     uint64_t id;
     void *handle;
     struct timemory_site *token;
+    struct timemory_bundle bundle;
+    struct timemory_context context;
 } slots[SLOTS];
 
 static __thread char *buffer_end;
@@ -74,6 +77,13 @@ static void call(const struct line *line)
 #define SLOT slots[number(field[1]) % SLOTS]
     /* clang-format off */
     if (line->site) SLOT.token = timemory_site_begin_unless_paused(line->site);
+    ON("bundle_begin") timemory_bundle_begin(&SLOT.bundle, line->type, reused(field[2]));
+    ON("bundle_member") timemory_bundle_member(&SLOT.bundle, "wall_clock");
+    ON("bundle_end") timemory_bundle_end(&SLOT.bundle);
+    ON("context_capture") timemory_context_capture(&SLOT.context);
+    ON("context_enter") timemory_context_enter(&SLOT.context);
+    WITHOUT_ARGUMENTS(context_leave)
+    WITH_TEXT(results_clear)
     ON("site_end") TIMEMORY_REGION_END(SLOT.token);
     WITH_TEXT(push_region)
     WITH_TEXT(pop_region)
@@ -148,6 +158,17 @@ static struct timemory_site *site_for(const char *label)
     return site;
 }
 
+static struct timemory_bundle_type *type_for(const char *components)
+{
+    static struct timemory_bundle_type types[MOST_LABELS];
+
+    struct timemory_bundle_type *type = types;
+    while (type->components && strcmp(type->components, components) != 0)
+        CHECK(++type < types + MOST_LABELS);
+    *type = (struct timemory_bundle_type) TIMEMORY_BUNDLE_TYPE(components);
+    return type;
+}
+
 /* Returns the number of threads. */
 static int parse(char *text)
 {
@@ -166,6 +187,8 @@ static int parse(char *text)
             line->fields[i] = row ? strsep(&row, "\t") : "";
         if (strcmp(line->fields[0], "site_begin") == 0)
             line->site = site_for(line->fields[2]);
+        if (strcmp(line->fields[0], "bundle_begin") == 0)
+            line->type = type_for(line->fields[3]);
         blocks[block_count - 1].end = ++line;
     }
     return threads;
