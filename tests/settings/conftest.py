@@ -31,3 +31,18 @@ def probe(program):
         return answer
 
     return ask
+
+
+@pytest.fixture
+def steps(program, run, tmp_path):
+    """steps("get precision", *more, NAME=value) runs programs/steps.c, at home in tmp_path."""
+
+    def follow(script, *more, env=None, link=harness.LINK_SHARED, **settings):
+        variables = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        variables = {"HOME": tmp_path, "TIMEMORY_CONFIG_FILE": None, **variables, **(env or {})}
+        done = run(program("steps.c", link=link), *script.split(), *more, env=variables)
+        done.lines = done.stdout.splitlines()
+        done.warnings = [line.removeprefix("timemory: ") for line in done.stderr.splitlines()]
+        return done
+
+    return follow
