@@ -2,6 +2,7 @@
 #include "settings/config_reader.h"
 
 #define SEPARATORS "=,; \t\v\f"
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 /* Advances *at past the next word. False at the end of the line, or with *at NULL after an error.
  */
@@ -27,6 +28,11 @@ static bool next_word(struct tim_config_reader *reader, char **at, struct tim_wo
 /* `value` has room for twice the line. */
 static void read_line(struct tim_config_reader *reader, char *at, char *value)
 {
+    /* Text that was copied from a web page has these, and they cannot be seen. */
+    for (char *space = at; *space && *space != '"' && *space != '\''; space++)
+        if (strncmp(space, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
+            memset(space, ' ', strlen(NO_BREAK_SPACE));
+
     struct tim_word name;
     if (!next_word(reader, &at, &name))
         return;
@@ -53,7 +59,7 @@ void tim_config_read_text(struct tim_config_reader *reader, char *contents)
         char *next = contents + length;
         next += next[0] == '\r' && next[1] == '\n' ? 2 : next[0] != '\0';
         contents[length] = '\0';
-        if (TIM_ARRAY_RESERVE(value, 2 * length + 1))
+        if (TIM_ARRAY_RESERVE(value, 2 * length + 1) && value.items)
             read_line(reader, contents, value.items);
         else
             tim_config_error(reader, "out of memory");

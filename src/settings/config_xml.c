@@ -10,10 +10,10 @@
     (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC | \
      XML_PARSE_BIG_LINES)
 
-#define FUNCTIONS(X)                                                                     \
-    X(xmlInitParser)                                                                     \
-    X(xmlNewParserCtxt) X(xmlFreeParserCtxt) X(xmlCtxtReadMemory) X(xmlCtxtGetLastError) \
-        X(xmlFreeDoc) X(xmlGetLineNo)
+#define FUNCTIONS(X)    \
+    X(xmlInitParser)    \
+    X(xmlNewParserCtxt) \
+    X(xmlFreeParserCtxt) X(xmlCtxtReadMemory) X(xmlCtxtGetLastError) X(xmlFreeDoc) X(xmlGetLineNo)
 
 struct libxml {
     FUNCTIONS(TIM_FUNCTION_POINTER)

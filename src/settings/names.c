@@ -148,7 +148,7 @@ int tim_key_parse(struct tim_key key, const char *place, const char *text,
 }
 
 /* Build scripts use names such as TIMEMORY_MPI and TIMEMORY_LIBRARY, so being the start of a
- * reserved name is not enough. */
+ * reserved name, or less than half of a setting's, is not enough. */
 static void offer_reserved(struct tim_suggestion *suggestion, const char *list, int most_edits)
 {
     for (struct tim_word word; tim_word_next(&list, &word);)
@@ -160,8 +160,11 @@ bool tim_name_warn_if_misspelt(const char *place, const char *variable)
 {
     struct tim_suggestion suggestion = { .typed = tim_word_of(variable + PREFIX_LENGTH) };
     int most_edits = TIM_MIN(1 + suggestion.typed.length / 5, 3);
-    for (enum tim_setting setting = 0; setting < TIM_SETTING_COUNT; setting++)
-        tim_suggestion_offer(&suggestion, tim_word_of(tim_setting_name(setting)));
+    for (enum tim_setting setting = 0; setting < TIM_SETTING_COUNT; setting++) {
+        struct tim_word name = tim_word_of(tim_setting_name(setting));
+        if (name.length <= 2 * suggestion.typed.length)
+            tim_suggestion_offer(&suggestion, name);
+    }
     offer_reserved(&suggestion, tim_unsupported_names, most_edits);
     offer_reserved(&suggestion, tim_ignored_names, most_edits);
     if (suggestion.distance > most_edits)

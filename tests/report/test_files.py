@@ -191,6 +191,7 @@ def test_metadata_lists_settings_and_files(act, program, tmp_path):
         "count": -1,
         "max_count": 1,
         "cmdline": ["--timemory-max-depth"],
+        "origin": "environment",
         "data_type": "long",
         "initial": 65535,
         "value": 9,

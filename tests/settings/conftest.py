@@ -26,7 +26,6 @@ def probe(program):
         )
         assert done.returncode == 0, done.stderr
         answer = SimpleNamespace(**harness.strict_json(done.stdout))
-        answer.values = {name: setting["value"] for name, setting in answer.settings.items()}
         answer.warnings = done.stderr.decode().splitlines()
         return answer
 
@@ -39,7 +38,7 @@ def steps(program, run, tmp_path):
 
     def follow(script, *more, env=None, link=harness.LINK_SHARED, **settings):
         variables = {f"TIMEMORY_{name}": value for name, value in settings.items()}
-        variables = {"HOME": tmp_path, "TIMEMORY_CONFIG_FILE": None, **variables, **(env or {})}
+        variables = {"HOME": tmp_path, **variables, **(env or {})}
         done = run(program("steps.c", link=link), *script.split(), *more, env=variables)
         done.lines = done.stdout.splitlines()
         done.warnings = [line.removeprefix("timemory: ") for line in done.stderr.splitlines()]

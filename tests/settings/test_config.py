@@ -5,9 +5,8 @@ import json
 import os
 import shutil
 
-import pytest
-
 import harness
+import pytest
 
 STATIC = (harness.LIB / "libtimemory.a", "-ldl")
 GET = "get components get precision get flat_profile get output_prefix"
@@ -76,7 +75,7 @@ def test_ordinary_variations(steps, write, kind, vary):
         (
             "a.cfg",
             """# precision = 9
-            components wall_clock; peak_rss   # both
+            components\u00a0wall_clock; peak_rss   # both
             timemory-precision\t"4"#four
             Flat_Profile=ON
             output_prefix = 'é-'
@@ -136,7 +135,9 @@ def test_a_new_list_replaces_the_old_and_added_files_override_both(steps, write)
     write(".timemory.cfg", "width 1\nprecision 1\nmax_depth 1")
     write("b.cfg", "precision 2\nmax_depth 2")
     write("c.cfg", "max_depth 3")
-    done = steps("read c.cfg get width set config_file ~/b.cfg get width get precision get max_depth")
+    done = steps(
+        "read c.cfg get width set config_file ~/b.cfg get width get precision get max_depth"
+    )
     assert done.lines == ["0", "1", "0", "-1", "2", "3"]
 
 

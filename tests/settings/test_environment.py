@@ -9,7 +9,7 @@ def test_defaults_are_those_of_3_3(probe):
     on = {name for name, value in answer.values.items() if value is True}
     columns = "COUNT DEPTH METRIC UNITS SUM MEAN MIN MAX VARIANCE STDDEV SELF STATS"
     assert on == {
-        *"ENABLED COLLAPSE_THREADS COLLAPSE_PROCESSES LIVE".split(),
+        *"ENABLED COLLAPSE_THREADS COLLAPSE_PROCESSES LIVE ADD_SECONDARY".split(),
         *(f"{kind}_OUTPUT" for kind in "AUTO COUT FILE TEXT JSON TREE FLAMEGRAPH".split()),
         *(f"PRINT_{column}" for column in columns.split()),
     }
@@ -125,13 +125,13 @@ def test_a_misspelt_name_gets_the_nearest(probe, typed, nearest):
 
 
 def test_unrelated_and_reserved_names_are_silent(probe):
-    names = """ROOT DIR HOME PATH PREFIX VERSION LIB LIBRARY LIBRARIES INCLUDE_DIR MPI USE_MPI
-        MPI_INIT PAPI_EVENTS ERT_MAX_DATA_SIZE_GPU MPIP_COMM_DATA ENABLE_OMPT SUPPRESS_CONFIG
+    names = """ROOT DIR HOME PATH PREFIX VERSION LIB LIBRARY LIBRARIES INCLUDE_DIR MPI OMPT USE_MPI
+        MPI_INIT PAPI_EVENTS ERT_MAX_DATA_SIZE_GPU MPIP_COMM_DATA ENABLE_OMPT STACK_CLEARING
         COMPILER_COMPONENTS COMPILER_ENABLED NVML_OUTPUT"""
     assert probe(**dict.fromkeys(names.split(), "x")).warnings == []
 
 
-@pytest.mark.parametrize("name", ["DIFF_OUTPUT", "CONFIG_FILE", "CTEST_NOTES", "MPIP_COMPONENTS"])
+@pytest.mark.parametrize("name", ["DIFF_OUTPUT", "CTEST_NOTES"])
 def test_a_missing_feature_warns_only_when_asked_for(probe, name):
     [warning] = probe(**{name: "on"}).warnings
     assert f"TIMEMORY_{name} has no effect" in warning

@@ -49,24 +49,8 @@ static void end(void)
 
 static void print_setting(enum tim_setting setting)
 {
-    const char *types[] = { [TIM_TYPE_FLAG] = "flag",
-                            [TIM_TYPE_INTEGER] = "integer",
-                            [TIM_TYPE_REAL] = "real",
-                            [TIM_TYPE_TEXT] = "text",
-                            [TIM_TYPE_CHOICE] = "choice" };
     const struct tim_setting_info *info = tim_setting_describe(setting);
-    begin(tim_setting_name(setting));
-    text("type", types[info->type]);
-    text("description", info->description);
-    text("default", info->initial.text);
-    number("lowest", info->lowest);
-    number("highest", info->highest);
-    number("capped", info->capped);
-    begin("choices");
-    for (const struct tim_choice *choice = info->choices; choice && choice->name; choice++)
-        text(choice->name, choice->aliases ? choice->aliases : "");
-    end();
-    key("value");
+    key(tim_setting_name(setting));
     if (info->type == TIM_TYPE_FLAG)
         tim_json_bool(&out, tim_setting_flag(setting));
     else if (info->type == TIM_TYPE_INTEGER)
@@ -75,7 +59,6 @@ static void print_setting(enum tim_setting setting)
         tim_json_real(&out, tim_setting_real(setting));
     else
         tim_json_string(&out, tim_setting_text(setting));
-    end();
 }
 
 static void print_launch(void)
@@ -122,7 +105,7 @@ int main(int argc, const char **argv)
     tim_emit_char(&out, '{');
     print_forked_launch();
     print_launch();
-    begin("settings");
+    begin("values");
     for (enum tim_setting setting = 0; setting < TIM_SETTING_COUNT; setting++)
         print_setting(setting);
     end();
