@@ -11,6 +11,10 @@ find_package(Threads REQUIRED)
 add_executable(heat heat.c)
 target_link_libraries(heat PRIVATE timemory::timemory Threads::Threads m)
 
+add_library(disk_used MODULE disk_used.c)
+target_link_libraries(disk_used PRIVATE timemory::timemory)
+set_target_properties(disk_used PROPERTIES PREFIX "")
+
 include(CheckLanguage)
 if(TARGET timemory::timemory-fortran-shared)
     check_language(Fortran)

@@ -155,8 +155,8 @@ struct timemory_component {
      * name the same function share one call of it. */
     uint32_t reading_count;
     int (*read)(int64_t *readings);
-    /* Lower numbers go first, and equal ones in the order listed. wall_clock is always innermost.
-     */
+    /* Lower numbers go first. Equal ones go in the order that a bundle lists them, and in a region
+     * by number. wall_clock is always innermost. */
     int32_t start_priority;
     int32_t stop_priority;
 
@@ -175,7 +175,7 @@ struct timemory_component {
     timemory_hook derive;
 
     /* At the first use in the process and in each thread; when such a thread ends or finalizes; and
-     * at finalization, before the reports are written. */
+     * at finalization, before the reports are written. A forked child starts afresh. */
     timemory_life_hook global_init;
     timemory_life_hook thread_init;
     timemory_life_hook thread_finalize;
@@ -208,7 +208,7 @@ TIMEMORY_FUNCTION(struct timemory_instance *, timemory_instance_sibling,
                   (const struct timemory_instance *self, const char *name), return NULL)
 /* The secondary row of this name below the instance's own, made if need be. What its `value` holds
  * when the lap ends becomes one lap of that row, and then it is gone. It may have such rows itself.
- * NULL if TIMEMORY_ADD_SECONDARY is off, or without memory. */
+ * NULL if TIMEMORY_ADD_SECONDARY is off, for a component with a ratio, or without memory. */
 TIMEMORY_FUNCTION(struct timemory_instance *, timemory_instance_secondary,
                   (struct timemory_instance * self, const char *name), return NULL)
 

@@ -49,19 +49,24 @@ TIMEMORY_INLINE bool timemory_defined_tag_is_on(struct timemory_tag *tag)
 
 TIMEMORY_END_DECLARATIONS
 
-#define TIMEMORY_DEFINE_TAG(tag, name, compiled_in)                                       \
-    TIMEMORY_MAYBE_UNUSED static struct timemory_tag timemory_tag_of_##tag = { name, 0 }; \
-    enum {                                                                                \
-        timemory_compiles_##tag = !!(compiled_in)                                         \
-    }
+/* clang-format off */
+#define TIMEMORY_DEFINE_TAG(tag, name, compiled_in) \
+    enum { timemory_compiles_##tag = !!(compiled_in) }; \
+    TIMEMORY_MAYBE_UNUSED static struct timemory_tag timemory_tag_of_##tag = \
+        { TIMEMORY_TAGGED_TEXT(tag, name), 0 }
+/* clang-format on */
+
+/* Even a build without optimization then holds no text of what is compiled out. */
+#define TIMEMORY_TAGGED_TEXT(tag, text) (timemory_compiles_##tag != 0 ? (text) : "")
 
 /* For guarding any other marker. Keep the answer, so that its end matches its beginning. */
 #define TIMEMORY_TAG_IS_ON(tag) \
     (timemory_compiles_##tag != 0 && timemory_defined_tag_is_on(&timemory_tag_of_##tag))
 
-#define TIMEMORY_TAGGED_REGION(tag, label) TIMEMORY_REGION_IF(TIMEMORY_TAG_IS_ON(tag), label)
+#define TIMEMORY_TAGGED_REGION(tag, label) \
+    TIMEMORY_REGION_IF(TIMEMORY_TAG_IS_ON(tag), TIMEMORY_TAGGED_TEXT(tag, label))
 /* Ended by TIMEMORY_REGION_END(token). */
 #define TIMEMORY_TAGGED_REGION_BEGIN(tag, token, label) \
-    TIMEMORY_REGION_BEGIN_IF(TIMEMORY_TAG_IS_ON(tag), token, label)
+    TIMEMORY_REGION_BEGIN_IF(TIMEMORY_TAG_IS_ON(tag), token, TIMEMORY_TAGGED_TEXT(tag, label))
 
 #endif

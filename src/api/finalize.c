@@ -99,8 +99,7 @@ static void finish(bool at_exit)
     tim_recorder_start();
     tim_thread_end_regions();
     tim_recorder_close();
-    if (!tim_fork_is_child() || tim_store_is_open())
-        tim_life_end_process();
+    tim_life_end_process();
     if (!tim_fork_is_child())
         tim_sets_check_switches(); /* only now are all of the program's own components known */
     bool even_if_empty = tim_setting_flag(TIM_SETTING_ENABLED) && !tim_fork_is_child();

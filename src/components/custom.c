@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "base/log.h"
+#include "base/merge_rule.h"
 #include "components/registry.h"
 #include "components/trackers.h"
 #include "os/objects.h"
@@ -66,6 +67,8 @@ static const char *check_value(const struct timemory_component *component,
         return "a value uses a reading that `read` does not store";
     if (value->rule == TIMEMORY_RULE_RATIO && (!component->read || value->merge))
         return "a ratio needs `read`, and has no merge rule";
+    if (value->quantity == TIMEMORY_QUANTITY_INSTANT && !tim_has_whole_total(value))
+        return "an instant is a whole number, and has no mean";
     if (value->rule != TIMEMORY_RULE_RATIO && value->type == TIMEMORY_TYPE_REAL && component->read)
         return "`read` gives whole numbers; a real value needs the RECORD operation instead";
     return NULL;
@@ -103,10 +106,14 @@ static const char *check_measuring(const struct timemory_component *component)
 
 static int check_size(const struct timemory_component *given)
 {
-    if (!given || given->size < sizeof *given || given->size > LARGEST_DESCRIPTOR) {
+    if (!given) {
+        tim_warn("cannot register a component: its description is NULL");
+        return -EINVAL;
+    }
+    if (given->size < sizeof *given || given->size > LARGEST_DESCRIPTOR) {
         tim_warn("cannot register a component: its `size` is %zu, where "
                  "sizeof(struct timemory_component) is %zu",
-                 given ? given->size : 0, sizeof *given);
+                 given->size, sizeof *given);
         return -EINVAL;
     }
     for (size_t at = sizeof *given; at < given->size; at++) {
@@ -154,14 +161,27 @@ static struct timemory_component *copy_of(const struct timemory_component *given
     return kept ? copy : NULL;
 }
 
+static void pin(const void *address)
+{
+    if (address)
+        tim_objects_pin(address);
+}
+
+/* Each may be in another library. */
 static void pin_functions(const struct timemory_component *component)
 {
-    const void *function = component->read ? (void *) component->read : (void *) component->derive;
-    for (int operation = 0; !function && operation < TIMEMORY_OPERATION_END; operation++)
-        function = (void *) component->operations[operation];
-    function = function ? function : (void *) component->create;
-    if (function)
-        tim_objects_pin(function);
+    const void *functions[] = {
+        (void *) component->read,        (void *) component->unavailable,
+        (void *) component->create,      (void *) component->destroy,
+        (void *) component->assemble,    (void *) component->derive,
+        (void *) component->global_init, (void *) component->global_finalize,
+        (void *) component->thread_init, (void *) component->thread_finalize,
+    };
+    for (size_t i = 0; i < TIM_COUNT_OF(functions); i++)
+        pin(functions[i]);
+    for (int operation = 0; operation < TIMEMORY_OPERATION_END; operation++)
+        pin((void *) component->operations[operation]);
+    pin(component->data);
 }
 
 int tim_component_register(const struct timemory_component *given)
@@ -172,6 +192,9 @@ int tim_component_register(const struct timemory_component *given)
     const char *problem = check_names(given);
     problem = problem ? problem : check_measuring(given);
     result = -EINVAL;
+    /* Asked before the copy is made, since that cannot be freed. */
+    if (!problem && (problem = tim_registry_find_clash(given)))
+        result = -EEXIST;
     if (!problem) {
         struct timemory_component *copy = copy_of(given);
         problem = "out of memory";

@@ -1,6 +1,7 @@
 #include "components/registry.h"
 
 #include <errno.h>
+#include <string.h>
 
 #include <timemory/enum.h>
 
@@ -75,7 +76,9 @@ const char *tim_component_unavailable(const struct timemory_component *component
     if (!verdict) {
         /* Not under the lock, since a probe may run any code. Of two that race, the first counts.
          */
+        int saved_errno = errno;
         const char *reason = component->unavailable ? component->unavailable() : NULL;
+        errno = saved_errno;
         TIM_REPLACE(entry->verdict, &verdict, reason ? reason : available);
         verdict = TIM_ACQUIRE(entry->verdict);
     }
@@ -205,22 +208,47 @@ static bool is_taken(struct tim_word name)
            tim_word_equals(name, tim_word_of("fallthrough"));
 }
 
-static const char *find_clash(const struct timemory_component *component)
+static bool is_alphanumeric(char letter)
 {
+    return (tim_lower(letter) >= 'a' && tim_lower(letter) <= 'z') ||
+           (letter >= '0' && letter <= '9') || (unsigned char) letter >= 0x80;
+}
+
+/* Punctuation becomes '_' in the name of a switch, and some of it also in that of a file. */
+static bool are_alike(const char *first, const char *second)
+{
+    for (; *first && *second; first++, second++)
+        if (tim_lower(*first) != tim_lower(*second) &&
+            (is_alphanumeric(*first) || is_alphanumeric(*second)))
+            return false;
+    return *first == *second;
+}
+
+/* The files of "wall.tree" would replace wall.tree.json. */
+static bool names_other_file(const char *label)
+{
+    const char *dot = strrchr(label, '.');
+    return are_alike(label, "metadata") || are_alike(label, "functions") ||
+           (dot && (are_alike(dot, ".tree") || are_alike(dot, ".flamegraph")));
+}
+
+const char *tim_registry_find_clash(const struct timemory_component *component)
+{
+    if (!has_names())
+        return NULL; /* adding it will fail */
     if (is_taken(tim_word_of(component->name)))
         return "that name is taken";
     const char *aliases = component->aliases;
     for (struct tim_word alias; tim_word_next(&aliases, &alias);)
         if (is_taken(alias))
             return "one of its aliases is taken";
-    struct tim_word label = tim_word_of(tim_component_label(component));
-    if (tim_word_equals(label, tim_word_of("metadata")) ||
-        tim_word_equals(label, tim_word_of("functions")))
+    const char *label = tim_component_label(component);
+    if (names_other_file(label))
         return "its label is the name of one of timemory's own files";
     for (int number = 0; number < TIM_MAX_COMPONENTS; number++) {
         const struct timemory_component *other = tim_component_at(number);
-        if (other && tim_word_equals(label, tim_word_of(tim_component_label(other))))
-            return "its label is taken, so their files would have one name";
+        if (other && are_alike(label, tim_component_label(other)))
+            return "its label is taken, so they would share files or a switch";
     }
     return component->enumerator && tim_component_at(component->enumerator)
                ? "its enumerator is taken"
@@ -231,7 +259,7 @@ static int add_custom(struct timemory_component *component, const char **problem
 {
     static int next_number = TIM_UNKNOWN_COMPONENT + 1;
 
-    const char *clash = find_clash(component);
+    const char *clash = tim_registry_find_clash(component);
     if (clash) {
         *problem = clash;
         return -EEXIST;

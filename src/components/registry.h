@@ -65,6 +65,8 @@ int tim_component_number(struct tim_word name);
 /* NULL, without a warning, for a name that is NULL or not known. */
 const struct timemory_component *tim_component_named(const char *name);
 
+/* What of a checked descriptor is taken already, or NULL if nothing is. */
+const char *tim_registry_find_clash(const struct timemory_component *component);
 /* Gives a checked, lasting descriptor its number, and returns that; or says what is in the way, and
  * returns a negative errno value. */
 int tim_registry_add(struct timemory_component *component, const char **problem);

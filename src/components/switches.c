@@ -1,8 +1,10 @@
 #include "components/switches.h"
 
 #include "base/label.h"
+#include "base/log.h"
 #include "components/registry.h"
 #include "os/lock.h"
+#include "settings/names.h"
 #include "settings/settings.h"
 
 #define MOST_TAGS 4096
@@ -56,17 +58,84 @@ void tim_tag_switches_refresh(void)
     tim_unlock();
 }
 
+/* Not tim_word_next, which would split a tag at its colons. */
+static bool next_tag(const char **list, struct tim_word *tag)
+{
+    const char *at = *list ? *list + strspn(*list, " ,") : "";
+    *tag = (struct tim_word){ at, (int) strcspn(at, " ,") };
+    *list = at + tag->length;
+    return tag->length > 0;
+}
+
 bool tim_component_is_on(const struct timemory_component *component)
 {
-    if (!tim_settings_label_enabled(tim_component_label(component),
-                                    !(component->flags & TIMEMORY_OFF_BY_DEFAULT)))
-        return false;
-    /* Not tim_word_next, which would split a tag at its colons. */
-    for (const char *at = component->tags ? component->tags : ""; *(at += strspn(at, " ,"));) {
-        struct tim_word tag = { at, (int) strcspn(at, " ,") };
-        if (!tim_settings_tag_enabled(tag))
-            return false;
-        at += tag.length;
+    bool on = tim_settings_label_enabled(tim_component_label(component),
+                                         !(component->flags & TIMEMORY_OFF_BY_DEFAULT));
+    const char *list = component->tags;
+    for (struct tim_word tag; on && next_tag(&list, &tag);)
+        on = tim_settings_tag_enabled(tag);
+    return on;
+}
+
+/* As their variables spell them. Other projects are left out, since any name may be one. */
+static const char standard_tags[] =
+    "PROJECT_TIMEMORY CATEGORY_DEBUGGER CATEGORY_DECORATOR CATEGORY_EXTERNAL CATEGORY_IO "
+    "CATEGORY_LOGGER CATEGORY_HARDWARE_COUNTER CATEGORY_MEMORY CATEGORY_RESOURCE_USAGE "
+    "CATEGORY_TIMING CATEGORY_VISUALIZATION TPLS_ALLINEA TPLS_CALIPER TPLS_CRAYPAT TPLS_GOTCHA "
+    "TPLS_GPERFTOOLS TPLS_INTEL TPLS_LIKWID TPLS_NVIDIA TPLS_OPENMP TPLS_PAPI TPLS_ROCM TPLS_TAU "
+    "DEVICE_CPU DEVICE_GPU OS_AGNOSTIC OS_SUPPORTS_UNIX OS_SUPPORTS_LINUX OS_SUPPORTS_DARWIN "
+    "OS_SUPPORTS_WINDOWS";
+
+/* Short names are one edit from others that make sense, as DEVICE_TPU and TPLS_OPENMPI are. */
+#define SHORTEST_FOR_A_SLIP 13
+
+static bool is_among(const char *list, const char *variable)
+{
+    for (struct tim_word tag; next_tag(&list, &tag);) {
+        char own[TIM_VARIABLE_SIZE];
+        tim_name_compose(own, TIM_TAG_PREFIX, tag, "");
+        if (strcmp(own, variable) == 0)
+            return true;
     }
-    return true;
+    return false;
+}
+
+static bool is_in_use(const char *variable)
+{
+    bool found = is_among(standard_tags, variable);
+    for (const struct tag *tag = TIM_ACQUIRE(tags); tag && !found; tag = tag->next)
+        found = is_among(tag->name->text, variable);
+    for (int number = 0; number < TIM_MAX_COMPONENTS && !found; number++)
+        found = tim_component_at(number) && is_among(tim_component_at(number)->tags, variable);
+    return found;
+}
+
+/* The standard tag that was surely meant, or an empty word. */
+static struct tim_word meant_by(struct tim_word typed)
+{
+    struct tim_suggestion suggestion = { .typed = typed };
+    const char *list = standard_tags;
+    for (struct tim_word tag; tim_word_next(&list, &tag);) {
+        int family = (int) strcspn(tag.text, "_") + 1;
+        if (tim_word_equals(typed, (struct tim_word){ tag.text + family, tag.length - family }))
+            return tag;
+        if (tag.length >= SHORTEST_FOR_A_SLIP && tag.length - typed.length <= 1)
+            tim_suggestion_offer(&suggestion, tag);
+    }
+    return suggestion.distance <= 1 ? suggestion.nearest : (struct tim_word){ 0 };
+}
+
+void tim_tag_switches_check(void)
+{
+    struct tim_key key;
+    for (size_t cursor = 0; tim_key_next_added(&cursor, &key);) {
+        const char *variable = key.info->variable;
+        if (strncmp(variable, TIM_TAG_PREFIX, strlen(TIM_TAG_PREFIX)) != 0 ||
+            tim_key_origin(key) == TIM_FROM_DEFAULT || is_in_use(variable))
+            continue;
+        struct tim_word meant = meant_by(tim_word_of(variable + strlen(TIM_TAG_PREFIX)));
+        if (meant.length)
+            tim_warn("%s switches no tag; did you mean " TIM_TAG_PREFIX "%.*s?", variable,
+                     meant.length, meant.text);
+    }
 }

@@ -13,5 +13,8 @@ bool tim_component_is_on(const struct timemory_component *component);
 const int *tim_tag_switch(const char *tag);
 /* Brings those words up to date with the settings. */
 void tim_tag_switches_refresh(void);
+/* Warns about each TIMEMORY_TAG_ variable that no tag has used and that is nearly a standard one.
+ */
+void tim_tag_switches_check(void);
 
 #endif

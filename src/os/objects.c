@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <stdbool.h>
 #include <string.h>
 #include <sys/auxv.h>
 
@@ -60,10 +61,24 @@ static int find_file(struct dl_phdr_info *object, size_t size, void *argument)
     return search->found != NULL;
 }
 
+/* The first object is the program. */
+static int check_interpreter(struct dl_phdr_info *object, size_t size, void *is_dynamic)
+{
+    (void) size;
+    for (int i = 0; i < object->dlpi_phnum; i++)
+        *(bool *) is_dynamic |= object->dlpi_phdr[i].p_type == PT_INTERP;
+    return 1;
+}
+
 const char *tim_objects_load(const char *path)
 {
     if (getauxval(AT_SECURE))
         return "a set-uid program loads no plug-ins";
+    /* There the plug-in would register with a copy of the library that cannot find ours. */
+    bool is_dynamic = false;
+    dl_iterate_phdr(check_interpreter, &is_dynamic);
+    if (!is_dynamic)
+        return "a statically linked program loads no plug-ins; link the component into it";
     int saved_errno = errno;
     const char *problem = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) ? NULL : dlerror();
     errno = saved_errno;

@@ -57,12 +57,15 @@ void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
                                                                   : figures->mean;
         figures->numerator = figures->self = figures->slowest = figures->total;
         figures->exact_total = tim_number_from_real(described->type, figures->total).integer;
-    } else if (described->rule == TIMEMORY_RULE_CHANGE && laps > 0) {
-        figures->self -= column->children;
     } else if (described->quantity == TIMEMORY_QUANTITY_INSTANT && laps > 1) {
         /* Instants do not add up. The overflow row has many, and shows its earliest. */
         figures->total = figures->numerator = figures->self = figures->slowest = column->min;
         figures->exact_total = column->min > 0 && column->min < 9e18 ? (int64_t) column->min : 0;
+    } else if (described->rule == TIMEMORY_RULE_CHANGE && laps > 0 &&
+               described->quantity != TIMEMORY_QUANTITY_INSTANT &&
+               !(tree->component->flags & TIMEMORY_TRACKS_DATA)) {
+        /* Unlike a change, a stored number does not include those stored inside its region. */
+        figures->self -= column->children;
     }
     /* A child can outlast its parent when they end out of order. */
     if (described->quantity == TIMEMORY_QUANTITY_TIME || described->rule == TIMEMORY_RULE_RATIO)

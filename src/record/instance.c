@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/merge_rule.h"
 #include "os/file.h"
+#include "record/host_call.h"
 #include "record/pool.h"
 #include "record/ticks.h"
 #include "settings/units.h"
@@ -20,7 +21,8 @@ static void *carve(char **at, size_t size)
 struct tim_instance *tim_instance_create(const struct timemory_component *component,
                                          struct tim_meter *meter, const char *label, uint32_t scope)
 {
-    size_t numbers = component->value_count * sizeof(union timemory_number);
+    /* At least one, for the hook whose author forgot to describe its value. */
+    size_t numbers = TIM_MAX(component->value_count, 1) * sizeof(union timemory_number);
     size_t sums = component->value_count * sizeof(struct tim_sums);
     size_t readings = component->read ? component->reading_count * sizeof(int64_t) : numbers;
     size_t state_at = sizeof(struct tim_instance) + 3 * numbers + sums + 2 * readings;
@@ -68,6 +70,7 @@ void tim_instance_reset(struct tim_instance *instance)
     zero_values(instance, instance->totals);
     memset(instance->sums, 0, instance->shown.component->value_count * sizeof *instance->sums);
     instance->shown.laps = 0;
+    instance->has_sample = false;
 }
 
 void tim_instance_call(struct tim_instance *instance, timemory_hook hook,
@@ -77,7 +80,9 @@ void tim_instance_call(struct tim_instance *instance, timemory_hook hook,
         return;
     instance->shown.arguments = arguments.items;
     instance->shown.argument_count = arguments.items ? arguments.count : 0;
+    struct tim_host_call call = tim_host_call_begin();
     hook(&instance->shown);
+    tim_host_call_end(call);
     instance->shown.arguments = NULL;
     instance->shown.argument_count = 0;
 }
@@ -89,29 +94,39 @@ static bool records_laps(const struct timemory_component *component)
            !component->operations[TIMEMORY_START] && !component->operations[TIMEMORY_STOP];
 }
 
+/* For the instance, and for the members right after it that name the same function. */
+static void read_for_sharers(struct tim_instance *instance, bool at_stop)
+{
+    int (*read)(int64_t *) = instance->shown.component->read;
+    int64_t readings[TIMEMORY_MAX_READINGS]; /* it may store more than any of them uses */
+    int error = read(readings);
+    for (struct tim_instance *sharer = instance; sharer;
+         sharer = at_stop ? sharer->next_to_stop : sharer->next_to_start) {
+        const struct timemory_component *component = sharer->shown.component;
+        if (!sharer->chosen)
+            continue;
+        if (component->read != read)
+            break;
+        sharer->read_error = error;
+        if (error >= 0)
+            memcpy(at_stop ? sharer->stop : sharer->start, readings,
+                   component->reading_count * sizeof *readings);
+    }
+}
+
 static void take_reading(struct tim_instance *instance, const struct tim_instance *previous,
                          bool at_stop)
 {
     const struct timemory_component *component = instance->shown.component;
-    int64_t *into = at_stop ? instance->stop : instance->start;
     if (records_laps(component)) {
         tim_instance_call(instance, component->operations[TIMEMORY_RECORD], no_arguments);
-        memcpy(into, instance->shown.result, component->value_count * sizeof *into);
-    } else if (!component->read) {
-        return;
-    } else if (previous && previous->shown.component->read == component->read &&
-               previous->shown.component->reading_count >= component->reading_count &&
-               !previous->shown.error) {
-        memcpy(into, at_stop ? previous->stop : previous->start,
-               component->reading_count * sizeof *into);
-    } else {
-        /* A function that several components share may store more than this one asks for. */
-        int64_t readings[TIMEMORY_MAX_READINGS];
-        int error = component->read(readings);
-        if (error < 0)
-            instance->shown.error = error;
-        else
-            memcpy(into, readings, component->reading_count * sizeof *into);
+        memcpy(at_stop ? instance->stop : instance->start, instance->shown.result,
+               component->value_count * sizeof(int64_t));
+    } else if (component->read) {
+        if (!previous || previous->shown.component->read != component->read)
+            read_for_sharers(instance, at_stop);
+        if (instance->read_error < 0)
+            instance->shown.error = instance->read_error;
     }
 }
 
@@ -285,7 +300,9 @@ static bool record(struct tim_instance *instance, struct tim_arguments arguments
         instance->shown.result->integer = tim_clock_ns(CLOCK_MONOTONIC);
         return true;
     }
+    int saved_errno = errno;
     bool read = component->read && component->read(readings) >= 0;
+    errno = saved_errno;
     for (uint32_t i = 0; read && i < component->value_count; i++)
         if (component->values[i].rule != TIMEMORY_RULE_RATIO)
             instance->shown.result[i].integer = readings[component->values[i].reading];
@@ -299,15 +316,18 @@ static void keep_reading(struct tim_instance *instance, bool is_sample)
     const struct timemory_component *component = instance->shown.component;
     if (!record(instance, no_arguments))
         return;
+    bool merges = is_sample && (instance->has_sample || instance->shown.laps > 0);
     for (uint32_t i = 0; i < component->value_count; i++) {
         const struct timemory_value *value = &component->values[i];
-        uint32_t rule = value->quantity == TIMEMORY_QUANTITY_MEMORY ? TIMEMORY_MERGE_MAX
-                        : value->merge == TIMEMORY_MERGE_MAX        ? TIMEMORY_MERGE_MAX
-                                                                    : TIMEMORY_MERGE_REPLACE;
+        bool is_extreme = value->merge == TIMEMORY_MERGE_MAX || value->merge == TIMEMORY_MERGE_MIN;
+        uint32_t rule = is_extreme                                    ? value->merge
+                        : value->quantity == TIMEMORY_QUANTITY_MEMORY ? TIMEMORY_MERGE_MAX
+                                                                      : TIMEMORY_MERGE_REPLACE;
         instance->totals[i] =
-            tim_merge_numbers(tim_type_of(value), is_sample ? rule : TIMEMORY_MERGE_REPLACE,
+            tim_merge_numbers(tim_type_of(value), merges ? rule : TIMEMORY_MERGE_REPLACE,
                               instance->totals[i], instance->shown.result[i]);
     }
+    instance->has_sample = true;
 }
 
 /* A hook of these two leaves what it has found in `value`, and that becomes the total. */

@@ -26,10 +26,12 @@ struct tim_instance {
     uint64_t start_tick;
     uint64_t ticks;
 
+    int read_error; /* of the latest reading */
     uint32_t size;
     uint32_t first_cell; /* in the meter's node; TIM_NO_CELL if it has no part in that */
     bool enabled;
-    bool chosen; /* for the start or stop that is under way */
+    bool has_sample; /* in its totals */
+    bool chosen;     /* for the start or stop that is under way */
 
     /* secondary.c */
     uint8_t level; /* 0 for a member, 1 for its secondary rows, and so on */

@@ -1,34 +1,44 @@
 #include "record/life.h"
 
+#include "os/fork.h"
 #include "os/lock.h"
+#include "record/host_call.h"
 
 static struct {
     struct tim_mutex initializing; /* other threads wait here for global_init */
     const struct tim_local *initializer;
-    bool alive;
+    uint32_t epoch; /* of the process that ran global_init; a forked child runs it again */
 } lives[TIM_MAX_COMPONENTS];
 
 static void call(timemory_life_hook hook, const struct timemory_component *component)
 {
+    struct tim_host_call host_call = tim_host_call_begin();
     if (hook)
         hook(component);
+    tim_host_call_end(host_call);
+}
+
+static bool is_alive(int number)
+{
+    return TIM_ACQUIRE(lives[number].epoch) == tim_fork_epoch();
 }
 
 static void initialize_globally(const struct timemory_component *component)
 {
     __typeof__(lives[0]) *life = &lives[component->enumerator];
     /* The hook itself may use the component. */
-    if (TIM_ACQUIRE(life->alive) || TIM_LOAD(life->initializer) == &tim_local)
+    if (is_alive(component->enumerator) || TIM_LOAD(life->initializer) == &tim_local)
         return;
     if (!component->global_init) {
-        TIM_PUBLISH(life->alive, true);
+        TIM_PUBLISH(life->epoch, tim_fork_epoch());
         return;
     }
     tim_mutex_lock(&life->initializing);
-    if (!TIM_LOAD(life->alive)) {
+    if (!is_alive(component->enumerator)) {
         TIM_STORE(life->initializer, &tim_local);
-        component->global_init(component);
-        TIM_PUBLISH(life->alive, true);
+        call(component->global_init, component);
+        TIM_PUBLISH(life->epoch, tim_fork_epoch());
+        TIM_STORE(life->initializer, NULL);
     }
     tim_mutex_unlock(&life->initializing);
 }
@@ -53,6 +63,6 @@ void tim_life_end_thread(struct tim_thread *self)
 void tim_life_end_process(void)
 {
     for (int number = 0; number < TIM_MAX_COMPONENTS; number++)
-        if (TIM_ACQUIRE(lives[number].alive))
+        if (is_alive(number))
             call(tim_component_at(number)->global_finalize, tim_component_at(number));
 }

@@ -235,6 +235,7 @@ static const char *nearest_label(struct tim_word typed)
 
 void tim_sets_check_switches(void)
 {
+    tim_tag_switches_check();
     struct tim_word typed;
     for (size_t cursor = 0; tim_settings_next_label_switch(&cursor, &typed);) {
         const char *label = nearest_label(typed);

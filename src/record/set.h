@@ -54,7 +54,7 @@ bool tim_set_store(struct tim_set *set, struct tim_appender *appender);
 /* Tells readers that the component has been cleared. The caller holds tim_lock. */
 void tim_set_note_clearing(int number, uint32_t clearing);
 
-/* Warns about each TIMEMORY_<LABEL>_ENABLED that names no component. */
+/* Warns about each TIMEMORY_<LABEL>_ENABLED that names no component, and about misspelt tags. */
 void tim_sets_check_switches(void);
 
 #endif

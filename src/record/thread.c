@@ -139,6 +139,7 @@ static struct tim_thread *attach(void)
 static void adopt_after_fork(struct tim_thread *self)
 {
     tim_frames_inherit(self);
+    self->used_components = (struct tim_selection){ 0 };
     tim_lock();
     self->inherited = tim_node_open_path(self);
     give_tree(self);

@@ -136,7 +136,10 @@ static void classify(struct table *table)
         table->kind = INSTANT;
     else if (value->rule == TIMEMORY_RULE_RATIO)
         table->kind = RATIO;
-    else if (value->rule == TIMEMORY_RULE_AT_START || value->rule == TIMEMORY_RULE_AT_STOP)
+    else if (value->merge != TIMEMORY_MERGE_SUM)
+        table->kind = LEVEL;
+    else if (value->rule == TIMEMORY_RULE_AT_START || value->rule == TIMEMORY_RULE_AT_STOP ||
+             table->tree->component->flags & TIMEMORY_TRACKS_DATA)
         table->kind = table->tree->component->flags & TIMEMORY_HIDE_SUM ? LEVEL : TALLY;
     else
         table->kind = AMOUNT;
