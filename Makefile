@@ -32,6 +32,7 @@ lint: $(VENV)/installed build-test
 bench: build-bench
 	cd build/bench && rm -rf timemory-*output && bin/bench-regions && bin/bench-startup && \
 		bin/bench-paths
+	cd build/bench && if [ -e bin/bench-markers ]; then bin/bench-markers; fi
 
 build-%:
 	cmake -S . -B build/$* $(FLAGS_$*)

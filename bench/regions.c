@@ -1,12 +1,7 @@
-/* The cost of one region, in floors: two bare reads of the cycle counter, timed in the same loop.
- * Every figure is the best of many short rounds, with the floor and all contenders taking turns. */
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
-
+/* The cost of one region, beside that of the peers. */
 #include <timemory/library.h>
 
-#include "measure.h"
+#include "rounds.h"
 
 #ifdef WITH_GPTL
 #include <gptl.h>
@@ -15,32 +10,9 @@
 #include <caliper/cali.h>
 #endif
 
-/* The workloads take turns too, so that a noisy spell does not cover all rounds of one. */
-#define TURNS 20
-#define ROUNDS 8      /* in a turn */
-#define REGIONS 20000 /* in a round */
 #define NAMES 1000
 
 static char names[NAMES][24];
-/* Long enough that a branch predictor cannot learn it. */
-static uint16_t random_order[16 * REGIONS];
-static const uint16_t *order = random_order;
-
-static inline void read_counter(const char *name)
-{
-#ifdef __x86_64__
-    uint64_t now = __builtin_ia32_rdtsc();
-#else
-    double now = seconds_now();
-#endif
-    __asm__ volatile("" : : "g"(now), "r"(name));
-}
-
-#define ONE_NAME(begin, end)            \
-    for (int i = 0; i < REGIONS; i++) { \
-        begin(region, "region");        \
-        end(region, "region");          \
-    }
 
 #define FIVE_NESTED(begin, end)             \
     for (int i = 0; i < REGIONS / 5; i++) { \
@@ -63,18 +35,11 @@ static inline void read_counter(const char *name)
         end(sibling, name);                 \
     }
 
-#define LOOP(name, shape, begin, end) \
-    static void name(void)            \
-    {                                 \
-        shape(begin, end)             \
-    }
-
 #define LOOPS(contender, begin, end)                  \
     LOOP(contender##_one, ONE_NAME, begin, end)       \
     LOOP(contender##_nested, FIVE_NESTED, begin, end) \
     LOOP(contender##_siblings, SIBLINGS, begin, end)
 
-#define FLOOR(token, name) read_counter(name)
 LOOPS(floor, FLOOR, FLOOR)
 
 #define PUSH(token, name) timemory_push_region(name)
@@ -121,22 +86,6 @@ FORTRAN_LOOP(fortran_padded)
 FORTRAN_LOOP(fortran_record)
 #endif
 
-typedef void loop(void);
-
-enum {
-    FLOOR_COLUMN,
-    OUR_COLUMN,
-    COLUMNS = 4
-};
-
-struct workload {
-    const char *title;
-    const char *required;
-    loop *loops[COLUMNS];
-    bool two_threads;
-    bool paused;
-};
-
 #define ALL(shape) .loops = { floor_##shape, ours_##shape, BY_GPTL(shape), BY_CALIPER(shape) }
 
 static const struct workload workloads[] = {
@@ -157,93 +106,6 @@ static const struct workload workloads[] = {
 #endif
 };
 
-#define WORKLOADS (sizeof workloads / sizeof *workloads)
-
-static void set_paused(bool paused)
-{
-    paused ? timemory_pause() : timemory_resume();
-#ifdef WITH_GPTL
-    paused ? GPTLdisable() : GPTLenable();
-#endif
-}
-
-static void pin_to(int nth)
-{
-    static cpu_set_t allowed;
-    if (nth == 0)
-        sched_getaffinity(0, sizeof allowed, &allowed);
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
-        if (CPU_ISSET(cpu, &allowed) && nth-- == 0) {
-            cpu_set_t one;
-            CPU_ZERO(&one);
-            CPU_SET(cpu, &one);
-            sched_setaffinity(0, sizeof one, &one);
-        }
-    }
-}
-
-/* The second thread runs this, and then sets it to NULL. */
-static loop *_Atomic shared_loop;
-static atomic_bool done;
-
-static void *second_thread(void *unused)
-{
-    pin_to(1);
-    while (!done) {
-        loop *run = shared_loop;
-        if (run) {
-            run();
-            shared_loop = NULL;
-        }
-    }
-    return unused;
-}
-
-/* With two threads, the time until both have finished. */
-static double time_round(loop *run, bool two_threads)
-{
-    shared_loop = two_threads ? run : NULL;
-    double start = seconds_now();
-    run();
-    while (shared_loop)
-        continue;
-    return seconds_now() - start;
-}
-
-static void take_turn(const struct workload *workload, double *best)
-{
-    pthread_t thread;
-    done = false;
-    if (workload->two_threads && pthread_create(&thread, NULL, second_thread, NULL) != 0)
-        exit(1);
-    set_paused(workload->paused);
-    for (int round = 0; round < (workload->two_threads ? 10 * ROUNDS : ROUNDS); round++) {
-        order = random_order + round % 16 * REGIONS;
-        for (int column = 0; column < COLUMNS; column++) {
-            /* The first pass brings the contender's tables back into the caches. */
-            for (int pass = 0; pass < 2 && workload->loops[column]; pass++) {
-                keep_best(&best[column],
-                          time_round(workload->loops[column], workload->two_threads));
-                order = random_order + (round + 8) % 16 * REGIONS;
-            }
-        }
-    }
-    done = true;
-    if (workload->two_threads)
-        pthread_join(thread, NULL);
-}
-
-static void print_row(const struct workload *workload, const double *best)
-{
-    printf("  %-37s %8.1f %8.1f", workload->title, best[FLOOR_COLUMN] * 1e9 / REGIONS,
-           best[OUR_COLUMN] * 1e9 / REGIONS);
-    printf(" %8.2f %8s", best[OUR_COLUMN] / best[FLOOR_COLUMN], workload->required);
-    for (int column = OUR_COLUMN + 1; column < COLUMNS; column++)
-        workload->loops[column] ? printf(" %7.2f", best[column] / best[FLOOR_COLUMN])
-                                : printf(" %7s", "-");
-    printf("\n");
-}
-
 int main(int argc, char **argv)
 {
     setenv("TIMEMORY_COUT_OUTPUT", "off", 1);
@@ -261,15 +123,6 @@ int main(int argc, char **argv)
     srandom(1);
     for (size_t i = 0; i < sizeof random_order / sizeof *random_order; i++)
         random_order[i] = (uint16_t) (random() % NAMES);
-    pin_to(0);
-
-    printf("%-39s %8s %8s %8s %8s %7s %7s\n", "One region, begin and end", "floor ns", "ours ns",
-           "floors", "required", "GPTL", "Caliper");
-    static double best[WORKLOADS][COLUMNS];
-    for (int turn = 0; turn < TURNS; turn++)
-        for (size_t i = 0; i < WORKLOADS; i++)
-            take_turn(&workloads[i], best[i]);
-    for (size_t i = 0; i < WORKLOADS; i++)
-        print_row(&workloads[i], best[i]);
+    compare("One region, begin and end", workloads, sizeof workloads / sizeof *workloads);
     return 0;
 }
