@@ -1,6 +1,6 @@
 """Runs the examples in the README and in docs/, and follows their links.
 
-A `c` block with a main function, or a `fortran` block with a program, is compiled and run.
+A `c` or `cpp` block with a main function, or a `fortran` block with a program, is compiled and run.
 An `sh` block runs in a folder where ./heat has run once. `console` blocks build or install the
 project, which the Makefile and test_package.py do, and `text` blocks are sample output.
 """
@@ -31,6 +31,15 @@ def test_c_example(tmp_path, run, text):
     (tmp_path / "example.c").write_text(text)
     done = run(harness.compile_program(tmp_path / "example.c", tmp_path / "example"))
     assert "timemory: traces measure" in done.stderr or done.stderr == ""
+    assert done.report()["rows"]
+
+
+@pytest.mark.parametrize("text", blocks("cpp", "int main("))
+def test_cxx_example(tmp_path, run, text):
+    (tmp_path / "example.cpp").write_text(text)
+    flags = ["-std=c++14", "-O0"]
+    done = run(harness.compile_program(tmp_path / "example.cpp", tmp_path / "example", flags))
+    assert done.stderr == ""
     assert done.report()["rows"]
 
 

@@ -87,6 +87,16 @@ def test_project_with_only_cxx_and_the_stand_ins(prefix, libdir, tmp_path, run):
     assert run(built / "consumer", env={"LD_PRELOAD": real}).counts() == ROWS
 
 
+def test_cxx_example(prefix, tmp_path, run):
+    examples, built = harness.REPOSITORY / "examples", tmp_path / "build"
+    output_of("cmake", "-S", examples, "-B", built, f"-DCMAKE_PREFIX_PATH={prefix}")
+    output_of("cmake", "--build", built, "--target", "sorting")
+    done = run(built / "sorting")
+    totals = {path: row["sum"] for path, row in done.rows("comparisons").items()}
+    assert totals["shuffled/stable_sort"] > totals["sorted/stable_sort"] > 0
+    assert done.counts()["shuffled/sort"] == 3
+
+
 @harness.needs_fortran
 def test_fortran_example(prefix, tmp_path, run):
     examples, built = harness.REPOSITORY / "examples", tmp_path / "build"

@@ -1,0 +1,12 @@
+/* The macros that a program may define first. */
+#define TIMEMORY_API ::tim::project::python
+#define TIMEMORY_DEFAULT_AVAILABLE false_type
+#define TIMEMORY_DEFAULT_ENABLED false
+#include <timemory/timemory.hpp>
+
+TIMEMORY_DEFINE_CONCRETE_TRAIT(is_available, component::trip_count, true_type)
+
+int main()
+{
+    tim::auto_tuple<tim::component::wall_clock, tim::component::trip_count> scope("scope");
+}
