@@ -208,7 +208,8 @@ TIMEMORY_FUNCTION(struct timemory_instance *, timemory_instance_sibling,
                   (const struct timemory_instance *self, const char *name), return NULL)
 /* The secondary row of this name below the instance's own, made if need be. What its `value` holds
  * when the lap ends becomes one lap of that row, and then it is gone. It may have such rows itself.
- * NULL if TIMEMORY_ADD_SECONDARY is off, for a component with a ratio, or without memory. */
+ * NULL if TIMEMORY_ADD_SECONDARY is off, for a component with a ratio, in `create` and
+ * `destroy`, or without memory. */
 TIMEMORY_FUNCTION(struct timemory_instance *, timemory_instance_secondary,
                   (struct timemory_instance * self, const char *name), return NULL)
 

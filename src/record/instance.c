@@ -48,11 +48,13 @@ struct tim_instance *tim_instance_create(const struct timemory_component *compon
     instance->size = (uint32_t) (state_at + component->state_size);
     instance->first_cell = TIM_NO_CELL;
     tim_instance_call(instance, component->create, no_arguments);
+    instance->takes_rows = true;
     return instance;
 }
 
 void tim_instance_destroy(struct tim_instance *instance)
 {
+    instance->takes_rows = false;
     tim_instance_call(instance, instance->shown.component->destroy, no_arguments);
     tim_pool_give(instance, instance->size);
 }

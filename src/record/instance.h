@@ -34,7 +34,8 @@ struct tim_instance {
     bool chosen;     /* for the start or stop that is under way */
 
     /* secondary.c */
-    uint8_t level; /* 0 for a member, 1 for its secondary rows, and so on */
+    bool takes_rows; /* not in `create` or `destroy`, which run for each row too */
+    uint8_t level;   /* 0 for a member, 1 for its secondary rows, and so on */
     struct tim_label *row_label;
     struct tim_instance *first_row;
     struct tim_instance *last_row;

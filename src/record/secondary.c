@@ -18,7 +18,8 @@ static bool can_have_rows(const struct timemory_component *component)
 
 struct tim_instance *tim_secondary_row(struct tim_instance *parent, const char *text)
 {
-    if (!tim_setting_flag(TIM_SETTING_ADD_SECONDARY) || !can_have_rows(parent->shown.component))
+    if (!parent->takes_rows || !tim_setting_flag(TIM_SETTING_ADD_SECONDARY) ||
+        !can_have_rows(parent->shown.component))
         return NULL;
     if (parent->level == DEEPEST_ROW) {
         tim_warn("secondary rows are more than %d deep; the rest are left out", DEEPEST_ROW);

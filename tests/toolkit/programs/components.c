@@ -21,7 +21,7 @@ static int read_error;
 static int read_level(int64_t *readings)
 {
     readings[0] = level;
-    readings[1] = -level;
+    readings[1] = (int64_t) (0 - (uint64_t) level);
     readings[2] = 10 * (int64_t) ++reads;
     return read_error;
 }
@@ -157,10 +157,10 @@ static void priorities(void)
         printf(#operation "(%s) ", self->argument_count ? self->arguments->as.text : ""); \
         self->value->integer = TIMEMORY_##operation;                                      \
     }
-#define OPERATIONS(X)                                                                      \
-    X(CONSTRUCT)                                                                           \
-    X(GET) X(AUDIT) X(START) X(STOP) X(STORE) X(RECORD) X(SAMPLE) X(MEASURE) X(MARK_BEGIN) \
-        X(MARK_END)
+#define OPERATIONS(X) \
+    X(CONSTRUCT)      \
+    X(GET)            \
+    X(AUDIT) X(START) X(STOP) X(STORE) X(RECORD) X(SAMPLE) X(MEASURE) X(MARK_BEGIN) X(MARK_END)
 OPERATIONS(SAYS)
 #define HOOKED(operation) ON(operation) = says_##operation,
 
@@ -328,9 +328,15 @@ static void add_rows(struct timemory_instance *self)
     }
 }
 
+static void add_no_row(struct timemory_instance *self)
+{
+    CHECK(!timemory_instance_secondary(self, "endless"));
+}
+
 static void secondary(void)
 {
-    ADD(.name = "rows", VALUES({ 0 }), ON(STOP) = add_rows);
+    ADD(.name = "rows", VALUES({ 0 }), ON(STOP) = add_rows, .create = add_no_row,
+        .destroy = add_no_row);
     timemory_push_components("rows,wall_clock");
     laps("lap", 2);
 }
