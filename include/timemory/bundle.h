@@ -102,7 +102,8 @@ TIMEMORY_FUNCTION(struct timemory_instance *, timemory_bundle_next,
 TIMEMORY_FUNCTION(void, timemory_bundle_combine,
                   (struct timemory_bundle * bundle, struct timemory_bundle *other, int sign),
                   return )
-/* Its label and totals on one line. Like snprintf, returns the length that all of it has. */
+/* Its label and totals on one line. Like snprintf, returns the length that all of it has, which
+ * is 0 if there is no bundle. */
 TIMEMORY_FUNCTION(size_t, timemory_bundle_format,
                   (struct timemory_bundle * bundle, char *text, size_t size),
                   return text && size ? (size_t) (*text = '\0') : 0)

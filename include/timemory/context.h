@@ -20,7 +20,8 @@ TIMEMORY_FUNCTION(void, timemory_context_capture, (struct timemory_context * con
 /* Until the matching leave, what the calling thread begins goes under that region. Pairs nest. A
  * context from before a fork changes nothing in the child. */
 TIMEMORY_FUNCTION(void, timemory_context_enter, (const struct timemory_context *context), return )
-/* Regions that are still open keep running, and this thread can end them later. */
+/* Regions that are still open keep running, and this thread can end them later. Ending one
+ * inside a context that was captured in it moves that context's work up to its parent. */
 TIMEMORY_FUNCTION(void, timemory_context_leave, (void), return )
 
 TIMEMORY_END_DECLARATIONS
