@@ -36,8 +36,8 @@ REPEATS = (1, 1, 3, 60, 90)
 class Author:
     """Writes one thread's calls. Mostly they are loops, as in a real program, with rare upsets."""
 
-    def __init__(self, rng, labels, slots, alone):
-        self.rng, self.labels, self.slots = rng, labels, slots
+    def __init__(self, rng, labels, slots, alone, clears):
+        self.rng, self.labels, self.slots, self.clears = rng, labels, slots, clears
         self.records = [next(slots)]
         self.bundles = [next(slots)]
         self.alone = alone  # no other thread runs meanwhile, so process-wide calls are allowed
@@ -106,7 +106,7 @@ class Author:
         if self.alone:
             strays += [("pop_region", self.label()), ("is_throttled", self.label())]
             strays += 4 * [("context_capture", self.rng.randrange(CONTEXTS))]
-            strays += [("results_clear", self.components())] * (self.rng.random() < 0.3)
+            strays += [("results_clear", self.components())] * self.clears
         return self.rng.choice([[stray] for stray in strays] + 4 * [self.body(3, 0.5, 0.4)])
 
     def relay(self):
@@ -155,11 +155,12 @@ class Script:
         self.labels = (LABELS * 2)[3 * seed % len(LABELS) :][:7]
         self.slots = itertools.count()
         self.blocks = []
+        self.clears = seed % 3 == 2
         for thread in range(THREADS):  # threads are numbered by their first call
             self.block(thread, [("is_throttled", "a")])
 
     def author(self, alone):
-        return Author(self.rng, self.rng.sample(self.labels, 5), self.slots, alone)
+        return Author(self.rng, self.rng.sample(self.labels, 5), self.slots, alone, self.clears)
 
     def block(self, thread, calls, beside_the_last=False):
         self.blocks.append(("&" if beside_the_last else "@", thread, calls))
@@ -214,7 +215,10 @@ def test_threads_that_take_turns(play, seed):
         script.block(thread, turn)
         if not turn:
             del running[thread]
-    script.check(play, in_order=True)
+    for thread in range(THREADS):  # a thread's exit ends laps, so none exits before a clearing
+        script.block(thread, [("is_throttled", "a")])
+    # After a clearing, a row's position depends on which of its nodes ran again.
+    script.check(play, in_order=not script.clears)
 
 
 @pytest.mark.parametrize("seed", range(SEEDS // 2))

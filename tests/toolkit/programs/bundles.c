@@ -493,7 +493,7 @@ static void signal_handlers(void)
 {
     long rounds = 0;
     scoped(&both, "work", 1);
-    signal(SIGALRM, on_alarm);
+    sigaction(SIGALRM, &(struct sigaction){ .sa_handler = on_alarm }, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){ { 0, 200 }, { 0, 200 } }, NULL);
     for (; signals < 500; rounds++) {
         scoped(&wall, "work", 1);

@@ -177,18 +177,21 @@ static void run_fiber(void)
     running->done = true;
 }
 
+static void create_fiber(struct fiber *fiber, const char *label)
+{
+    fiber->place = captured_in(label);
+    getcontext(&fiber->registers);
+    fiber->registers.uc_stack = (stack_t){ .ss_sp = fiber->stack, .ss_size = sizeof fiber->stack };
+    fiber->registers.uc_link = &scheduler;
+    makecontext(&fiber->registers, run_fiber, 0);
+}
+
 static void fibers_that_yield(void)
 {
-    for (int i = 0; i < 2; i++) {
-        fibers[i].place = captured_in(i ? "b" : "a");
-        getcontext(&fibers[i].registers);
-        fibers[i].registers.uc_stack.ss_sp = fibers[i].stack;
-        fibers[i].registers.uc_stack.ss_size = sizeof fibers[i].stack;
-        fibers[i].registers.uc_link = &scheduler;
-        makecontext(&fibers[i].registers, run_fiber, 0);
-    }
+    create_fiber(&fibers[0], "a");
+    create_fiber(&fibers[1], "b");
     TIMEMORY_REGION("scheduler");
-    for (int turn = 0; !(running = &fibers[turn % 2])->done; turn++) {
+    for (running = fibers; !running->done; running = &fibers[running == fibers]) {
         timemory_context_enter(&running->place);
         swapcontext(&scheduler, &running->registers);
         timemory_context_leave();
