@@ -10,7 +10,7 @@
 bool tim_component_is_on(const struct timemory_component *component);
 
 /* As timemory_tag_switch. A tag that cannot be kept is on for good. */
-const int *tim_tag_switch(const char *tag);
+const int *tim_tag_switch(const char *name);
 /* Brings those words up to date with the settings. */
 void tim_tag_switches_refresh(void);
 /* Warns about each TIMEMORY_TAG_ variable that no tag has used and that is nearly a standard one.
