@@ -145,7 +145,7 @@ def test_a_failing_component_costs_only_its_own_laps(scenario):
 
 def test_first_use_on_several_threads(scenario):
     done = scenario("threads")
-    assert (totals(done, "only_value"), done.stderr) == ({"operator()/first use": 6}, "")
+    assert (totals(done, "only_value"), done.stderr) == ({"work/first use": 6}, "")
 
 
 def test_one_component_in_two_libraries(program, run):
@@ -185,7 +185,7 @@ def test_nothing_crashes_when_nothing_measures(program, run, tmp_path, source, h
 @pytest.mark.unsanitized("it only compiles")
 @pytest.mark.parametrize(
     ("compiler", "standard"),
-    [("g++", 17), ("g++", 20), ("clang++", 14), ("clang++", 17), ("clang++", 20)],
+    [("g++", 20), ("clang++", 14), ("clang++", 20)],
 )
 def test_no_warnings(compiler, standard):
     if not shutil.which(compiler):

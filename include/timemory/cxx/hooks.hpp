@@ -89,6 +89,8 @@ template <class T> struct hooks {
             scope::config where(self->scope & TIMEMORY_SCOPE_FLAT,
                                 self->scope & TIMEMORY_SCOPE_TIMELINE);
             static_cast<common &>(object).value = numbers{};
+            if (is_extreme())
+                static_cast<common &>(object).accum = numbers{};
             try_call(call::set_prefix{}, object, self->label);
             try_call(call::set_scope{}, object, where);
         });
@@ -148,13 +150,14 @@ private:
         bool changed = false;
         each_number(lap, [&](unsigned i, auto &number) {
             auto earlier = from_number<std::decay_t<decltype(number)>>(before[i]);
-            changed |= number != earlier;
             if (!is_extreme())
                 number -= earlier;
+            changed |= number != 0;
         });
         return changed || !shows_value(object, rank<1>{}) ? lap
                                                           : static_cast<common &>(object).value;
     }
+    /* No difference of extremes gives a lap, so each of these starts from zero. */
     static constexpr bool is_extreme()
     {
         return trait::merge_rule<T>::value == TIMEMORY_MERGE_MAX ||

@@ -45,6 +45,18 @@ struct only_value : base<only_value, double> {
     }
 };
 
+struct largest_step : base<largest_step> {
+    void start()
+    {
+        value = counter;
+    }
+    void stop()
+    {
+        accum += counter - value;
+    }
+};
+TIMEMORY_DEFINE_CONCRETE_TRAIT(merge_rule, largest_step, merge_constant<TIMEMORY_MERGE_MAX>)
+
 struct only_record : base<only_record, std::pair<int64_t, double>> {
     static value_type record()
     {
@@ -91,7 +103,7 @@ struct traffic : base<traffic, std::array<uint64_t, 2>> {
 static void values()
 {
     tim::settings::timing_units() = "usec";
-    tim::lightweight_tuple<ticks, only_value, only_record> light("light");
+    tim::lightweight_tuple<ticks, only_value, only_record, largest_step> light("light");
     tim::component_tuple<ticks, only_value, only_record> stored("stored");
     const ticks *held = stored.get<ticks>();
     counter = 500;
@@ -102,6 +114,7 @@ static void values()
     }
     EXPECT(held->get() == 4 && held->get_laps() == 1);
     EXPECT(light.get<ticks>()->get() == 6 && light.get<only_record>()->get().second == 3000);
+    EXPECT(light.get<largest_step>()->load() == 4000);
     EXPECT((light + light).get<ticks>()->get() == 12);
     CHECK(light.reset().get<ticks>()->get() == 0);
 
@@ -171,11 +184,16 @@ static void failures()
     CHECK(mixed.start().stop().get<impostor>()->load() == 0);
 }
 
+static void work()
+{
+    TIMEMORY_BASIC_MARKER(tim::auto_tuple<only_value>, "first use");
+}
+
 static void threads()
 {
     std::thread team[4];
     for (std::thread &one : team)
-        one = std::thread([] { TIMEMORY_BASIC_MARKER(tim::auto_tuple<only_value>, "first use"); });
+        one = std::thread(work);
     for (std::thread &one : team)
         one.join();
 }
