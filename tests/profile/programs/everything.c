@@ -16,7 +16,7 @@ int main(int argc, char **argv)
     timemory_init_library(argc, argv);
     timemory_push_region("main");
     for (int count = 1; count <= 1000; count *= 10) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "laps_%d", count);
         laps(name, count);
     }
