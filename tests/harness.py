@@ -49,6 +49,7 @@ def environment(settings):
     """The caller's environment without its own settings, plus `settings`; None removes a name."""
     ours = ("TIMEMORY_", "SLURM_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    kept["HOME"] = "/nonexistent"  # the caller's may hold a config file
     return {name: str(value) for name, value in {**kept, **settings}.items() if value is not None}
 
 

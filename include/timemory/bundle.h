@@ -113,7 +113,8 @@ TIMEMORY_FUNCTION(size_t, timemory_bundle_format,
 TIMEMORY_FUNCTION(int, timemory_user_bundle_configure, (const char *name, const char *components),
                   return 0)
 
-/* One lap of data_tracker_integer, _unsigned or _floating, in a row below the current region. */
+/* One lap of data_tracker_integer, _unsigned or _floating. Like any row, it shows below those of
+ * the open regions that have the same component. */
 TIMEMORY_FUNCTION(void, timemory_track_integer, (const char *label, int64_t value), return )
 TIMEMORY_FUNCTION(void, timemory_track_unsigned, (const char *label, uint64_t value), return )
 TIMEMORY_FUNCTION(void, timemory_track_floating, (const char *label, double value), return )

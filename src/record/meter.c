@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "os/fork.h"
 #include "record/lap.h"
 #include "record/life.h"
 #include "record/secondary.h"
@@ -105,9 +106,18 @@ void tim_meter_attach(struct tim_meter *meter, struct tim_frame *frame)
     }
 }
 
-static struct tim_node *node_for(const struct tim_meter *meter, const struct tim_instance *member)
+/* A hook may have forked, and the child must keep out of its parent's tree. */
+static struct tim_node *own_node(const struct tim_thread *self, struct tim_meter *meter)
 {
-    return member->first_cell == TIM_NO_CELL ? NULL : meter->node;
+    if (meter->node && self->epoch != tim_fork_epoch())
+        meter->node = NULL;
+    return meter->node;
+}
+
+static struct tim_node *node_for(const struct tim_thread *self, struct tim_meter *meter,
+                                 const struct tim_instance *member)
+{
+    return member->first_cell == TIM_NO_CELL ? NULL : own_node(self, meter);
 }
 
 void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t now)
@@ -116,7 +126,7 @@ void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t
     tim_meter_stop(self, meter, NULL, no_arguments, now);
     for (struct tim_instance *member = meter->first; member; member = member->next)
         if (member->first_row)
-            tim_secondary_flush(self, member, node_for(meter, member));
+            tim_secondary_flush(self, member, node_for(self, meter, member));
     meter->node = NULL;
     if (!meter->has_bundle || !TIM_EXCHANGE(meter->pushed, false))
         tim_meter_destroy(meter);
@@ -173,7 +183,7 @@ void tim_meter_start(struct tim_thread *self, struct tim_meter *meter, struct ti
     uint64_t now = tim_ticks();
     if (clock)
         clock->start_tick = now;
-    if (meter->node && meter->running == 0)
+    if (own_node(self, meter) && meter->running == 0)
         tim_slot_open(meter->slot, meter->node, now);
     meter->running += count;
     meter->is_changing = false;
@@ -191,7 +201,8 @@ static void finish_laps(struct tim_thread *self, struct tim_meter *meter, uint64
     for (struct tim_instance *member = meter->first; member; member = member->next) {
         if (!member->chosen)
             continue;
-        struct tim_node *node = tim_instance_count_lap(member) ? node_for(meter, member) : NULL;
+        struct tim_node *node =
+            tim_instance_count_lap(member) ? node_for(self, meter, member) : NULL;
         if (node && tim_is_elapsed(member->shown.component))
             tim_lap_add_ticks(self, node, member->ticks);
         else if (node)
@@ -222,7 +233,7 @@ void tim_meter_stop(struct tim_thread *self, struct tim_meter *meter, struct tim
 
     meter->running -= count;
     meter->is_changing = false;
-    if (meter->node && meter->running == 0) {
+    if (own_node(self, meter) && meter->running == 0) {
         /* Nothing reports this cell, but the estimate of our overhead counts its laps. */
         if (!tim_set_by_id(meter->node->set)->reports_elapsed)
             tim_lap_add_ticks(self, meter->node, tim_ticks_between(meter->slot->tick, now));

@@ -1,6 +1,7 @@
 #include "record/secondary.h"
 
 #include "base/log.h"
+#include "os/fork.h"
 #include "record/lap.h"
 #include "record/node.h"
 #include "settings/settings.h"
@@ -64,6 +65,8 @@ void tim_secondary_flush(struct tim_thread *self, struct tim_instance *parent,
     while (parent->first_row) {
         struct tim_instance *row = parent->first_row;
         parent->first_row = row->next;
+        if (set && self->epoch != tim_fork_epoch())
+            set = NULL; /* a hook has forked, and the node is the parent's */
         struct tim_name name = tim_name_of_label(row->row_label);
         struct tim_node *child = set ? tim_node_child(self, node, &name, set) : NULL;
         struct tim_node *target = set && !child ? tim_node_overflow(self, set) : child;

@@ -217,3 +217,13 @@ def test_odd_text_stays_text(act, tmp_path, text):
 def test_registering_after_initialization(act):
     done = act("registered_late", COMPONENTS="whole")
     assert (done.stderr, figure(done, "whole")) == ("", {"lap": 1})
+
+
+@pytest.mark.parametrize("hook", ["start", "stop"])
+def test_a_lap_in_which_a_hook_forks_is_the_parents(act, hook):
+    done = act("fork_in_hook", hook)
+    rows = done.report("--by", "process")["rows"]
+    assert done.stderr == ""
+    assert sorted((row["component"], row["count"], row["open"]) for row in rows) == [
+        (component, count, 0) for component in ("forker", "wall_clock") for count in (10, 60)
+    ]

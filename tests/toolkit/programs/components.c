@@ -420,6 +420,29 @@ static void exit_in_hook(void)
     laps("last", 1);
 }
 
+static pid_t forked = -1;
+
+static void fork_at_lap_50(struct timemory_instance *self)
+{
+    static int calls;
+
+    self->value->integer = 1;
+    if (++calls == 50)
+        CHECK((forked = fork()) >= 0);
+}
+
+static void fork_in_hook(void)
+{
+    struct timemory_component forker = { .size = sizeof forker, .name = "forker", VALUES({ 0 }) };
+    forker.operations[strcmp(scenario_arguments[0], "start") ? TIMEMORY_STOP : TIMEMORY_START] =
+        fork_at_lap_50;
+    CHECK(timemory_component_register(&forker) > 0);
+    timemory_push_components("forker,wall_clock");
+    laps("lap", 60);
+    int status = 0;
+    CHECK(forked == 0 || (waitpid(forked, &status, 0) == forked && status == 0));
+}
+
 static void odd_text(void)
 {
     const char *text = scenario_arguments[0];
@@ -440,4 +463,5 @@ SCENARIO_MAIN(SCENARIO(shapes), SCENARIO(huge), SCENARIO(merges), SCENARIO(share
               SCENARIO(priorities), SCENARIO(hooked_operations), SCENARIO(default_operations),
               SCENARIO(life), SCENARIO(racing_first_use), SCENARIO(derived), SCENARIO(secondary),
               SCENARIO(flagged), SCENARIO(failing), SCENARIO(markers_in_hooks),
-              SCENARIO(exit_in_hook), SCENARIO(odd_text), SCENARIO(registered_late))
+              SCENARIO(exit_in_hook), SCENARIO(fork_in_hook), SCENARIO(odd_text),
+              SCENARIO(registered_late))
