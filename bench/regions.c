@@ -28,12 +28,15 @@ static char names[NAMES][24];
         end(step, "time_step");             \
     }
 
+/* Under a parent of their own, or they would slow down the peers' other workloads. */
 #define SIBLINGS(begin, end)                \
+    begin(parent, "siblings");              \
     for (int i = 0; i < REGIONS; i++) {     \
         const char *name = names[order[i]]; \
         begin(sibling, name);               \
         end(sibling, name);                 \
-    }
+    }                                       \
+    end(parent, "siblings");
 
 #define LOOPS(contender, begin, end)                  \
     LOOP(contender##_one, ONE_NAME, begin, end)       \

@@ -9,7 +9,7 @@
 #endif
 
 /* The workloads take turns too, so that a noisy spell does not cover all rounds of one. */
-#define TURNS 20
+#define TURNS 40
 #define ROUNDS 8 /* in a turn */
 
 uint16_t random_order[16 * REGIONS];

@@ -54,13 +54,29 @@ TIM_INLINE void close_and_release(struct tim_thread *self, uint32_t state, uint6
         close_innermost(self, now);
 }
 
-static TIM_NOINLINE void push_unguessed(const char *name, struct tim_thread *self)
+TIM_INLINE struct tim_node *guess_by_name(const struct tim_thread *self, const char *name,
+                                          uint32_t set)
+{
+    struct tim_node *node = tim_fast_guess(self, set);
+    return TIM_LIKELY(node && tim_label_is(node->label, name)) ? node : NULL;
+}
+
+static TIM_NOINLINE void push_by_hash(const char *name, struct tim_thread *self)
 {
     struct tim_node *node = tim_fast_find(self, name, self->fast_set);
     bool opened = node && tim_fast_open(self, node, TIM_KIND_REGION, true);
     tim_thread_leave(self);
     if (TIM_UNLIKELY(!opened))
         push_in_full(name);
+}
+
+static TIM_NOINLINE void push_unguessed(const char *name, struct tim_thread *self)
+{
+    struct tim_node *node = tim_fast_guess_again(self, name, self->fast_set);
+    if (TIM_LIKELY(node && tim_fast_open(self, node, TIM_KIND_REGION, true)))
+        tim_thread_leave(self);
+    else
+        push_by_hash(name, self);
 }
 
 void timemory_push_region(const char *name)
@@ -76,9 +92,8 @@ void timemory_push_region(const char *name)
         push_in_full(name);
         return;
     }
-    struct tim_node *node = tim_fast_guess(self, self->fast_set);
-    if (TIM_LIKELY(node && tim_label_is(node->label, name) &&
-                   tim_fast_open(self, node, TIM_KIND_REGION, false)))
+    struct tim_node *node = guess_by_name(self, name, self->fast_set);
+    if (TIM_LIKELY(node && tim_fast_open(self, node, TIM_KIND_REGION, false)))
         tim_thread_release(self, state);
     else
         push_unguessed(name, self);
@@ -173,20 +188,32 @@ void timemory_pop_padded_region(const char *name, size_t size)
     pass_span(name, length, pop_in_full);
 }
 
-TIM_INLINE struct tim_node *open_record(struct tim_thread *self, const char *name, uint32_t set,
-                                        uint64_t *id)
+/* `node` may be NULL. */
+TIM_INLINE bool open_record(struct tim_thread *self, struct tim_node *node, bool learn,
+                            uint64_t *id)
 {
     uint64_t key = self->next_key;
-    struct tim_node *node = tim_fast_guess(self, set);
-    bool guessed = TIM_LIKELY(node && tim_label_is(node->label, name));
-    if (!guessed)
-        node = tim_fast_find(self, name, set);
     if (TIM_UNLIKELY(!node || key == self->key_limit ||
-                     !tim_fast_open(self, node, TIM_KIND_RECORD, !guessed)))
-        return NULL;
+                     !tim_fast_open(self, node, TIM_KIND_RECORD, learn)))
+        return false;
     self->next_key = key + (1U << TIM_KEY_ID_SHIFT);
     *id = key >> TIM_KEY_ID_SHIFT;
-    return node;
+    return true;
+}
+
+static TIM_NOINLINE struct tim_node *find_by_name(struct tim_thread *self, const char *name,
+                                                  uint32_t set)
+{
+    struct tim_node *node = tim_fast_guess_again(self, name, set);
+    return node ? node : tim_fast_find(self, name, set);
+}
+
+static TIM_NOINLINE uint64_t begin_unguessed(const char *name, struct tim_thread *self)
+{
+    uint64_t id;
+    bool opened = open_record(self, find_by_name(self, name, self->fast_set), true, &id);
+    tim_thread_leave(self);
+    return TIM_LIKELY(opened) ? id : begin_in_full(name);
 }
 
 TIM_INLINE bool is_innermost_record(const struct tim_thread *self, uint64_t id)
@@ -205,9 +232,10 @@ TIM_INLINE uint64_t begin_record(const char *name)
                      !(state = tim_thread_try_claim(self))))
         return begin_in_full(name);
     uint64_t id;
-    bool opened = open_record(self, name, self->fast_set, &id);
+    if (TIM_UNLIKELY(!open_record(self, guess_by_name(self, name, self->fast_set), false, &id)))
+        return begin_unguessed(name, self);
     tim_thread_release(self, state);
-    return TIM_LIKELY(opened) ? id : begin_in_full(name);
+    return id;
 }
 
 uint64_t timemory_get_begin_record(const char *name)
@@ -286,24 +314,40 @@ static TIM_NOINLINE void begin_bundle_in_full(struct timemory_bundle *bundle,
     tim_core()->bundle_begin(bundle, type, label);
 }
 
-static TIM_NOINLINE void begin_running_bundle(struct timemory_bundle *bundle,
-                                              struct timemory_bundle_type *type, const char *label)
+static TIM_NOINLINE void begin_bundle_unguessed(struct timemory_bundle *bundle,
+                                                struct timemory_bundle_type *type,
+                                                const char *label, uint64_t fast)
 {
     struct tim_bundle *inside = (struct tim_bundle *) bundle;
     struct tim_thread *self = tim_local.self;
-    uint64_t fast = TIM_LOAD(inside->plan->fast);
-    uint32_t state = TIM_LIKELY(label && self->can_inline) ? tim_thread_try_claim(self) : 0;
-    if (TIM_LIKELY(state)) {
-        struct tim_node *node = TIM_LIKELY(fast >> 32 == state)
-                                    ? open_record(self, label, (uint32_t) fast, &inside->record)
-                                    : NULL;
-        tim_thread_release(self, state);
-        if (TIM_LIKELY(node)) {
-            inside->label = node->label;
-            return;
-        }
+    struct tim_node *node =
+        fast >> 32 == self->ready_state ? find_by_name(self, label, (uint32_t) fast) : NULL;
+    bool opened = open_record(self, node, true, &inside->record);
+    tim_thread_leave(self);
+    if (TIM_LIKELY(opened))
+        inside->label = node->label;
+    else
+        begin_bundle_in_full(bundle, type, label);
+}
+
+static TIM_NOINLINE void begin_running_bundle(struct timemory_bundle *bundle,
+                                              struct timemory_bundle_type *type, const char *label,
+                                              uint64_t fast)
+{
+    struct tim_bundle *inside = (struct tim_bundle *) bundle;
+    struct tim_thread *self = tim_local.self;
+    uint32_t state;
+    if (TIM_UNLIKELY(!label || !self->can_inline || !(state = tim_thread_try_claim(self)))) {
+        begin_bundle_in_full(bundle, type, label);
+        return;
     }
-    begin_bundle_in_full(bundle, type, label);
+    struct tim_node *node = guess_by_name(self, label, (uint32_t) fast);
+    if (TIM_UNLIKELY(fast >> 32 != state || !open_record(self, node, false, &inside->record))) {
+        begin_bundle_unguessed(bundle, type, label, fast);
+        return;
+    }
+    inside->label = node->label;
+    tim_thread_release(self, state);
 }
 
 void timemory_bundle_begin(struct timemory_bundle *bundle, struct timemory_bundle_type *type,
@@ -316,7 +360,7 @@ void timemory_bundle_begin(struct timemory_bundle *bundle, struct timemory_bundl
     }
     *(struct tim_bundle *) bundle = (struct tim_bundle){ .plan = plan };
     if (!FIRST_IN_LINE(TIM_LOAD(tim_paused) | TIM_LOAD(*plan->tag_is_off)))
-        begin_running_bundle(bundle, type, label);
+        begin_running_bundle(bundle, type, label, TIM_LOAD(plan->fast));
 }
 
 static TIM_NOINLINE void end_bundle_in_full(struct timemory_bundle *bundle)

@@ -43,15 +43,37 @@ TIM_INLINE bool tim_fast_is_child(const struct tim_thread *self, const struct ti
     return node->parent == self->cursor && node->set == set;
 }
 
-/* For when the guess was wrong. `text` is not NULL. */
+/* The top bits of this product keep the rows of a table of names apart. */
+TIM_INLINE struct tim_index_entry *tim_fast_address_entry(const struct tim_thread *self,
+                                                          const char *text)
+{
+    uint64_t key = (uintptr_t) text + (uintptr_t) self->cursor * 9;
+    return &self->by_address[key * UINT64_C(0x9e3779b97f4a7c15) >> self->address_shift];
+}
+
+/* For when the first guess was wrong. `text` is not NULL. */
+TIM_INLINE struct tim_node *tim_fast_guess_again(const struct tim_thread *self, const char *text,
+                                                 uint32_t set)
+{
+    struct tim_index_entry entry = *tim_fast_address_entry(self, text);
+    return TIM_LIKELY(entry.node && tim_label_is(entry.label, text) &&
+                      tim_fast_is_child(self, entry.node, set))
+               ? entry.node
+               : NULL;
+}
+
 TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *text, uint32_t set)
 {
     size_t length = tim_cpu_text_length(text);
     for (size_t at = tim_node_hash(self->cursor, tim_hash_text(text, length));; at++) {
         struct tim_index_entry entry = self->index[at & self->index_mask];
-        if (TIM_LIKELY(!entry.node || (tim_fast_label_is(entry.label, text, length) &&
-                                       tim_fast_is_child(self, entry.node, set))))
+        if (TIM_UNLIKELY(!entry.node))
+            return NULL;
+        if (TIM_LIKELY(tim_fast_label_is(entry.label, text, length) &&
+                       tim_fast_is_child(self, entry.node, set))) {
+            *tim_fast_address_entry(self, text) = entry;
             return entry.node;
+        }
     }
 }
 

@@ -18,10 +18,33 @@ _Static_assert(offsetof(struct tim_node, set) == offsetof(struct tim_node_head, 
                        sizeof(struct tim_node_head) + TIM_NODE_SCRATCH,
                "a node does not match the format");
 
-static const struct tim_index_entry empty_index[1];
+/* Nothing is found in these, so nothing is written to them. */
+static const struct tim_index_entry empty_index[2];
+#define EMPTY_ADDRESS_SHIFT 63
+
+static void drop_addresses(struct tim_thread *self)
+{
+    if (self->by_address && self->by_address != empty_index)
+        tim_thread_memory_free(self->by_address,
+                               sizeof *self->by_address << (64 - self->address_shift));
+    self->by_address = (struct tim_index_entry *) empty_index;
+    self->address_shift = EMPTY_ADDRESS_SHIFT;
+}
+
+static bool resize_addresses(struct tim_thread *self, size_t size)
+{
+    struct tim_index_entry *entries = tim_thread_memory(size * sizeof *entries);
+    if (entries) {
+        drop_addresses(self);
+        self->by_address = entries;
+        self->address_shift = 1 + (unsigned) __builtin_clzll(size);
+    }
+    return self->by_address != empty_index;
+}
 
 void tim_node_drop_index(struct tim_thread *self)
 {
+    drop_addresses(self);
     if (self->index_mask)
         tim_thread_memory_free(self->index, (self->index_mask + 1) * sizeof *self->index);
     self->index = (struct tim_index_entry *) empty_index;
@@ -59,7 +82,8 @@ static bool reserve_index(struct tim_thread *self)
     if ((self->index_count + 1) * (size < LARGEST_SPARSE_INDEX ? SPARSE_LOAD : DENSE_LOAD) <= size)
         return true;
     size_t grown = TIM_MAX(2 * size, FIRST_INDEX_SIZE);
-    struct tim_index_entry *index = tim_thread_memory(grown * sizeof *index);
+    bool has_addresses = grown > LARGEST_SPARSE_INDEX || resize_addresses(self, grown / 2);
+    struct tim_index_entry *index = has_addresses ? tim_thread_memory(grown * sizeof *index) : NULL;
     if (!index) {
         tim_budget_exhaust();
         return self->index_count + 2 < size;

@@ -92,6 +92,10 @@ struct tim_thread {
     struct tim_index_entry *index; /* every node, by parent and label */
     size_t index_mask;
 
+    /* What each caller's buffer held last time. Only a guess, but one that needs no hashing. */
+    struct tim_index_entry *by_address;
+    unsigned address_shift;
+
     /* parent.c */
     struct tim_node *const *main_cursor;
     struct tim_node *const *main_inherited;
