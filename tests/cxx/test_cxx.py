@@ -136,6 +136,21 @@ def test_order_and_arguments_of_hooks(scenario):
     assert scenario("order").stderr == ""
 
 
+def test_measure_and_sample_reach_only_what_takes_their_arguments(scenario):
+    assert scenario("readings").stderr == ""
+
+
+def test_a_component_with_only_record_gets_its_other_calls(scenario):
+    assert totals(scenario("without_start"), "placed") == {"whole": 3, "whole/part": 1}
+
+
+def test_each_value_has_its_own_unit(scenario):
+    done = scenario("units")
+    table = (done.output / "cargo.txt").read_text()
+    assert re.search(r"way +\| km +\| +5\.000 .*load +\| t +\| +7\.000 ", table, re.S)
+    assert done.stderr == ""
+
+
 def test_a_failing_component_costs_only_its_own_laps(scenario):
     done = scenario("failures")
     assert "'thrower'" in done.stderr and "that name is taken" in done.stderr

@@ -8,6 +8,13 @@
 
 namespace tim
 {
+namespace detail
+{
+TIMEMORY_DEFINE_QUERY(std::string, name_of_value, join("_", T::label(), i), T::label_array()[i])
+TIMEMORY_DEFINE_QUERY(std::string, unit_of_value, T::get_display_unit(), T::display_unit_array()[i])
+TIMEMORY_DEFINE_QUERY(double, size_of_unit, double(T::get_unit()), double(T::unit_array()[i]))
+}
+
 namespace component
 {
 /* T hides the functions that it wants otherwise, and adds the operations that it needs. */
@@ -90,11 +97,15 @@ template <class T, class Value = int64_t> struct base : concepts::component {
     friend std::basic_ostream<Char> &operator<<(std::basic_ostream<Char> &out, const base &self)
     {
         accum_type total = self.accum;
-        std::string unit = T::get_display_unit();
-        detail::each_number(total, [&](unsigned, auto number) {
-            out << static_cast<double>(number) / static_cast<double>(T::get_unit()) << ' ';
+        detail::each_number(total, [&](unsigned i, auto number) {
+            detail::rank<1> best;
+            std::string unit = detail::unit_of_value<T>(best, i);
+            out << (i ? ", " : "") << static_cast<double>(number) / detail::size_of_unit<T>(best, i)
+                << ' ' << unit << (unit.empty() ? "" : " ")
+                << (std::is_arithmetic<Value>::value ? T::label()
+                                                     : detail::name_of_value<T>(best, i));
         });
-        return out << unit << (unit.empty() ? "" : " ") << T::label();
+        return std::is_void<Value>::value ? out << T::label() : out;
     }
 
     accum_type value{};

@@ -48,8 +48,9 @@ template <class Work> bool contained(Work work) noexcept
 template <class T> struct slot {
     alignas(T) unsigned char bytes[sizeof(T)];
     T *object; /* null if its constructor threw */
-    /* C++ arguments cannot go through the library, so a bundle leaves the whole call here. */
-    void (*typed_call)(T &, void *);
+    /* C++ arguments cannot go through the library, so a bundle leaves the whole call here. It says
+     * whether the object took them. */
+    bool (*typed_call)(T &, void *);
     void *closure;
 };
 
@@ -85,16 +86,23 @@ template <class T> struct hooks {
     static void start(timemory_instance *self) noexcept
     {
         refresh(self);
+        run(self, [&](common &object) {
+            object.value = numbers{};
+            if (is_extreme())
+                object.accum = numbers{};
+        });
+        tell_place(self);
+        operate<call::start>(self);
+    }
+
+    static void tell_place(timemory_instance *self) noexcept
+    {
         run(self, [&](T &object) {
             scope::config where(self->scope & TIMEMORY_SCOPE_FLAT,
                                 self->scope & TIMEMORY_SCOPE_TIMELINE);
-            static_cast<common &>(object).value = numbers{};
-            if (is_extreme())
-                static_cast<common &>(object).accum = numbers{};
             try_call(call::set_prefix{}, object, self->label);
             try_call(call::set_scope{}, object, where);
         });
-        operate<call::start>(self);
     }
 
     static void stop(timemory_instance *self) noexcept
@@ -106,20 +114,28 @@ template <class T> struct hooks {
         });
     }
 
-    template <class Call> static void operate(timemory_instance *self) noexcept
+    /* For a lap that the library has worked out from record(). */
+    static void tell_lap(timemory_instance *self) noexcept
     {
         run(self, [&](T &object) {
-            if (slot_of(self).typed_call)
-                slot_of(self).typed_call(object, slot_of(self).closure);
-            else
-                try_call(Call{}, object);
+            static_cast<common &>(object).value = read_numbers<numbers>(self->value);
+            add_secondary_rows(object, self, rank<1>{});
         });
     }
 
+    template <class Call> static void operate(timemory_instance *self) noexcept
+    {
+        run(self, [&](T &object) { invoke<Call>(object, self); });
+    }
+
+    /* The library makes `value` the total, which must survive a call that is not for T. */
     template <class Call> static void take_reading(timemory_instance *self) noexcept
     {
-        operate<Call>(self);
-        run(self, [&](common &object) { write_numbers(object.value, self->value); });
+        write_numbers(read_numbers<numbers>(self->total), self->value);
+        run(self, [&](T &object) {
+            if (invoke<Call>(object, self))
+                write_numbers(static_cast<common &>(object).value, self->value);
+        });
     }
 
     template <class Own = T>
@@ -136,6 +152,13 @@ template <class T> struct hooks {
     }
 
 private:
+    template <class Call> static bool invoke(T &object, timemory_instance *self)
+    {
+        const slot<T> &state = slot_of(self);
+        return state.typed_call ? state.typed_call(object, state.closure)
+                                : try_call(Call{}, object);
+    }
+
     template <class Work> static void run(timemory_instance *self, Work work) noexcept
     {
         T *object = slot_of(self).object;

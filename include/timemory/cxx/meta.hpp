@@ -24,6 +24,17 @@
         }                                                                                \
     }
 
+/* `name`<T>(rank<1>{}, ...) is the expression where T supports it, and otherwise the fallback. */
+#define TIMEMORY_DEFINE_QUERY(result, name, fallback, ...)                                       \
+    template <class T> auto name(rank<1>, unsigned i = 0)->decltype(void(__VA_ARGS__), result()) \
+    {                                                                                            \
+        return static_cast<void>(i), __VA_ARGS__;                                                \
+    }                                                                                            \
+    template <class T> result name(rank<0>, unsigned i = 0)                                      \
+    {                                                                                            \
+        return static_cast<void>(i), fallback;                                                   \
+    }
+
 namespace tim
 {
 namespace detail

@@ -34,7 +34,7 @@ template <class T, class Function> void leave_call(timemory_bundle *bundle, Func
         own.slot_of(self).typed_call = nullptr;
         if (function)
             own.slot_of(self).typed_call = [](auto &object, void *closure) {
-                (*static_cast<Function *>(closure))(object);
+                return (*static_cast<Function *>(closure))(object);
             };
     });
 }
@@ -44,9 +44,9 @@ void with_typed_call(timemory_bundle *bundle, Run run, Arguments &...arguments)
 {
     auto typed = [&](auto &object) {
         /* A member starts and stops even if it has no use for the arguments. */
-        if (!try_call(Call{}, object, arguments...) &&
-            (std::is_same<Call, call::start>::value || std::is_same<Call, call::stop>::value))
-            try_call(Call{}, object);
+        bool always =
+            std::is_same<Call, call::start>::value || std::is_same<Call, call::stop>::value;
+        return try_call(Call{}, object, arguments...) || (always && try_call(Call{}, object));
     };
     auto list = to_arguments(arguments...);
     if (sizeof...(Arguments) > 0)

@@ -14,16 +14,6 @@ auto test_own(rank<1>) -> decltype(void(std::declval<typename T::accum_type>()),
 template <class T> false_type test_own(rank<0>);
 template <class T> using is_own = decltype(test_own<T>(rank<1>{}));
 
-/* `name`<T>(rank<1>{}, ...) is the expression where T supports it, and otherwise the fallback. */
-#define TIMEMORY_DEFINE_QUERY(result, name, fallback, ...)                                       \
-    template <class T> auto name(rank<1>, unsigned i = 0)->decltype(void(__VA_ARGS__), result()) \
-    {                                                                                            \
-        return static_cast<void>(i), __VA_ARGS__;                                                \
-    }                                                                                            \
-    template <class T> result name(rank<0>, unsigned i = 0)                                      \
-    {                                                                                            \
-        return static_cast<void>(i), fallback;                                                   \
-    }
 #define TIMEMORY_DEFINE_LIFE_QUERY(name)                                                   \
     template <class T> auto name(rank<1>)->decltype(void(T::name()), timemory_life_hook()) \
     {                                                                                      \
@@ -34,14 +24,12 @@ template <class T> using is_own = decltype(test_own<T>(rank<1>{}));
         return nullptr;                                                                    \
     }
 
-TIMEMORY_DEFINE_QUERY(std::string, name_of_value, join("_", T::label(), i), T::label_array()[i])
-TIMEMORY_DEFINE_QUERY(std::string, unit_of_value, T::get_display_unit(), T::display_unit_array()[i])
-TIMEMORY_DEFINE_QUERY(double, size_of_unit, double(T::get_unit()), double(T::unit_array()[i]))
+TIMEMORY_DEFINE_QUERY(bool, has_sample, false, sizeof(&T::sample) > 0)
+TIMEMORY_DEFINE_QUERY(bool, has_measure, false, sizeof(&T::measure) > 0)
 TIMEMORY_DEFINE_LIFE_QUERY(global_init)
 TIMEMORY_DEFINE_LIFE_QUERY(thread_init)
 TIMEMORY_DEFINE_LIFE_QUERY(thread_finalize)
 TIMEMORY_DEFINE_LIFE_QUERY(global_finalize)
-#undef TIMEMORY_DEFINE_QUERY
 #undef TIMEMORY_DEFINE_LIFE_QUERY
 
 template <class T> constexpr uint32_t report_flags()
@@ -92,14 +80,20 @@ template <class T> void add_behaviour(timemory_component &component, true_type /
         can_call<call::stop, T>::value) {
         operations[TIMEMORY_START] = run::start;
         operations[TIMEMORY_STOP] = run::stop;
+    } else {
+        component.assemble = run::tell_place;
+        component.derive = run::tell_lap;
     }
     operations[TIMEMORY_STORE] = run::template operate<call::store>;
     operations[TIMEMORY_AUDIT] = run::template operate<call::audit>;
     operations[TIMEMORY_MARK_BEGIN] = run::template operate<call::mark_begin>;
     operations[TIMEMORY_MARK_END] = run::template operate<call::mark_end>;
-    if (can_call<call::sample, T>::value)
+    /* Without these hooks, the library takes the reading from record(). */
+    if (!operations[TIMEMORY_RECORD] || can_call<call::sample, T>::value ||
+        has_sample<T>(rank<1>{}))
         operations[TIMEMORY_SAMPLE] = run::template take_reading<call::sample>;
-    if (can_call<call::measure, T>::value)
+    if (!operations[TIMEMORY_RECORD] || can_call<call::measure, T>::value ||
+        has_measure<T>(rank<1>{}))
         operations[TIMEMORY_MEASURE] = run::template take_reading<call::measure>;
     component.global_init = global_init<T>(rank<1>{});
     component.thread_init = thread_init<T>(rank<1>{});

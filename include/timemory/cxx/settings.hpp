@@ -65,6 +65,11 @@ public:
     {
         return get() != T(other);
     }
+    template <class Other, class Own = T, only_if<std::is_class<Own>::value> = 0>
+    T operator+(const Other &right) const
+    {
+        return get() + right;
+    }
     template <class Char>
     friend std::basic_ostream<Char> &operator<<(std::basic_ostream<Char> &out, const setting &self)
     {
@@ -107,6 +112,11 @@ private:
 
     const char *name;
 };
+
+inline std::string operator+(const std::string &left, const setting<std::string> &right)
+{
+    return left + right.get();
+}
 }
 
 struct settings {

@@ -1,5 +1,6 @@
 /* Components derived from tim::component::base. */
 #include <map>
+#include <sstream>
 #include <thread>
 
 #include <timemory/timemory.hpp>
@@ -103,6 +104,8 @@ struct traffic : base<traffic, std::array<uint64_t, 2>> {
 static void values()
 {
     tim::settings::timing_units() = "usec";
+    EXPECT("in " + tim::settings::timing_units() == "in usec");
+    EXPECT(tim::settings::timing_units() + "s" == "usecs");
     tim::lightweight_tuple<ticks, only_value, only_record, largest_step> light("light");
     tim::component_tuple<ticks, only_value, only_record> stored("stored");
     const ticks *held = stored.get<ticks>();
@@ -159,6 +162,91 @@ static void order()
     EXPECT(events == "init init x0! x1! stop1 stop0 x0 stop0 ");
 }
 
+struct gauge : base<gauge> {
+    static int64_t record()
+    {
+        return counter;
+    }
+    void measure(int level)
+    {
+        value = level;
+    }
+    void sample()
+    {
+        value = 9;
+    }
+    void start()
+    {
+    }
+    void stop()
+    {
+        accum += (value = 2);
+    }
+};
+
+static void readings()
+{
+    tim::lightweight_tuple<gauge> light("light");
+    EXPECT(light.start().stop().start().stop().sample("not for it").get<gauge>()->load() == 4);
+    EXPECT(light.measure(7).get<gauge>()->load() == 7);
+    EXPECT(light.sample().get<gauge>()->load() == 9);
+}
+
+struct cargo : base<cargo, std::array<double, 2>> {
+    static std::array<const char *, 2> label_array()
+    {
+        return { { "way", "load" } };
+    }
+    static std::array<const char *, 2> display_unit_array()
+    {
+        return { { "km", "t" } };
+    }
+    static std::array<double, 2> unit_array()
+    {
+        return { { 1e3, 1e6 } };
+    }
+    void stop()
+    {
+        accum[0] += 5e3;
+        accum[1] += 7e6;
+    }
+};
+
+static void units()
+{
+    tim::settings::mpi_thread_type() = "single";
+    tim::component_tuple<cargo> trip("trip");
+    std::ostringstream text;
+    text << *trip.start().stop().get<cargo>();
+    EXPECT(text.str() == "5 km way, 7 t load");
+}
+
+struct placed : base<placed> {
+    static int64_t record()
+    {
+        return counter;
+    }
+    static void set_prefix(const char *label)
+    {
+        events += label;
+    }
+    static void set_scope(tim::scope::config where)
+    {
+        events += where.is_flat() ? " flat" : " tree";
+    }
+    static std::map<std::string, int64_t> get_secondary()
+    {
+        return { { "part", 1 } };
+    }
+};
+
+static void without_start()
+{
+    tim::auto_tuple<placed> whole("whole", tim::scope::tree{});
+    counter += 3;
+    EXPECT(whole.stop().get<placed>()->get_value() == 3 && events == "whole tree");
+}
+
 struct thrower : base<thrower> {
     void stop()
     {
@@ -182,7 +270,7 @@ static void failures()
 {
     tim::component_tuple<thrower, impostor, only_value> mixed("mixed");
     CHECK(mixed.start().stop().get<impostor>()->load() == 0);
-}
+} /* NOLINT(clang-analyzer-core.StackAddressEscape): only with the quirk stop_last_bundle */
 
 static void work()
 {
@@ -198,4 +286,5 @@ static void threads()
         one.join();
 }
 
-SCENARIO_MAIN(SCENARIO(values), SCENARIO(order), SCENARIO(failures), SCENARIO(threads))
+SCENARIO_MAIN(SCENARIO(values), SCENARIO(order), SCENARIO(readings), SCENARIO(units),
+              SCENARIO(without_start), SCENARIO(failures), SCENARIO(threads))
