@@ -97,6 +97,8 @@ static int emit_chunks(struct tim_emitter *out, struct tim_scan *scan,
                        struct tim_file_header *header)
 {
     TIM_ARRAY(char) chunk = { .count = sizeof(struct tim_chunk) };
+    if (!tim_array_grow(&chunk.items, &chunk.bytes, CHUNK_TARGET))
+        return -ENOMEM;
     uint32_t tree = 0;
     int result = 0;
     while (!out->error && tim_scan_next(scan)) {

@@ -234,6 +234,12 @@ static void add_to_total(struct tim_instance *instance, uint32_t index,
     *total = tim_number_from_real(tim_type_of(value), sums.per > 0 ? sums.amount / sums.per : 0);
 }
 
+/* A clock's reading at one instant means nothing, and a ratio has none. */
+static bool can_be_sampled(const struct timemory_value *value)
+{
+    return value->quantity != TIMEMORY_QUANTITY_TIME && value->rule != TIMEMORY_RULE_RATIO;
+}
+
 bool tim_instance_count_lap(struct tim_instance *instance)
 {
     const struct timemory_component *component = instance->shown.component;
@@ -254,7 +260,9 @@ bool tim_instance_count_lap(struct tim_instance *instance)
             tim_instance_ratio_parts(instance, i, parts);
             sums = (struct tim_sums){ (double) parts[0], (double) parts[1] };
         }
-        add_to_total(instance, i, lap, sums);
+        /* A change must not be added to a total that is a reading. */
+        if (!instance->has_sample || !can_be_sampled(&component->values[i]))
+            add_to_total(instance, i, lap, sums);
     }
     instance->shown.laps++;
     return true;
@@ -318,9 +326,11 @@ static void keep_reading(struct tim_instance *instance, bool is_sample)
     const struct timemory_component *component = instance->shown.component;
     if (!record(instance, no_arguments))
         return;
-    bool merges = is_sample && (instance->has_sample || instance->shown.laps > 0);
+    bool merges = is_sample && instance->has_sample;
     for (uint32_t i = 0; i < component->value_count; i++) {
         const struct timemory_value *value = &component->values[i];
+        if (is_sample && !can_be_sampled(value))
+            continue;
         bool is_extreme = value->merge == TIMEMORY_MERGE_MAX || value->merge == TIMEMORY_MERGE_MIN;
         uint32_t rule = is_extreme                                    ? value->merge
                         : value->quantity == TIMEMORY_QUANTITY_MEMORY ? TIMEMORY_MERGE_MAX

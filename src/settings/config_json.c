@@ -10,12 +10,20 @@
 /* jansson recurses, and the thread's stack may be small. */
 #define DEEPEST 64
 
-#define FUNCTIONS(X)                                                                               \
-    X(json_loads)                                                                                  \
-    X(json_delete)                                                                                 \
-    X(json_object_get)                                                                             \
-    X(json_object_iter) X(json_object_iter_next) X(json_object_iter_key) X(json_object_iter_value) \
-        X(json_string_value) X(json_real_value) X(json_array_size) X(json_array_get)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(json_loads) \
+    X(json_delete) \
+    X(json_object_get) \
+    X(json_object_iter) \
+    X(json_object_iter_next) \
+    X(json_object_iter_key) \
+    X(json_object_iter_value) \
+    X(json_string_value) \
+    X(json_real_value) \
+    X(json_array_size) \
+    X(json_array_get)
+/* clang-format on */
 
 struct jansson {
     FUNCTIONS(TIM_FUNCTION_POINTER)

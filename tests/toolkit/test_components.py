@@ -227,3 +227,7 @@ def test_a_lap_in_which_a_hook_forks_is_the_parents(act, hook):
     assert sorted((row["component"], row["count"], row["open"]) for row in rows) == [
         (component, count, 0) for component in ("forker", "wall_clock") for count in (10, 60)
     ]
+
+
+def test_a_sample_spoils_neither_a_clock_nor_its_own_maximum(act):
+    assert act("sampled_while_running").stderr == ""

@@ -443,6 +443,26 @@ static void fork_in_hook(void)
     CHECK(forked == 0 || (waitpid(forked, &status, 0) == forked && status == 0));
 }
 
+static void sampled_while_running(void)
+{
+    ADD(.name = "gauge", .read = read_level, VALUES({ .quantity = TIMEMORY_QUANTITY_MEMORY }));
+    static struct timemory_bundle_type type =
+        TIMEMORY_BUNDLE_TYPE_WITH("wall_clock, gauge", NULL, TIMEMORY_LIGHTWEIGHT);
+    struct timemory_bundle bundle;
+    timemory_bundle_init(&bundle, &type, "sampled");
+    int64_t laps_ns = 0;
+    for (int round = 1; round <= 2; round++) {
+        timemory_bundle_start(&bundle);
+        level = 1000 * round;
+        timemory_bundle_apply(&bundle, TIMEMORY_SAMPLE, NULL, 0);
+        timemory_bundle_stop(&bundle);
+        laps_ns += timemory_bundle_member(&bundle, "wall_clock")->value->integer;
+    }
+    CHECK(timemory_bundle_member(&bundle, "wall_clock")->total->integer == laps_ns);
+    CHECK(timemory_bundle_member(&bundle, "gauge")->total->integer == 2000);
+    timemory_bundle_destroy(&bundle);
+}
+
 static void odd_text(void)
 {
     const char *text = scenario_arguments[0];
@@ -463,5 +483,5 @@ SCENARIO_MAIN(SCENARIO(shapes), SCENARIO(huge), SCENARIO(merges), SCENARIO(share
               SCENARIO(priorities), SCENARIO(hooked_operations), SCENARIO(default_operations),
               SCENARIO(life), SCENARIO(racing_first_use), SCENARIO(derived), SCENARIO(secondary),
               SCENARIO(flagged), SCENARIO(failing), SCENARIO(markers_in_hooks),
-              SCENARIO(exit_in_hook), SCENARIO(fork_in_hook), SCENARIO(odd_text),
-              SCENARIO(registered_late))
+              SCENARIO(exit_in_hook), SCENARIO(fork_in_hook), SCENARIO(sampled_while_running),
+              SCENARIO(odd_text), SCENARIO(registered_late))
