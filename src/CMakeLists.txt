@@ -1,12 +1,13 @@
 include(${PROJECT_SOURCE_DIR}/cmake/registry.cmake)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
-foreach(folder os base settings profile components record report api cli)
+foreach(folder os base settings profile components record intercept report api cli)
     file(GLOB ${folder}_sources CONFIGURE_DEPENDS ${folder}/*.c)
 endforeach()
 file(GLOB format_sources CONFIGURE_DEPENDS report/formats/*.c)
 
 timemory_generate_registry(components.def timemory_component ${components_sources})
+timemory_generate_registry(sources.def tim_source ${intercept_sources})
 timemory_generate_registry(formats.def tim_format ${format_sources})
 timemory_generate_registry(subcommands.def tim_subcommand ${cli_sources})
 
@@ -35,7 +36,7 @@ target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads $
 # Compiled once, for the libraries, the command and the unit tests.
 add_library(tim-common OBJECT ${os_sources} ${base_sources} ${settings_sources} ${profile_sources}
     ${components_sources} ${report_sources})
-add_library(tim-recorder OBJECT ${record_sources} ${api_sources})
+add_library(tim-recorder OBJECT ${record_sources} ${intercept_sources} ${api_sources})
 target_link_libraries(tim-common PRIVATE tim-internal)
 target_link_libraries(tim-recorder PRIVATE tim-internal)
 

@@ -4,6 +4,8 @@
 #include "os/fork.h"
 #include "os/objects.h"
 #include "record/frames.h"
+#include "record/recorder.h"
+#include "record/source.h"
 #include "settings/launch.h"
 
 #define NOTE_NAME "timemory"
@@ -111,6 +113,8 @@ __attribute__((constructor(101))) static void load(void)
     tim_fork_epoch();
     tim_launch_time();
     tim_threads_prepare();
+    if (tim_sources_are_in_environment())
+        tim_recorder_start();
 }
 
 /* This runs after the program's exit handlers and its own destructors, so their regions count. */

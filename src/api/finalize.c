@@ -12,6 +12,7 @@
 #include "record/life.h"
 #include "record/location.h"
 #include "record/recorder.h"
+#include "record/source.h"
 #include "record/thread.h"
 #include "report/views.h"
 #include "settings/paths.h"
@@ -97,6 +98,7 @@ static int write_views(const char *directory, bool components, bool at_exit)
 static void finish(bool at_exit)
 {
     tim_recorder_start();
+    tim_sources_finish();
     tim_thread_end_regions();
     tim_recorder_close();
     tim_life_end_process();

@@ -9,6 +9,7 @@
 #include "os/lock.h"
 #include "record/budget.h"
 #include "record/checkpoint.h"
+#include "record/source.h"
 #include "record/store.h"
 #include "record/ticks.h"
 #include "settings/settings.h"
@@ -67,6 +68,7 @@ void tim_recorder_apply_settings(void)
     tim_plugins_load();
     apply_settings();
     tim_checkpoints_start();
+    tim_sources_follow_settings();
 }
 
 void tim_recorder_start(void)
@@ -84,6 +86,7 @@ void tim_recorder_start(void)
         TIM_PUBLISH(started, true);
     }
     tim_unlock();
+    tim_sources_follow_settings();
 }
 
 bool tim_recorder_is_started(void)

@@ -11,8 +11,9 @@ MAY_USE = {
     "profile": ["base"],
     "components": ["settings"],
     "record": ["components", "profile"],
+    "intercept": ["record"],
     "report": ["profile", "settings"],
-    "api": ["record", "report"],
+    "api": ["intercept", "report"],
     "cli": ["report", "components"],
 }
 

@@ -1,0 +1,30 @@
+/* A call whose end we catch without knowing the function's signature.
+ *
+ * A hook's `before` and `after` run with the thread claimed and with errno saved, also while
+ * collection is paused. The thread is not claimed in between, so the function may call back into
+ * markers and other hooks. Calls are passed on unseen while the thread is busy or suppressed, in a
+ * vfork child, and after finalization; then `after` may be left out too. It may also come much
+ * later than the call's end, with a NULL result, or in a forked child. */
+#ifndef TIM_INTERCEPT_CALL_H
+#define TIM_INTERCEPT_CALL_H
+
+#include "intercept/hook.h"
+
+struct tim_call {
+    /* Unwinders read these two, through the register whose own value is in `saved_register`. */
+    void *return_address;
+    uintptr_t saved_register;
+
+    struct tim_link *link;
+    uintptr_t stack; /* where the return address was */
+    struct tim_thread *owner;
+    struct tim_call *outer;       /* the call that was innermost before, or the next in a list */
+    struct tim_call *tail_caller; /* a call that jumped here, and so ends with this one */
+    uint16_t tail_calls;
+    uint8_t state;
+    uint8_t has_returned; /* without its owner's knowing: on another thread, or while that was busy */
+
+    uint64_t words[8]; /* from `before` to `after` */
+};
+
+#endif

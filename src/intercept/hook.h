@@ -1,0 +1,88 @@
+/* Hooks on the calls that go through the dynamic linker, in every object that is or will be loaded
+ * and through dlsym. A hook stays for good; to switch one off, let it pass calls on. */
+#ifndef TIM_INTERCEPT_HOOK_H
+#define TIM_INTERCEPT_HOOK_H
+
+#include "os/compiler.h"
+
+struct tim_call;
+struct tim_thread;
+
+enum tim_hook_kind {
+    /* `function` takes five uintptr_t or pointers and then the link. For functions that have no
+     * other arguments than up to five of those. It costs two jumps. */
+    TIM_HOOK_INTEGERS,
+    /* `function` has the signature of what it replaces, and begins with tim_link_take. */
+    TIM_HOOK_TYPED,
+    /* `before` and `after` run around the call, which may be variadic, throw or be cancelled, but
+     * must not pass wide vectors or return a long double. See call.h. */
+    TIM_HOOK_AROUND,
+    /* The call is a region named after the function, whatever its signature. */
+    TIM_HOOK_REGION,
+    /* As TIM_HOOK_INTEGERS where `wants` says so. Otherwise the call goes on with its own return
+     * address, by which the dynamic loader tells who is asking. */
+    TIM_HOOK_SOMETIMES,
+};
+
+/* Its memory must last. */
+struct tim_hook {
+    const char *symbol; /* as the linker spells it; NULL if `matches` decides */
+    /* Runs under tim_lock, inside the dynamic loader. */
+    bool (*matches)(const char *symbol);
+    enum tim_hook_kind kind;
+    int priority; /* the higher is entered first, and among equals the one added last */
+    void (*function)(void);
+    bool (*wants)(const uintptr_t *arguments);
+    /* Returns whether `after` is to run. `arguments` are the six integer registers. */
+    bool (*before)(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments);
+    /* `result` is the integer register, or NULL if the call was left by an exception or a jump. */
+    void (*after)(struct tim_thread *self, struct tim_call *call, const uintptr_t *result);
+};
+
+/* Our own hooks lie beneath those of programs, and see the call that is really made. */
+enum {
+    TIM_PRIORITY_REGION = -2000000000,
+    TIM_PRIORITY_COUNTING = TIM_PRIORITY_REGION - 1,
+    TIM_PRIORITY_PROCESS = TIM_PRIORITY_REGION - 2,
+    TIM_PRIORITY_ENGINE = TIM_PRIORITY_REGION - 3,
+};
+
+/* One hook on one definition of a symbol. Versions of a symbol, and libraries that export the same
+ * name, have their own links, so that each caller reaches what it would have without us. */
+struct tim_link {
+    void (*entry)(void);
+    void *const *onward;
+    void *note; /* for the hook's own use; NULL at first */
+    const struct tim_hook *hook;
+    const char *symbol;
+    struct tim_link *next;
+    void *stub;
+};
+
+/* What to call in order to go on: the next hook, or the function itself. */
+TIM_INLINE void *tim_link_original(const struct tim_link *link)
+{
+    return TIM_ACQUIRE(*TIM_ACQUIRE(link->onward));
+}
+
+/* The link through which a TIM_HOOK_TYPED function was entered. Call it once for each entry. NULL
+ * if the function was called directly. */
+struct tim_link *tim_link_take(const struct tim_hook *hook);
+
+/* Takes effect at the next tim_hooks_apply. False without memory. */
+bool tim_hooks_add(const struct tim_hook *hook);
+/* Rewrites the tables of the objects that are loaded; after the first call, later ones follow by
+ * themselves. Enters the dynamic loader, so not under tim_lock nor in a signal handler. False,
+ * after a warning, where calls cannot be intercepted at all. */
+bool tim_hooks_apply(void);
+/* Catches up with newly loaded objects, if tim_hooks_apply was ever called. */
+void tim_hooks_follow_loader(void);
+
+/* Why no wrapper can stand around this function, or NULL if one can. */
+const char *tim_hook_hazard(const char *symbol);
+
+/* While this is above zero, the thread's calls are our own and no hook should count them. Hooks of
+ * the kinds AROUND and REGION pass by themselves. */
+extern TIM_HIDDEN TIM_THREAD_LOCAL unsigned tim_hooks_suppressed;
+
+#endif

@@ -1,0 +1,23 @@
+/* A source of events other than markers, which settings switch on. The build lists every
+ * `const struct tim_source` that the folders above this one define. */
+#ifndef TIM_RECORD_SOURCE_H
+#define TIM_RECORD_SOURCE_H
+
+#include <stdbool.h>
+
+struct tim_source {
+    /* With this in the environment, the recorder starts when the library is loaded: the program
+     * may have no marker that would start it. */
+    const char *variable;
+    /* After the settings were read or have changed. Any thread, possibly several at once and
+     * possibly claimed, but not under tim_lock. */
+    void (*follow_settings)(void);
+    /* At finalization, while the recorder still records. May be NULL. */
+    void (*finish)(void);
+};
+
+bool tim_sources_are_in_environment(void);
+void tim_sources_follow_settings(void);
+void tim_sources_finish(void);
+
+#endif
