@@ -1,4 +1,4 @@
-/* The exported timemory_ functions, other than those in hot.c. */
+/* The exported timemory_ functions, other than those in hot_*.c. */
 #include <errno.h>
 
 #include "api/core.h"

@@ -1,4 +1,4 @@
-/* The exported functions of the toolkit, other than those in hot.c. */
+/* The exported functions of the toolkit, other than those in hot_*.c. */
 #include "api/core.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a definition */
