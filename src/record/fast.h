@@ -65,38 +65,38 @@ TIM_INLINE struct tim_node *tim_fast_guess_again(const struct tim_thread *self, 
 TIM_INLINE struct tim_node *tim_fast_find(struct tim_thread *self, const char *text, uint32_t set)
 {
     size_t length = tim_cpu_text_length(text);
-    for (size_t at = tim_node_hash(self->cursor, tim_hash_text(text, length));; at++) {
-        struct tim_index_entry entry = self->index[at & self->index_mask];
-        if (TIM_UNLIKELY(!entry.node))
-            return NULL;
+    struct tim_index_entry entry;
+    TIM_FOR_CANDIDATES(entry, self, self->cursor, tim_hash_text(text, length)) {
         if (TIM_LIKELY(tim_fast_label_is(entry.label, text, length) &&
                        tim_fast_is_child(self, entry.node, set))) {
             *tim_fast_address_entry(self, text) = entry;
             return entry.node;
         }
     }
+    return NULL;
 }
 
 TIM_INLINE struct tim_node *tim_fast_find_span(struct tim_thread *self, const char *text,
                                                size_t length)
 {
-    for (size_t at = tim_node_hash(self->cursor, tim_hash_text(text, length));; at++) {
-        struct tim_index_entry entry = self->index[at & self->index_mask];
-        if (TIM_LIKELY(!entry.node || (tim_label_is_span(entry.label, text, length) &&
-                                       tim_fast_is_child(self, entry.node, self->fast_set))))
+    struct tim_index_entry entry;
+    TIM_FOR_CANDIDATES(entry, self, self->cursor, tim_hash_text(text, length)) {
+        if (TIM_LIKELY(tim_label_is_span(entry.label, text, length) &&
+                       tim_fast_is_child(self, entry.node, self->fast_set)))
             return entry.node;
     }
+    return NULL;
 }
 
 TIM_INLINE struct tim_node *tim_fast_find_label(struct tim_thread *self,
                                                 const struct tim_label *label)
 {
-    for (size_t at = tim_node_hash(self->cursor, label->hash);; at++) {
-        struct tim_index_entry entry = self->index[at & self->index_mask];
-        if (TIM_LIKELY(!entry.node || (entry.label == label &&
-                                       tim_fast_is_child(self, entry.node, self->fast_set))))
+    struct tim_index_entry entry;
+    TIM_FOR_CANDIDATES(entry, self, self->cursor, label->hash) {
+        if (TIM_LIKELY(entry.label == label && tim_fast_is_child(self, entry.node, self->fast_set)))
             return entry.node;
     }
+    return NULL;
 }
 
 TIM_INLINE bool tim_fast_open(struct tim_thread *self, struct tim_node *node, enum tim_kind kind,

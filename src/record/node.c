@@ -142,13 +142,14 @@ static struct tim_node *create(struct tim_thread *self, struct tim_node *parent,
 struct tim_node *tim_node_find(const struct tim_thread *self, const struct tim_node *parent,
                                const struct tim_name *name, const struct tim_set *set)
 {
-    for (size_t at = tim_node_hash(parent, name->hash);; at++) {
-        struct tim_index_entry entry = self->index[at & self->index_mask];
-        if (!entry.node || (entry.label->hash == name->hash && entry.node->parent == parent &&
-                            entry.node->set == set->id && entry.label->length == name->length &&
-                            memcmp(entry.label->text, name->text, name->length) == 0))
+    struct tim_index_entry entry;
+    TIM_FOR_CANDIDATES(entry, self, parent, name->hash) {
+        if (entry.label->hash == name->hash && entry.node->parent == parent &&
+            entry.node->set == set->id && entry.label->length == name->length &&
+            memcmp(entry.label->text, name->text, name->length) == 0)
             return entry.node;
     }
+    return NULL;
 }
 
 /* Asking costs as much as making a node, and no vfork fits between two nodes made in a hurry. */

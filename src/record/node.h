@@ -9,6 +9,11 @@ TIM_INLINE size_t tim_node_hash(const struct tim_node *parent, uint64_t name_has
     return name_hash + ((uintptr_t) parent * UINT64_C(0x9e3779b97f4a7c15) >> 32);
 }
 
+/* Sets `entry` to each entry of the index that may be the child of `parent` with this hash. */
+#define TIM_FOR_CANDIDATES(entry, self, parent, name_hash) \
+    for (size_t at_ = tim_node_hash(parent, name_hash);    \
+         TIM_LIKELY(((entry) = (self)->index[at_ & (self)->index_mask]).node); at_++)
+
 /* Frees the table that finds nodes. One that is entered again is then made again. */
 void tim_node_drop_index(struct tim_thread *self);
 /* Forgets the tree, and starts an empty one that is not in the profile yet. */
