@@ -41,6 +41,13 @@ static inline void tim_selection_join(struct tim_selection *selection,
         selection->bits[i] |= other->bits[i];
 }
 
+static inline void tim_selection_subtract(struct tim_selection *selection,
+                                          const struct tim_selection *other)
+{
+    for (size_t i = 0; i < TIM_MAX_COMPONENTS / 64; i++)
+        selection->bits[i] &= ~other->bits[i];
+}
+
 /* The first member from `number` up, or -1:
  *     for (int n = tim_selection_next(s, 0); n >= 0; n = tim_selection_next(s, n + 1)) */
 static inline int tim_selection_next(const struct tim_selection *selection, int number)

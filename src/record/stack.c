@@ -160,9 +160,10 @@ void tim_stack_edit_top(struct tim_thread *self, const struct tim_selection *sel
     if (!top || !has_bottom(self))
         return;
     struct tim_selection edited = top->selection;
-    for (size_t i = 0; i < TIM_COUNT_OF(edited.bits); i++)
-        edited.bits[i] =
-            add ? edited.bits[i] | selection->bits[i] : edited.bits[i] & ~selection->bits[i];
+    if (add)
+        tim_selection_join(&edited, selection);
+    else
+        tim_selection_subtract(&edited, selection);
     TIM_PUBLISH(self->stack[self->stack_depth - 1], (uintptr_t) tim_lineup_of(&edited));
     tim_stack_forget_set(self);
 }
