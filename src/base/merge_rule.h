@@ -4,6 +4,10 @@
 
 #include <timemory/component.h>
 
+/* A flag for our own components, stored in profiles: the laps are events below the regions
+ * (record/charge.h), and each row includes those of all rows below it. */
+#define TIM_SUMS_UPWARDS (1U << 30)
+
 static inline uint32_t tim_type_of(const struct timemory_value *value)
 {
     return value->rule == TIMEMORY_RULE_RATIO ? (uint32_t) TIMEMORY_TYPE_REAL : value->type;

@@ -133,6 +133,8 @@ struct tim_component_record {
 
 /* Beside those of enum timemory_scope: one node, whatever the components would like. */
 #define TIM_SCOPE_OVERFLOW (1U << 2)
+/* The scope of nodes whose laps are events, not regions. */
+#define TIM_SCOPE_CHARGED (1U << 3)
 
 /* What a node measures, and how. */
 struct tim_set_record {

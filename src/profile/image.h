@@ -27,6 +27,7 @@ struct tim_image_node {
     uint32_t tree;
     uint32_t running; /* index into the image's `running`; entry 0 is all zero */
     uint32_t depth;
+    bool folded; /* an event's node that is too deep: its laps belong to the row of `parent` */
 };
 
 struct tim_image_running {
@@ -67,7 +68,7 @@ static inline const struct tim_node_cell *tim_image_cells(const struct tim_image
 int tim_image_read(struct tim_profile *profile, struct tim_process *process,
                    const struct tim_span *spans, size_t count, const char **damage);
 
-/* Settles each node's parent and depth, and drops those past their set's maximum depth.
+/* Settles each node's parent and depth, and drops or folds those past their set's maximum depth.
  * Returns 0 or -ENOMEM. */
 int tim_image_resolve_parents(struct tim_image *image);
 

@@ -5,7 +5,7 @@
 #include "base/merge_rule.h"
 #include "os/pages.h"
 #include "profile/scan.h"
-#include "profile/totals.h"
+#include "profile/upwards.h"
 
 #define MOST_COLUMNS (3 * TIMEMORY_MAX_VALUES)
 
@@ -28,6 +28,8 @@ struct merge {
     struct tim_tree *tree;
     struct tim_totals *totals;
     bool with_percentiles;
+    bool sums_upwards;
+    uint32_t first_reached;
     struct tim_map rows;   /* by parent row and name */
     struct tim_map names;  /* by group and label, when rows are grouped */
     struct tim_map groups; /* by process or rank, and thread */
@@ -150,15 +152,18 @@ static bool place_nodes(struct merge *merge)
         const struct tim_image_node *node = &merge->image->nodes[id];
         placement->row = merge->placements[node->parent].row;
         placement->owner = merge->placements[node->parent].owner;
-        if (!first_cell(merge, id))
+        if (!merge->sums_upwards && (!first_cell(merge, id) || node->folded))
             continue;
-        placement->row = find_row(
-            merge, merge->tree->component->flags & TIMEMORY_ALWAYS_FLAT ? 0 : placement->row, id);
+        bool flat = merge->tree->component->flags & TIMEMORY_ALWAYS_FLAT;
+        if (!node->folded)
+            placement->row = find_row(merge, flat ? 0 : placement->row, id);
         placement->owner = id;
         placement->next_in_tree = merge->first_in_tree[node->tree];
         merge->first_in_tree[node->tree] = id;
         if (!placement->row)
             return false;
+        if (!node->folded)
+            tim_row_total(merge->totals, placement->row)->thread = thread_of(merge, id);
     }
     return true;
 }
@@ -176,13 +181,18 @@ static void begin_thread(const struct merge *merge, struct tim_row_total *total)
     total->threads++;
 }
 
+static uint32_t tree_number_of(const struct merge *merge, uint32_t id)
+{
+    return merge->earlier_trees + merge->image->nodes[id].tree + 1;
+}
+
 /* A node that only holds a path is listed until the row has one that measured. */
-static bool note_contributor(struct merge *merge, uint32_t id, bool measured)
+static bool note_contributor(struct merge *merge, uint32_t index, uint32_t id, bool measured)
 {
     struct tim_tree *tree = merge->tree;
-    struct tim_row *row = &tree->rows.items[merge->placements[id].row];
-    struct tim_row_total *total = tim_row_total(merge->totals, merge->placements[id].row);
-    uint32_t tree_number = merge->earlier_trees + merge->image->nodes[id].tree + 1;
+    struct tim_row *row = &tree->rows.items[index];
+    struct tim_row_total *total = tim_row_total(merge->totals, index);
+    uint32_t tree_number = tree_number_of(merge, id);
     if (measured ? total->latest_tree == tree_number : row->contributors != 0)
         return true;
 
@@ -207,28 +217,42 @@ static bool note_contributor(struct merge *merge, uint32_t id, bool measured)
     return true;
 }
 
+/* The node's thread has a share in its row and all above. */
+static bool reach_upwards(struct merge *merge, uint32_t id)
+{
+    uint32_t earlier = merge->first_reached;
+    uint32_t *link = &merge->first_reached;
+    for (uint32_t row = merge->placements[id].row; row;
+         row = tim_upwards_parent(merge->tree, row)) {
+        struct tim_row_total *total = tim_row_total(merge->totals, row);
+        if (total->latest_tree == tree_number_of(merge, id))
+            break;
+        if (!note_contributor(merge, row, id, true))
+            return false;
+        *link = row;
+        link = &total->next_reached;
+    }
+    *link = earlier;
+    return true;
+}
+
 /* Returns the sum of the laps. */
 static double add_cell(struct tim_column_total *column, const struct tim_cell *cell, uint64_t count,
                        uint32_t type, double scale)
 {
-    bool whole = type != TIMEMORY_TYPE_REAL;
     double laps = (double) count;
-    double earlier = (double) column->laps;
     double sum = tim_number_to_real(type, (union timemory_number){ (int64_t) cell->sum.whole });
     double drift = sum - laps * cell->first;
-    double deviations = TIM_MAX(cell->squares - drift * drift / laps, 0) * scale * scale;
-    sum *= scale;
-    if (earlier > 0) {
-        double gap = sum / laps - column->sum / earlier;
-        deviations += gap * gap * earlier * laps / (earlier + laps);
-    }
-    column->min = earlier > 0 ? TIM_MIN(column->min, cell->min * scale) : cell->min * scale;
-    column->max = earlier > 0 ? TIM_MAX(column->max, cell->max * scale) : cell->max * scale;
-    column->laps += count;
-    column->deviations += deviations;
-    column->sum += sum;
-    column->exact_sum += whole ? cell->sum.whole : 0;
-    return sum;
+    struct tim_column_total added = {
+        .laps = count,
+        .sum = sum * scale,
+        .exact_sum = type != TIMEMORY_TYPE_REAL ? cell->sum.whole : 0,
+        .min = cell->min * scale,
+        .max = cell->max * scale,
+        .deviations = TIM_MAX(cell->squares - drift * drift / laps, 0) * scale * scale,
+    };
+    tim_column_add_laps(column, &added);
+    return added.sum;
 }
 
 static double scale_of(const struct merge *merge, uint32_t column)
@@ -240,15 +264,20 @@ static bool add_node(struct merge *merge, uint32_t id)
 {
     const struct tim_image *image = merge->image;
     const struct tim_image_running *running = &image->running[image->nodes[id].running];
-    if (!note_contributor(merge, id, running->laps > 0 || tim_read_laps(cell_of(merge, id, 0)) > 0))
+    uint32_t index = merge->placements[id].row;
+    if (!first_cell(merge, id))
+        return note_contributor(merge, index, id, false);
+    bool measured = running->laps > 0 || tim_read_laps(cell_of(merge, id, 0)) > 0;
+    if (measured && merge->sums_upwards ? !reach_upwards(merge, id)
+                                        : !note_contributor(merge, index, id, measured))
         return false;
 
-    uint32_t index = merge->placements[id].row;
     struct tim_row *row = &merge->tree->rows.items[index];
     struct tim_row_total *total = tim_row_total(merge->totals, index);
     uint32_t above = merge->placements[image->nodes[id].parent].owner;
     /* A forked child's work is no part of the laps that its parent process timed. */
-    bool nested = row->parent && above && image->nodes[above].tree == image->nodes[id].tree &&
+    bool nested = !merge->sums_upwards && row->parent && above &&
+                  image->nodes[above].tree == image->nodes[id].tree &&
                   tim_tag_type(image->nodes[above].head->tag) != TIM_RECORD_INHERITED_NODE;
     double open_ns = running->ticks * image->header.ns_per_tick;
 
@@ -280,7 +309,7 @@ static bool add_spread(struct merge *merge, const struct tim_image_spread *sprea
 {
     uint32_t id = spread->record->node;
     if (id == 0 || id >= merge->image->node_limit || merge->placements[id].owner != id ||
-        tim_read_laps(cell_of(merge, id, 0)) == 0)
+        !first_cell(merge, id) || tim_read_laps(cell_of(merge, id, 0)) == 0)
         return true;
     for (uint32_t i = 0; i < merge->totals->columns; i++) {
         uint64_t column = (uint64_t) merge->placements[id].row * merge->totals->columns + i;
@@ -298,10 +327,13 @@ static bool add_spread(struct merge *merge, const struct tim_image_spread *sprea
 static bool add_nodes(struct merge *merge)
 {
     const struct tim_image *image = merge->image;
-    for (uint32_t tree = 0; tree < image->tree_limit; tree++)
+    for (uint32_t tree = 0; tree < image->tree_limit; tree++) {
         for (uint32_t id = merge->first_in_tree[tree]; id; id = merge->placements[id].next_in_tree)
             if (!add_node(merge, id))
                 return false;
+        tim_upwards_end_thread(merge->tree, merge->first_reached);
+        merge->first_reached = 0;
+    }
     for (size_t i = 0; merge->with_percentiles && i < image->spread_count; i++)
         if (!add_spread(merge, &image->spreads[i]))
             return false;
@@ -366,7 +398,8 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
         return -ENOMEM;
     struct merge merge = { .tree = tree,
                            .totals = tree->totals,
-                           .with_percentiles = with_percentiles };
+                           .with_percentiles = with_percentiles,
+                           .sums_upwards = component->flags & TIM_SUMS_UPWARDS };
     lay_out_columns(&merge);
 
     tree->contributors.count = 1; /* entry 0 is "none" */
@@ -378,6 +411,10 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
     tim_map_free(&merge.rows);
     tim_map_free(&merge.names);
     tim_map_free(&merge.groups);
+    if (merged && merge.sums_upwards) {
+        tim_upwards_finish(tree);
+        merged = tim_upwards_copy_points(tree);
+    }
     if (!merged) {
         tim_tree_free(tree);
         return -ENOMEM;

@@ -26,7 +26,7 @@ static bool list_main_children(const struct tim_image *image, struct tim_map *ch
     for (uint32_t id = 1; id < image->node_limit; id++) {
         const struct tim_image_node *node = &image->nodes[id];
         if (node->head && node->tree == 0 &&
-            !(image->sets[node->head->set]->scope & TIMEMORY_SCOPE_FLAT) &&
+            !(image->sets[node->head->set]->scope & (TIMEMORY_SCOPE_FLAT | TIM_SCOPE_CHARGED)) &&
             !tim_map_add(children, child_key(node->parent, label_number(image, id)), 1))
             return false;
     }
@@ -44,6 +44,27 @@ static uint32_t choose_parent(const struct tim_image *image, const struct tim_ma
             tim_map_get(main_children, child_key(ancestor, label)))
             return ancestor;
     return tim_map_get(main_children, child_key(0, label)) ? 0 : noted;
+}
+
+/* A worker cannot know its depth, so it may have recorded more than was asked for. A region's time
+ * is in its ancestors already, but an event's amounts are not. */
+static void limit_depths(struct tim_image *image)
+{
+    for (uint32_t id = 1; id < image->node_limit; id++) {
+        struct tim_image_node *node = &image->nodes[id];
+        if (!node->head)
+            continue;
+        const struct tim_image_set *set = image->sets[node->head->set];
+        const struct tim_image_node *parent = &image->nodes[node->parent];
+        bool is_orphan = node->parent && (!parent->head || parent->folded);
+        if (is_orphan)
+            node->parent = parent->parent;
+        if (!is_orphan && node->depth < set->max_depth)
+            continue;
+        node->folded = node->parent && set->scope & TIM_SCOPE_CHARGED;
+        if (!node->folded)
+            node->head = NULL;
+    }
 }
 
 int tim_image_resolve_parents(struct tim_image *image)
@@ -66,13 +87,6 @@ int tim_image_resolve_parents(struct tim_image *image)
         node->depth = node->parent ? image->nodes[node->parent].depth + 1 : 0;
     }
     tim_map_free(&main_children);
-
-    /* A worker cannot know its depth, so it may have recorded more than was asked for. */
-    for (uint32_t id = 1; id < image->node_limit; id++) {
-        struct tim_image_node *node = &image->nodes[id];
-        if (node->head && (node->depth >= image->sets[node->head->set]->max_depth ||
-                           (node->parent && !image->nodes[node->parent].head)))
-            node->head = NULL;
-    }
+    limit_depths(image);
     return result;
 }

@@ -23,6 +23,8 @@ struct tim_row_total {
     uint32_t threads;
     uint32_t latest_tree; /* numbered from 1 through all processes */
     uint32_t last_contributor;
+    uint32_t thread;       /* of its nodes, when threads are kept apart */
+    uint32_t next_reached; /* see upwards.h */
     struct tim_column_total columns[];
 };
 
@@ -46,6 +48,23 @@ struct tim_totals {
 static inline struct tim_row_total *tim_row_total(const struct tim_totals *totals, uint32_t row)
 {
     return (void *) (totals->rows.items + row * totals->row_size);
+}
+
+/* Joins the statistics of two sets of laps. */
+static inline void tim_column_add_laps(struct tim_column_total *column,
+                                       const struct tim_column_total *added)
+{
+    if (added->laps == 0)
+        return;
+    double earlier = (double) column->laps;
+    double laps = (double) added->laps;
+    double gap = earlier > 0 ? added->sum / laps - column->sum / earlier : 0;
+    column->deviations += added->deviations + gap * gap * earlier * laps / (earlier + laps);
+    column->min = earlier > 0 ? TIM_MIN(column->min, added->min) : added->min;
+    column->max = earlier > 0 ? TIM_MAX(column->max, added->max) : added->max;
+    column->laps += added->laps;
+    column->sum += added->sum;
+    column->exact_sum += added->exact_sum;
 }
 
 /* What the latest thread has of a value. */

@@ -40,7 +40,8 @@ struct tim_tree {
 };
 
 /* `component` is one of the profile's. Regions that did not measure it are left out, and their
- * children move up. Percentiles cost time and memory, so they are optional.
+ * children move up; with TIM_SUMS_UPWARDS they stay, and include the laps below them.
+ * Percentiles cost time and memory, so they are optional.
  * Returns 0, or -ENOMEM with nothing to free. */
 int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
                    const struct timemory_component *component, enum tim_grouping grouping,

@@ -188,6 +188,16 @@ void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t
     }
 }
 
+void tim_lap_add_numbers(struct tim_thread *self, struct tim_node *node,
+                         const union timemory_number *numbers)
+{
+    const struct tim_set *set = tim_set_by_id(node->set);
+    struct lap lap = { self, node, set->cells };
+    const struct timemory_value *values = set->members[0].component->values;
+    for (uint32_t cell = 1; cell < lap.cells; cell++)
+        add_to_cell(&lap, cell, values[cell - 1].type, numbers[cell - 1], true);
+}
+
 void tim_lap_clear_cell(struct tim_node *node, uint32_t cell)
 {
     if (node->cells[cell].sequence == 0)

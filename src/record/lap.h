@@ -45,6 +45,9 @@ void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t 
 /* The instance's lap, into the cells from `cell` on. */
 void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t cell,
                         const struct tim_instance *instance);
+/* For a node whose set is one component with a cell for each value. */
+void tim_lap_add_numbers(struct tim_thread *self, struct tim_node *node,
+                         const union timemory_number *numbers);
 void tim_lap_clear_cell(struct tim_node *node, uint32_t cell);
 
 #endif

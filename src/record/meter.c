@@ -101,7 +101,7 @@ void tim_meter_attach(struct tim_meter *meter, struct tim_frame *frame)
     for (struct tim_instance *member = meter->first; member; member = member->next) {
         member->first_cell = TIM_NO_CELL;
         for (uint32_t i = 0; set && i < set->member_count; i++)
-            if (set->members[i].component == member->shown.component)
+            if (set->members[i].component == member->shown.component && set->members[i].cells)
                 member->first_cell = set->members[i].first_cell;
     }
 }

@@ -198,7 +198,7 @@ TIM_COLD struct tim_node *tim_node_overflow(struct tim_thread *self, const struc
     if (tim_store_set_flag(TIM_FILE_OVERFLOWED))
         tim_budget_warn();
     struct tim_set_key key = set->key;
-    key.scope = TIMEMORY_SCOPE_FLAT | TIM_SCOPE_OVERFLOW;
+    key.scope = TIMEMORY_SCOPE_FLAT | TIM_SCOPE_OVERFLOW | (key.scope & TIM_SCOPE_CHARGED);
     struct tim_set *flat = tim_set_of(&key);
     if (!flat)
         return NULL;

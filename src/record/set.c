@@ -1,6 +1,7 @@
 #include "record/set.h"
 
 #include "base/log.h"
+#include "base/merge_rule.h"
 #include "base/spelling.h"
 #include "components/switches.h"
 #include "components/user_bundles.h"
@@ -60,7 +61,9 @@ static void add_member(struct tim_set *set, const struct timemory_component *com
         set->reports_elapsed = true;
     } else {
         *member = (struct tim_set_member){ component, set->cells, 0 };
-        for (uint32_t value = 0; value < component->value_count; value++)
+        bool takes_laps =
+            !(component->flags & TIM_SUMS_UPWARDS) || set->key.scope & TIM_SCOPE_CHARGED;
+        for (uint32_t value = 0; takes_laps && value < component->value_count; value++)
             member->cells += tim_rule_cells(component->values[value].rule);
         set->cells += member->cells;
         set->needs_meter = true;

@@ -1,0 +1,58 @@
+#include "profile/upwards.h"
+
+/* Rows further above a lap have no percentiles, or the cost would grow with the square of the
+ * depth. */
+#define MOST_LEVELS_WITH_POINTS 8
+
+uint32_t tim_upwards_parent(const struct tim_tree *tree, uint32_t row)
+{
+    uint32_t parent = tree->rows.items[row].parent;
+    bool is_apart =
+        tree->grouping == TIM_BY_THREAD &&
+        tim_row_total(tree->totals, parent)->thread != tim_row_total(tree->totals, row)->thread;
+    return is_apart ? 0 : parent;
+}
+
+void tim_upwards_end_thread(const struct tim_tree *tree, uint32_t first)
+{
+    for (uint32_t row = first; row; row = tim_row_total(tree->totals, row)->next_reached) {
+        uint32_t parent = tim_upwards_parent(tree, row);
+        for (uint32_t i = 0; parent && i < tree->totals->columns; i++)
+            tim_row_total(tree->totals, parent)->columns[i].latest +=
+                tim_row_total(tree->totals, row)->columns[i].latest;
+    }
+}
+
+void tim_upwards_finish(struct tim_tree *tree)
+{
+    for (uint32_t row = (uint32_t) tree->rows.count - 1; row > 0; row--) {
+        const struct tim_column_total *columns = tim_row_total(tree->totals, row)->columns;
+        tree->rows.items[row].count = columns[0].laps;
+        uint32_t parent = tim_upwards_parent(tree, row);
+        for (uint32_t i = 0; parent && i < tree->totals->columns; i++) {
+            struct tim_column_total *above = &tim_row_total(tree->totals, parent)->columns[i];
+            tim_column_add_laps(above, &columns[i]);
+            above->children += columns[i].sum;
+        }
+    }
+}
+
+bool tim_upwards_copy_points(const struct tim_tree *tree)
+{
+    struct tim_totals *totals = tree->totals;
+    __typeof__(totals->points) own = totals->points;
+    totals->points = (__typeof__(own)){ 0 };
+    totals->sorted_points = 0;
+    bool copied = true;
+    for (size_t i = 0; i < own.count && copied; i++) {
+        struct tim_point point = own.items[i];
+        uint32_t row = (uint32_t) (point.column / totals->columns);
+        for (int level = 0; row && level <= MOST_LEVELS_WITH_POINTS && copied; level++) {
+            uint64_t column = (uint64_t) row * totals->columns + point.column % totals->columns;
+            copied = tim_points_add(totals, column, point.value, point.weight);
+            row = tim_upwards_parent(tree, row);
+        }
+    }
+    TIM_ARRAY_FREE(own);
+    return copied;
+}
