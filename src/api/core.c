@@ -1,6 +1,7 @@
 /* Loading and unloading, and finding the copy of the library that records. */
 #include "api/core.h"
 
+#include "base/runner.h"
 #include "os/fork.h"
 #include "os/objects.h"
 #include "record/frames.h"
@@ -113,7 +114,7 @@ __attribute__((constructor(101))) static void load(void)
     tim_fork_epoch();
     tim_launch_time();
     tim_threads_prepare();
-    if (tim_sources_are_in_environment())
+    if (tim_runner_attach() || tim_sources_are_in_environment())
         tim_recorder_start();
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/label.h"
 #include "base/log.h"
+#include "base/runner.h"
 #include "os/lock.h"
 #include "settings/parse.h"
 #include "settings/reserved.h"
@@ -47,7 +48,8 @@ bool tim_name_is_foreign(const char *variable)
 {
     const char *name = variable + PREFIX_LENGTH;
     return strncmp(name, "COMPILER_", strlen("COMPILER_")) == 0 ||
-           strncmp(name, "NVML_", strlen("NVML_")) == 0;
+           strncmp(name, "NVML_", strlen("NVML_")) == 0 ||
+           strcmp(variable, TIM_RUNNER_VARIABLE) == 0;
 }
 
 bool tim_name_is_switch(const char *variable)

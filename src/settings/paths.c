@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/md5.h"
+#include "base/runner.h"
 #include "os/clock.h"
 #include "os/compiler.h"
 #include "settings/launch.h"
@@ -222,7 +223,10 @@ int tim_output_folder(char folder[PATH_MAX])
 {
     struct path path = { .text = folder };
     const char *pattern = tim_setting_text(TIM_SETTING_OUTPUT_PATH);
-    if (*pattern)
+    /* That one is filled in already, and may well lie under a folder named "a--b" or "%p". */
+    if (tim_runner_uses_folder(pattern))
+        path.length = (size_t) (stpcpy(folder, pattern) - folder);
+    else if (*pattern)
         expand(&path, pattern);
     else
         add_default_folder(&path);

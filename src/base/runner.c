@@ -1,0 +1,69 @@
+#include "base/runner.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "os/file.h"
+
+#define NOTE_NAME_SIZE sizeof "/w0123456789abcdef"
+
+static int64_t launch_time;
+static char notes[PATH_MAX - NOTE_NAME_SIZE];
+
+bool tim_runner_attach(void)
+{
+    const char *text = secure_getenv(TIM_RUNNER_VARIABLE);
+    if (!text)
+        return false;
+    int saved_errno = errno;
+    char *rest;
+    int64_t time = strtoll(text, &rest, 10);
+    errno = saved_errno;
+    if (time <= 0 || *rest++ != ':' || strlen(rest) >= sizeof notes)
+        return false;
+    memcpy(notes, rest, strlen(rest) + 1);
+    launch_time = time;
+    return true;
+}
+
+bool tim_runner_is_present(void)
+{
+    return launch_time != 0;
+}
+
+int64_t tim_runner_launch_time(void)
+{
+    return launch_time;
+}
+
+bool tim_runner_uses_folder(const char *folder)
+{
+    size_t length = strlen(folder);
+    return length > 0 && strncmp(notes, folder, length) == 0 &&
+           strncmp(notes + length, "/runs/", strlen("/runs/")) == 0;
+}
+
+/* Kept out of line: warnings come from threads with small stacks too. */
+static TIM_COLD bool write_note(enum tim_note_kind kind, const char *text)
+{
+    size_t length = strnlen(text, TIM_NOTE_SIZE - 1);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%c%016llx", notes, (char) kind,
+             (unsigned long long) tim_hash_text(text, length));
+    int fd = tim_file_open(path, O_WRONLY | O_CREAT | O_EXCL);
+    if (fd < 0)
+        return fd == -EEXIST;
+    int result = tim_file_write(fd, text, length);
+    tim_file_close(fd);
+    if (result < 0)
+        tim_file_remove(path);
+    return result >= 0;
+}
+
+bool tim_runner_note(enum tim_note_kind kind, const char *text)
+{
+    return tim_runner_is_present() && write_note(kind, text);
+}

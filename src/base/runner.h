@@ -1,0 +1,33 @@
+/* What a process knows of the `timemory run` above it, and how it leaves that one a note. A note is
+ * a file named after its text, so one that a thousand processes leave is there once. */
+#ifndef TIM_BASE_RUNNER_H
+#define TIM_BASE_RUNNER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* <nanoseconds since 1970 at the launch>:<output folder>/runs/<run>/<folder of notes> */
+#define TIM_RUNNER_VARIABLE "TIMEMORY_RUNNER"
+#define TIM_NOTES_PREFIX ".notes-"
+#define TIM_NOTE_SIZE 1024
+
+/* The first letter of a note's name. */
+enum tim_note_kind {
+    TIM_NOTE_WARNING = 'w',
+    TIM_NOTE_MATCHED = 'm',  /* the text is a pattern of TIMEMORY_WRAP that has found a function */
+    TIM_NOTE_WRAPPING = 'p', /* the text is such a pattern, whatever it has found */
+    TIM_NOTE_VIEWS = 'v',    /* the process writes the 3.3 files */
+};
+
+/* Reads the variable, when the library is loaded. Returns whether there is a runner. */
+bool tim_runner_attach(void);
+bool tim_runner_is_present(void);
+/* 0 without a runner. */
+int64_t tim_runner_launch_time(void);
+/* Whether this is the output folder that the runner chose. */
+bool tim_runner_uses_folder(const char *folder);
+
+/* False if nobody will read it: there is no runner, or it has ended. Any context; keeps errno. */
+bool tim_runner_note(enum tim_note_kind kind, const char *text);
+
+#endif

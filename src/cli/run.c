@@ -1,0 +1,192 @@
+/* `timemory run`: measures a program that need not know of timemory. */
+#include "cli/run.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "cli/options.h"
+#include "cli/subcommand.h"
+#include "components/registry.h"
+#include "os/file.h"
+#include "settings/settings.h"
+
+#define LONGEST_LABEL 1024
+#define FIRST_ROW_CODE 256 /* what getopt returns for row 0, if that has no letter */
+
+static bool take_output(struct tim_run *run, const char *value)
+{
+    run->output = value;
+    return true;
+}
+
+static bool take_label(struct tim_run *run, const char *value)
+{
+    run->label = value;
+    if (strlen(value) > LONGEST_LABEL)
+        tim_inform("a label may have %d bytes at most", LONGEST_LABEL);
+    return strlen(value) <= LONGEST_LABEL;
+}
+
+static bool check_components(struct tim_run *run, const char *list)
+{
+    (void) run;
+    if (*tim_setting_text(TIM_SETTING_PLUGINS))
+        return true; /* only the program will know the names */
+    bool known = true;
+    for (struct tim_word name; tim_word_next(&list, &name);)
+        known &= tim_component_number(name) != TIM_UNKNOWN_COMPONENT ||
+                 strncasecmp(name.text, "none", (size_t) TIM_MAX(name.length, 4)) == 0;
+    return known;
+}
+
+static bool check_seconds(struct tim_run *run, const char *text)
+{
+    (void) run;
+    char *end;
+    double seconds = strtod(text, &end);
+    if (*end || !(seconds >= 0 && seconds <= 1e9) || strpbrk(text, "xX")) {
+        tim_inform("'%s' is not a number of seconds from 0 to 1e9", text);
+        return false;
+    }
+    return true;
+}
+
+/* An option that stands for a setting needs nothing but its row. */
+static const struct row {
+    const char *name;
+    char letter;
+    const char *value_name; /* NULL for an option that takes none */
+    const char *variable;
+    const char *implied; /* the value where none is given; with `value_name`, that is optional */
+    bool accumulates;    /* repeated, it makes a list */
+    bool (*take)(struct tim_run *run, const char *value); /* false after a message */
+    const char *help;
+} rows[] = {
+    { "output", 'o', "DIR", .take = take_output,
+      .help = "The output folder; the default is timemory-<program>-output" },
+    { "components", 'c', "LIST", "TIMEMORY_COMPONENTS", .accumulates = true,
+      .take = check_components, .help = "What regions measure; the default is wall_clock" },
+    { "label", 0, "TEXT", .take = take_label, .help = "A name for this run" },
+    { "delay", 0, "SECONDS", "TIMEMORY_DELAY", .take = check_seconds,
+      .help = "Leave out the regions that begin earlier than this" },
+    { "wrap", 0, "F,G", "TIMEMORY_WRAP", .accumulates = true,
+      .help = "Measure calls to these library functions; * and ? are wildcards" },
+    { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
+    { "io", 0, NULL, "TIMEMORY_IO", "on", .help = "Measure reading and writing, file by file" },
+};
+
+#define ROW_COUNT TIM_COUNT_OF(rows)
+
+static int code_of(const struct row *row)
+{
+    return row->letter ? row->letter : FIRST_ROW_CODE + (int) (row - rows);
+}
+
+static void print_help(void)
+{
+    fputs("Usage: timemory run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+          "\n"
+          "Runs a program, which needs no rebuilding, and measures it and all that it starts.\n"
+          "Ends with a summary on stderr, and with the program's exit status.\n"
+          "\n"
+          "Options:\n",
+          stdout);
+    for (const struct row *row = rows; row < rows + ROW_COUNT; row++) {
+        char usage[64];
+        int length = row->letter ? snprintf(usage, sizeof usage, "-%c, ", row->letter) : 0;
+        snprintf(usage + length, sizeof usage - (size_t) length,
+                 !row->value_name ? "--%s"
+                 : row->implied   ? "--%s[=%s]"
+                                  : "--%s %s",
+                 row->name, row->value_name);
+        printf("  %-23s%s\n", usage, row->help);
+    }
+    printf("  %-23s%s\n", "-h, --help", "Show this help");
+}
+
+/* An option replaces what the environment said. */
+static bool apply(struct tim_run *run, const struct row *row, const char *value, bool is_repeated)
+{
+    if (!*value) {
+        tim_inform("option '--%s' needs a value; see 'timemory run --help'", row->name);
+        return false;
+    }
+    if (row->take && !row->take(run, value))
+        return false;
+    if (!row->variable)
+        return true;
+    return row->accumulates && is_repeated
+               ? tim_run_extend_variable(row->variable, value, ',', false)
+               : tim_run_set_variable(row->variable, value);
+}
+
+/* Returns -1 to go on, or an exit status. */
+static int read_options(struct tim_run *run, int argc, char **argv)
+{
+    struct option options[ROW_COUNT + 2] = { [ROW_COUNT] = { "help", no_argument, NULL, 'h' } };
+    char letters[2 * ROW_COUNT + sizeof "+:h"] = "+:h";
+    for (size_t i = 0; i < ROW_COUNT; i++) {
+        int argument = !rows[i].value_name ? no_argument
+                       : rows[i].implied   ? optional_argument
+                                           : required_argument;
+        options[i] = (struct option){ rows[i].name, argument, NULL, code_of(&rows[i]) };
+        size_t used = strlen(letters);
+        if (rows[i].letter)
+            snprintf(letters + used, sizeof letters - used, "%c%s", rows[i].letter,
+                     argument == required_argument ? ":" : "");
+    }
+
+    bool seen[ROW_COUNT] = { 0 };
+    for (int code; (code = tim_next_option("timemory run", argc, argv, letters, options)) != -1;) {
+        if (code == 'h') {
+            print_help();
+            return 0;
+        }
+        size_t i = 0;
+        while (i < ROW_COUNT && code_of(&rows[i]) != code)
+            i++;
+        if (i == ROW_COUNT || !apply(run, &rows[i], optarg ? optarg : rows[i].implied, seen[i]))
+            return TIM_EXIT_TROUBLE;
+        seen[i] = true;
+    }
+    if (optind < argc)
+        return -1;
+    tim_inform("name a program, as in 'timemory run -- ./program'");
+    return TIM_EXIT_TROUBLE;
+}
+
+static int run_program(int argc, char **argv)
+{
+    static struct tim_run run = { .label = "" };
+
+    tim_settings_read_environment();
+    int status = read_options(&run, argc, argv);
+    if (status >= 0)
+        return status;
+    run.arguments = argv + optind;
+    if (!tim_run_prepare_environment(&run))
+        return TIM_EXIT_TROUBLE;
+
+    int error = tim_run_start(&run);
+    if (error) {
+        tim_run_remove_folders(&run);
+        tim_run_explain_failure(run.arguments[0], error);
+        return error == ENOENT ? TIM_EXIT_NOT_FOUND : TIM_EXIT_NOT_EXECUTABLE;
+    }
+    tim_run_explain_obstacle(run.arguments[0]);
+    tim_run_write_record(&run);
+    tim_run_wait(&run);
+    tim_run_write_record(&run);
+    tim_run_collect_profiles(&run);
+    tim_run_summarize(&run);
+    return tim_run_end_likewise(&run);
+}
+
+const struct tim_subcommand tim_subcommand_run = {
+    .name = "run",
+    .summary = "Measure a program without rebuilding it",
+    .run = run_program,
+};

@@ -1,0 +1,65 @@
+/* The parts of `timemory run`. Those that return false have said why. */
+#ifndef TIM_CLI_RUN_H
+#define TIM_CLI_RUN_H
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+/* As in a shell. */
+#define TIM_EXIT_NOT_EXECUTABLE 126
+#define TIM_EXIT_NOT_FOUND 127
+
+struct tim_run {
+    char **arguments;   /* the program and its own, ended by NULL */
+    const char *output; /* of -o; may be NULL */
+    const char *label;
+
+    const char *id;
+    char output_folder[PATH_MAX]; /* these three are absolute */
+    char folder[PATH_MAX];
+    char notes[PATH_MAX];
+    char record[PATH_MAX]; /* the .tim that describes the launch; empty until it is written */
+    int new_folders;       /* how many levels were made, from `notes` up */
+
+    pid_t pid;
+    int64_t started_ns;
+    int64_t started_boottime_ns;
+    bool has_ended;
+    int status; /* as wait gives it */
+    int64_t elapsed_ns;
+    struct rusage usage;
+};
+
+/* run_environment.c: makes the folders, and sets what the program is to inherit. */
+bool tim_run_prepare_environment(struct tim_run *run);
+/* Removes those that it made, if the program never started. */
+void tim_run_remove_folders(const struct tim_run *run);
+bool tim_run_set_variable(const char *name, const char *value);
+/* Puts `value` before or after what the variable holds. */
+bool tim_run_extend_variable(const char *name, const char *value, char separator, bool in_front);
+
+/* run_program.c. Like execvp, except that a binary is never taken for a shell script. */
+void tim_run_execute(char **arguments);
+/* Why the program could not be started, and why the library cannot get into it. */
+void tim_run_explain_failure(const char *program, int error);
+void tim_run_explain_obstacle(const char *program);
+
+/* run_child.c. Starting returns 0, or an errno value if there is no child. From then on signals are
+ * blocked, and this process has no descriptor but stderr. */
+int tim_run_start(struct tim_run *run);
+void tim_run_wait(struct tim_run *run);
+/* Dies by the signal that ended the program, or returns its exit status. */
+int tim_run_end_likewise(const struct tim_run *run);
+
+/* run_files.c */
+void tim_run_write_record(struct tim_run *run);
+/* Brings home and compacts the profiles of processes that could not do it themselves. */
+void tim_run_collect_profiles(const struct tim_run *run);
+
+/* run_summary.c. This also removes the notes. */
+void tim_run_summarize(const struct tim_run *run);
+
+#endif

@@ -1,0 +1,223 @@
+/* Starts the program and stands in for it, so that whoever started us cannot tell the difference.
+ *
+ * The program stays in our process group, so a signal for the group, as from a terminal, reaches it
+ * directly, and passing that on would deliver it twice. Nothing in a signal says whom else it was
+ * sent to. So a third process in the group, the witness, is asked whether it got the signal too. */
+#include "cli/run.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "os/file.h"
+
+#define WATCH_INTERVAL_MS 100
+#define PATIENCE_MS 2000
+#define WATCH_THE_PROGRAM 0 /* a request; the others are signal numbers */
+
+static struct {
+    pid_t pid; /* 0 if there is none */
+    int socket;
+} witness;
+
+static int64_t started_monotonic_ns;
+
+static sigset_t only(int number)
+{
+    sigset_t set;
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    return set;
+}
+
+/* If we held the program's pipes open, their other ends would not see it close them. */
+static void close_descriptors_except(int kept)
+{
+    for (int fd = 0; fd < kept; fd++)
+        if (fd != STDERR_FILENO)
+            close(fd);
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, kept + 1, ~0U, 0) == 0)
+        return;
+#endif
+    for (int fd = kept + 1; fd < FD_SETSIZE; fd++)
+        close(fd);
+}
+
+static bool is_stopped(pid_t pid)
+{
+    char text[128];
+    snprintf(text, sizeof text, "/proc/%d/stat", (int) pid);
+    char status[sizeof text];
+    char *name_end =
+        tim_file_read_text(text, status, sizeof status) > 0 ? strrchr(status, ')') : NULL;
+    return !name_end || strncasecmp(name_end, ") t", 3) == 0;
+}
+
+/* We stop when the program does. If only the program is then continued, the witness wakes us. */
+static _Noreturn void be_witness(int socket, pid_t program)
+{
+    prctl(PR_SET_NAME, "tim-witness"); /* `killall timemory` must not look like a group's signal */
+    close_descriptors_except(socket);
+    close(STDERR_FILENO);
+    for (int request = -1;;) {
+        struct pollfd asked = { socket, POLLIN, 0 };
+        if (poll(&asked, 1, request == WATCH_THE_PROGRAM ? WATCH_INTERVAL_MS : -1) == 0) {
+            if (!is_stopped(program))
+                kill(getppid(), SIGCONT);
+            continue;
+        }
+        if (read(socket, &request, sizeof request) != sizeof request)
+            _exit(0);
+        sigset_t wanted = only(request);
+        bool got = request != WATCH_THE_PROGRAM &&
+                   sigtimedwait(&wanted, NULL, &(struct timespec){ 0 }) == request;
+        send(socket, &got, sizeof got, MSG_NOSIGNAL);
+    }
+}
+
+static void start_witness(pid_t program)
+{
+    int sockets[2];
+    witness.socket = STDERR_FILENO;
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) != 0)
+        return;
+    pid_t pid = fork();
+    if (pid == 0) {
+        close(sockets[0]);
+        be_witness(sockets[1], program);
+    }
+    close(sockets[1]);
+    witness.pid = pid > 0 ? pid : 0;
+    witness.socket = sockets[0];
+}
+
+static void end_witness(void)
+{
+    if (witness.pid && kill(witness.pid, SIGKILL) == 0)
+        waitpid(witness.pid, NULL, 0);
+    witness.pid = 0;
+}
+
+/* `otherwise` is the answer without a witness. */
+static bool ask_witness(int request, bool otherwise)
+{
+    bool answer;
+    struct pollfd answered = { witness.socket, POLLIN, 0 };
+    if (witness.pid && send(witness.socket, &request, sizeof request, MSG_NOSIGNAL) > 0 &&
+        poll(&answered, 1, PATIENCE_MS) > 0 && read(witness.socket, &answer, sizeof answer) > 0)
+        return answer;
+    end_witness();
+    return otherwise;
+}
+
+/* The program waits at `gate` until the witness is there. Its errno comes back the same way. */
+static _Noreturn void become_program(char **arguments, int gate, const sigset_t *mask,
+                                     const struct sigaction *on_child)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we cannot pass on */
+    int error;
+    if (read(gate, &error, 1) == 1) {
+        sigaction(SIGCHLD, on_child, NULL);
+        sigprocmask(SIG_SETMASK, mask, NULL);
+        tim_run_execute(arguments);
+        error = errno;
+        send(gate, &error, sizeof error, MSG_NOSIGNAL);
+    }
+    _exit(TIM_EXIT_NOT_FOUND);
+}
+
+int tim_run_start(struct tim_run *run)
+{
+    sigset_t all, mask;
+    struct sigaction on_child;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &mask);
+    /* Were it ignored, the exit status would be lost. */
+    sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
+
+    /* No socket of ours may take the place of a standard stream that is closed. */
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
+
+    int gate[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0 || (run->pid = fork()) < 0)
+        return errno;
+    if (run->pid == 0) {
+        close(gate[0]);
+        become_program(run->arguments, gate[1], &mask, &on_child);
+    }
+    close(gate[1]);
+    start_witness(run->pid);
+    started_monotonic_ns = tim_clock_ns(CLOCK_MONOTONIC);
+    run->started_boottime_ns = tim_clock_ns(CLOCK_BOOTTIME);
+    int error = 0;
+    if (send(gate[0], "", 1, MSG_NOSIGNAL) == 1 && read(gate[0], &error, sizeof error) > 0) {
+        waitpid(run->pid, NULL, 0);
+        end_witness();
+    }
+    close_descriptors_except(witness.socket);
+    return error;
+}
+
+static void suffer(int number)
+{
+    sigset_t set = only(number);
+    signal(number, SIG_DFL);
+    raise(number);
+    sigprocmask(SIG_UNBLOCK, &set, NULL);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+static void pass_on(pid_t program, const siginfo_t *info)
+{
+    bool is_ours = info->si_code == SI_USER && info->si_pid &&
+                   (info->si_pid == witness.pid || info->si_pid == getpid());
+    bool was_for_group = ask_witness(info->si_signo, info->si_code == SI_KERNEL);
+    if (is_ours || (was_for_group && getpgid(program) == getpgrp()))
+        return;
+    if (info->si_code == SI_QUEUE)
+        sigqueue(program, info->si_signo, info->si_value);
+    else
+        kill(program, info->si_signo);
+}
+
+void tim_run_wait(struct tim_run *run)
+{
+    sigset_t all;
+    sigfillset(&all);
+    for (;;) {
+        siginfo_t info;
+        pid_t changed = wait4(run->pid, &run->status, WNOHANG | WUNTRACED, &run->usage);
+        if (changed > 0 && WIFSTOPPED(run->status)) {
+            ask_witness(WATCH_THE_PROGRAM, false);
+            suffer(WSTOPSIG(run->status));
+        } else if (changed != 0) {
+            break;
+        } else if (sigwaitinfo(&all, &info) > 0 && info.si_signo != SIGCHLD) {
+            pass_on(run->pid, &info);
+        }
+    }
+    run->elapsed_ns = tim_clock_ns(CLOCK_MONOTONIC) - started_monotonic_ns;
+    run->has_ended = true;
+    end_witness();
+}
+
+int tim_run_end_likewise(const struct tim_run *run)
+{
+    if (!WIFSIGNALED(run->status))
+        return WEXITSTATUS(run->status);
+    prctl(PR_SET_DUMPABLE, 0); /* our core would replace the program's */
+    suffer(WTERMSIG(run->status));
+    return 128 + WTERMSIG(run->status); /* the first process of a container cannot kill itself */
+}
