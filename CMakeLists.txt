@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.15)
 
 file(STRINGS include/timemory/version.h version_line REGEX "TIMEMORY_VERSION_STRING")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
-project(timemory VERSION ${version} LANGUAGES C
+project(timemory VERSION ${version} LANGUAGES C ASM
         DESCRIPTION "Call-tree profiles of time and memory, cheap enough to leave on")
 
 option(TIMEMORY_BUILD_FORTRAN "Build libftimemory, if there is a Fortran compiler" ON)

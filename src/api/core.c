@@ -2,6 +2,7 @@
 #include "api/core.h"
 
 #include "base/runner.h"
+#include "intercept/hook.h"
 #include "os/fork.h"
 #include "os/objects.h"
 #include "record/frames.h"
@@ -14,13 +15,26 @@
 timemory_create_func_t timemory_create_function;
 timemory_delete_func_t timemory_delete_function;
 
+/* Early, because the program may have no marker that would start the recorder. */
+static void notice_library(void)
+{
+    if (!tim_recorder_is_started() && (tim_runner_attach() || tim_sources_are_in_environment())) {
+        tim_launch_time();
+        tim_threads_prepare();
+        tim_recorder_start();
+    }
+    tim_hooks_follow_loader();
+}
+
 /* The last copy to go writes the profile. The one that records may well go first: an executable's
  * destructors run before those of its plug-ins. Being pinned, it goes only at exit. */
 static void count_copy(int change)
 {
     static int copies;
 
-    if (TIM_FETCH_ADD(copies, change) + change == 0)
+    if (change == 0)
+        notice_library();
+    else if (TIM_FETCH_ADD(copies, change) + change == 0)
         tim_api_finalize_at_exit();
 }
 
@@ -114,8 +128,16 @@ __attribute__((constructor(101))) static void load(void)
     tim_fork_epoch();
     tim_launch_time();
     tim_threads_prepare();
-    if (tim_runner_attach() || tim_sources_are_in_environment())
-        tim_recorder_start();
+    tim_runner_attach();
+    notice_library();
+}
+
+/* Every library calls this, if someone defines it, once it is relocated and before its
+ * constructors. No other moment lets us see their calls. A program built for gprof has its own. */
+TIMEMORY_EXPORT void __gmon_start__(void);
+__attribute__((weak)) void __gmon_start__(void)
+{
+    tim_core()->count_copy(0);
 }
 
 /* This runs after the program's exit handlers and its own destructors, so their regions count. */

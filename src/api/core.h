@@ -72,7 +72,8 @@ struct tim_core {
     bool (*is_throttled)(const char *name);
     void (*reset_throttle)(const char *name);
 
-    /* core.c. A copy has been loaded (1) or is being unloaded (-1). */
+    /* core.c. A copy has been loaded (1) or is being unloaded (-1), or any library is
+     * about to initialize itself (0). */
     void (*count_copy)(int change);
 
     /* markers.c. A terminated copy that lasts. */

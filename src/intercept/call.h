@@ -16,13 +16,14 @@ struct tim_call {
     uintptr_t saved_register;
 
     struct tim_link *link;
-    uintptr_t stack; /* where the return address was */
+    uintptr_t
+        stack; /* where the return address was; 0 once it has returned behind its owner's back */
     struct tim_thread *owner;
     struct tim_call *outer;       /* the call that was innermost before, or the next in a list */
     struct tim_call *tail_caller; /* a call that jumped here, and so ends with this one */
+    uint64_t ended_at;
     uint16_t tail_calls;
-    uint8_t state;
-    uint8_t has_returned; /* without its owner's knowing: on another thread, or while that was busy */
+    bool was_left; /* its measurement was ended, though it has not returned */
 
     uint64_t words[8]; /* from `before` to `after` */
 };

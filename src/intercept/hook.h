@@ -22,6 +22,8 @@ enum tim_hook_kind {
     /* As TIM_HOOK_INTEGERS where `wants` says so. Otherwise the call goes on with its own return
      * address, by which the dynamic loader tells who is asking. */
     TIM_HOOK_SOMETIMES,
+    /* Keeps the thread busy while a vfork child runs in its memory. */
+    TIM_HOOK_VFORK,
 };
 
 /* Its memory must last. */
@@ -32,7 +34,7 @@ struct tim_hook {
     enum tim_hook_kind kind;
     int priority; /* the higher is entered first, and among equals the one added last */
     void (*function)(void);
-    bool (*wants)(const uintptr_t *arguments);
+    bool (*wants)(const uintptr_t *arguments, const void *caller);
     /* Returns whether `after` is to run. `arguments` are the six integer registers. */
     bool (*before)(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments);
     /* `result` is the integer register, or NULL if the call was left by an exception or a jump. */
@@ -69,7 +71,8 @@ TIM_INLINE void *tim_link_original(const struct tim_link *link)
  * if the function was called directly. */
 struct tim_link *tim_link_take(const struct tim_hook *hook);
 
-/* Takes effect at the next tim_hooks_apply. False without memory. */
+/* Takes effect at the next tim_hooks_apply. Add a hook again when it matches more than it did.
+ * False without memory. */
 bool tim_hooks_add(const struct tim_hook *hook);
 /* Rewrites the tables of the objects that are loaded; after the first call, later ones follow by
  * themselves. Enters the dynamic loader, so not under tim_lock nor in a signal handler. False,

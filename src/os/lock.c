@@ -54,12 +54,12 @@ static struct {
     int error;
 } holder;
 
-static TIM_THREAD_LOCAL uint32_t lock_depth;
+TIM_THREAD_LOCAL uint32_t tim_lock_depth;
 
 void tim_lock(void)
 {
-    if (lock_depth > 0) {
-        lock_depth++;
+    if (tim_lock_depth > 0) {
+        tim_lock_depth++;
         return;
     }
     int error = errno;
@@ -73,7 +73,7 @@ void tim_lock(void)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_sigmask(SIG_BLOCK, &all, &signals);
     tim_mutex_lock(&holder.mutex);
-    lock_depth = 1;
+    tim_lock_depth = 1;
     holder.signals = signals;
     holder.cancel_state = cancel_state;
     holder.cancel_type = cancel_type;
@@ -82,7 +82,7 @@ void tim_lock(void)
 
 void tim_unlock(void)
 {
-    if (--lock_depth > 0)
+    if (--tim_lock_depth > 0)
         return;
     sigset_t signals = holder.signals;
     int cancel_state = holder.cancel_state;

@@ -3,7 +3,7 @@
 #ifndef TIM_OS_LOCK_H
 #define TIM_OS_LOCK_H
 
-#include <stdint.h>
+#include "os/compiler.h"
 
 /* Zero is unlocked. Not recursive. */
 struct tim_mutex {
@@ -18,5 +18,7 @@ void tim_mutex_unlock(struct tim_mutex *mutex);
  * Under it, never wait for the host, call the host's code or enter the dynamic loader. */
 void tim_lock(void);
 void tim_unlock(void);
+/* How many times the calling thread holds it. */
+extern TIM_HIDDEN TIM_THREAD_LOCAL uint32_t tim_lock_depth;
 
 #endif

@@ -70,14 +70,19 @@ static int check_interpreter(struct dl_phdr_info *object, size_t size, void *is_
     return 1;
 }
 
+bool tim_objects_are_dynamic(void)
+{
+    bool is_dynamic = false;
+    dl_iterate_phdr(check_interpreter, &is_dynamic);
+    return is_dynamic;
+}
+
 const char *tim_objects_load(const char *path)
 {
     if (getauxval(AT_SECURE))
         return "a set-uid program loads no plug-ins";
     /* There the plug-in would register with a copy of the library that cannot find ours. */
-    bool is_dynamic = false;
-    dl_iterate_phdr(check_interpreter, &is_dynamic);
-    if (!is_dynamic)
+    if (!tim_objects_are_dynamic())
         return "a statically linked program loads no plug-ins; link the component into it";
     int saved_errno = errno;
     const char *problem = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) ? NULL : dlerror();

@@ -2,6 +2,7 @@
 #ifndef TIM_OS_OBJECTS_H
 #define TIM_OS_OBJECTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* At file scope: an ELF note that holds the distance to a hidden symbol. */
@@ -16,6 +17,9 @@
 
 /* What such a note points to, in the earliest loaded object that has one; else NULL. */
 const void *tim_objects_first_note(const char *name);
+
+/* False in a statically linked program. */
+bool tim_objects_are_dynamic(void);
 
 /* Loads a library for good. Returns NULL, or why it cannot. A set-uid program loads none. */
 const char *tim_objects_load(const char *path);

@@ -33,6 +33,8 @@ static const struct tim_thread attaching = { .state = TIM_STATE_BUSY,
 
 TIM_THREAD_LOCAL struct tim_local tim_local = { .self = (struct tim_thread *) &newcomer };
 
+static TIM_THREAD_LOCAL bool has_given_up_tree;
+
 static struct {
     uint32_t epoch;
     uint32_t count; /* of trees */
@@ -178,6 +180,11 @@ TIM_COLD struct tim_thread *tim_thread_enter_slowly(void)
     return self;
 }
 
+struct tim_thread *tim_thread_enter_unless_ended(void)
+{
+    return has_given_up_tree && tim_local.self == &newcomer ? NULL : tim_thread_enter();
+}
+
 struct tim_thread *tim_thread_enter_as_main(void)
 {
     TIM_STORE(threads.initializer, &tim_local);
@@ -226,6 +233,7 @@ static void detach(void *thread)
     tim_throttle_forget_all(self);
     tim_lock();
     tim_local.self = (struct tim_thread *) &newcomer;
+    has_given_up_tree = true;
     self->next_idle = threads.idle;
     threads.idle = self;
     tim_unlock();

@@ -134,6 +134,12 @@ struct tim_thread {
     size_t contexts;
     size_t lost_contexts;
 
+    /* intercept/open_calls.c */
+    struct tim_call *open_calls; /* the innermost first */
+    struct tim_call *free_calls;
+    struct tim_call *left_calls;
+    size_t left_calls_until_sweep;
+
     struct tim_pool pool;
     struct tim_selection used_components; /* life.c */
 
@@ -222,6 +228,10 @@ static inline struct tim_thread *tim_thread_enter(void)
     struct tim_thread *self = tim_local.self;
     return tim_thread_try_claim(self) ? self : tim_thread_enter_slowly();
 }
+
+/* For hooks. libc still makes calls after a thread's destructors, and a tree taken then would never
+ * be handed on. */
+struct tim_thread *tim_thread_enter_unless_ended(void);
 
 static inline void tim_thread_leave(struct tim_thread *self)
 {

@@ -1,0 +1,28 @@
+/* The hooks that were added, and their links on each definition of a symbol. The caller holds
+ * tim_lock. */
+#ifndef TIM_INTERCEPT_BINDING_H
+#define TIM_INTERCEPT_BINDING_H
+
+#include "intercept/hook.h"
+
+struct tim_binding {
+    uint64_t hash;
+    /* The function. All who call it share the binding, so that its addresses compare equal. For an
+     * import that the loader has yet to look up, the slot. */
+    const void *key;
+    const char *symbol;
+    void *target;
+    void *stub;
+    struct tim_binding *older;
+};
+
+/* Whether any hook wants this symbol. */
+bool tim_bindings_want(const char *symbol);
+/* Finds or makes the binding, and points it to `target`. NULL without memory. */
+struct tim_binding *tim_binding_of(const void *key, const char *symbol, void *target);
+/* With a NULL symbol, under any name. NULL if there is none. */
+struct tim_binding *tim_binding_find(const void *key, const char *symbol);
+/* Links the hooks added since the last call, and returns whether there were any. */
+bool tim_bindings_take_new_hooks(void);
+
+#endif

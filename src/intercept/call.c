@@ -1,0 +1,102 @@
+/* The inlined path of a wrapped call. Arguments and results of any type are still in their
+ * registers, so nothing here may call libc, and the build keeps AVX out of this file. */
+#include "intercept/open_calls.h"
+#include "os/lock.h"
+#include "record/fast.h"
+#include "record/recorder.h"
+
+/* Without optimization, the compiler may make calls of its own. */
+#ifdef __OPTIMIZE__
+#define HAS_INLINED_PATH true
+#else
+#define HAS_INLINED_PATH false
+#endif
+
+/* Only a region's function can have wide vectors or a long double in its registers. */
+TIM_INLINE void run_in_full(void (*work)(void *), struct tim_passage *passage)
+{
+    if (passage->link->hook->kind != TIM_HOOK_REGION)
+        work(passage);
+    else
+        tim_cpu_call_preserving(work, passage);
+}
+
+static TIM_ENTRY_ABI TIM_NOINLINE struct tim_call *enter_in_full(struct tim_registers *registers,
+                                                                 void **stack,
+                                                                 uintptr_t saved_register,
+                                                                 struct tim_link *link)
+{
+    struct tim_passage passage = { link, registers, stack, saved_register, NULL };
+    run_in_full(tim_calls_enter, &passage);
+    return passage.call;
+}
+
+static TIM_ENTRY_ABI TIM_NOINLINE void leave_in_full(struct tim_registers *registers,
+                                                     struct tim_call *call)
+{
+    run_in_full(tim_calls_leave,
+                &(struct tim_passage){ .link = call->link, .registers = registers, .call = call });
+}
+
+TIM_INLINE bool open_region(struct tim_thread *self, const struct tim_label *label)
+{
+    struct tim_node *node = tim_fast_guess(self, self->fast_set);
+    bool is_guessed = TIM_LIKELY(node && node->label == label);
+    if (!is_guessed)
+        node = label ? tim_fast_find_label(self, label) : NULL;
+    return TIM_LIKELY(node && self->next_key != self->key_limit &&
+                      tim_fast_open(self, node, TIM_KIND_RECORD, !is_guessed));
+}
+
+__attribute__((used)) TIM_ENTRY_ABI struct tim_call *
+tim_call_enter(struct tim_registers *registers, void **stack, uintptr_t saved_register)
+{
+    struct tim_link *link = registers->link;
+    registers->onward = tim_link_original(link);
+    struct tim_thread *self = tim_local.self;
+    bool is_region = link->hook->kind == TIM_HOOK_REGION;
+    if (TIM_UNLIKELY(tim_hooks_suppressed | tim_lock_depth || self->state == TIM_STATE_BUSY ||
+                     (is_region && TIM_LOAD(tim_paused))))
+        return NULL;
+    uint32_t state;
+    if (TIM_UNLIKELY(!HAS_INLINED_PATH || !is_region || !(state = tim_thread_try_claim(self))))
+        return enter_in_full(registers, stack, saved_register, link);
+
+    struct tim_call *caller = tim_calls_tail_caller(stack, saved_register);
+    const struct tim_call *outer = self->open_calls;
+    bool nests = TIM_UNLIKELY(caller) ? caller == outer && caller->tail_calls < TIM_MOST_TAIL_CALLS
+                                      : !outer || TIM_LOAD(outer->stack) > (uintptr_t) stack;
+    if (TIM_UNLIKELY(!nests || !self->free_calls || !open_region(self, TIM_ACQUIRE(link->note)))) {
+        tim_thread_release(self, state);
+        return enter_in_full(registers, stack, saved_register, link);
+    }
+    struct tim_call *call = tim_calls_push(self, link, stack, saved_register, caller);
+    call->words[0] = self->next_key >> TIM_KEY_ID_SHIFT;
+    self->next_key += 1U << TIM_KEY_ID_SHIFT;
+    tim_thread_release(self, state);
+    return call;
+}
+
+__attribute__((used)) TIM_ENTRY_ABI void tim_call_leave(struct tim_registers *registers,
+                                                        struct tim_call *call)
+{
+    uint64_t now = tim_cpu_counter();
+    struct tim_thread *self = tim_local.self;
+    uint32_t state = HAS_INLINED_PATH ? tim_thread_try_claim(self) : 0;
+    if (TIM_LIKELY(state)) {
+        while (TIM_LIKELY(call == self->open_calls && call->link->hook->kind == TIM_HOOK_REGION &&
+                          tim_fast_can_close(self, TIM_KIND_RECORD) &&
+                          self->top->key >> TIM_KEY_ID_SHIFT == call->words[0] &&
+                          tim_fast_close(self, now))) {
+            self->open_calls = call->outer;
+            tim_calls_free(self, call);
+            if (TIM_LIKELY(!(call = call->tail_caller))) {
+                tim_thread_release(self, state);
+                return;
+            }
+        }
+        tim_thread_release(self, state);
+    }
+    call->ended_at = now;
+    leave_in_full(registers, call);
+}

@@ -1,0 +1,104 @@
+#include "intercept/wrap.h"
+
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/log.h"
+#include "intercept/hook.h"
+#include "intercept/pattern.h"
+#include "os/fork.h"
+#include "os/lock.h"
+#include "record/source.h"
+#include "settings/settings.h"
+
+#define MOST_PATTERNS 4096
+
+static TIM_ARRAY(struct tim_wrap_pattern) patterns;
+static struct tim_arena texts;
+static bool cannot_intercept;
+
+size_t tim_wrap_patterns(const struct tim_wrap_pattern **result)
+{
+    *result = patterns.items;
+    return patterns.count;
+}
+
+/* Most patterns differ from most symbols in their first letter. */
+static bool matches(const char *pattern, const char *name)
+{
+    return (*pattern == *name || *pattern == '*' || *pattern == '?' || *pattern == '[') &&
+           tim_pattern_matches(tim_word_of(pattern), name);
+}
+
+static bool is_wrapped(const char *symbol)
+{
+    char cxx_name[256];
+    bool is_cxx = tim_pattern_cxx_name(symbol, cxx_name, sizeof cxx_name);
+    bool is_wanted = false;
+    bool is_worth_a_word = symbol[0] != '_'; /* a bare * finds dozens of the system's own */
+    for (size_t i = 0; i < patterns.count; i++) {
+        struct tim_wrap_pattern *pattern = &patterns.items[i];
+        if (matches(pattern->text, symbol) || (is_cxx && matches(pattern->text, cxx_name))) {
+            is_wanted = pattern->matched = true;
+            is_worth_a_word |= strcmp(pattern->text, "*") != 0;
+        }
+    }
+    const char *hazard = is_wanted ? tim_hook_hazard(symbol) : NULL;
+    if (hazard && is_worth_a_word)
+        tim_warn("%s is not wrapped: %s", symbol, hazard);
+    return is_wanted && !hazard;
+}
+
+static bool add_pattern(struct tim_word word)
+{
+    for (size_t i = 0; i < patterns.count; i++)
+        if (strncmp(patterns.items[i].text, word.text, (size_t) word.length) == 0 &&
+            !patterns.items[i].text[word.length])
+            return false;
+    const char *text = tim_arena_copy(&texts, word.text, (size_t) word.length);
+    if (!text || !TIM_ARRAY_RESERVE(patterns, patterns.count + 1))
+        return false;
+    patterns.items[patterns.count++] = (struct tim_wrap_pattern){ text, false };
+    return true;
+}
+
+static void follow_settings(void)
+{
+    static const struct tim_hook hook = { .matches = is_wrapped,
+                                          .kind = TIM_HOOK_REGION,
+                                          .priority = TIM_PRIORITY_REGION };
+    const char *list = tim_setting_text(TIM_SETTING_WRAP);
+    if (!list[0] || !tim_setting_flag(TIM_SETTING_ENABLED))
+        return;
+    bool has_new = false;
+    tim_lock();
+    for (struct tim_word word; tim_pattern_next(&list, &word);) {
+        if (patterns.count == MOST_PATTERNS) {
+            tim_warn("TIMEMORY_WRAP: names after the first %d are ignored", MOST_PATTERNS);
+            break;
+        }
+        has_new |= add_pattern(word);
+    }
+    tim_unlock();
+    if (has_new && tim_hooks_add(&hook))
+        TIM_STORE(cannot_intercept, !tim_hooks_apply());
+}
+
+/* Only now is it known that no library will bring the function. */
+static void report_unmatched(void)
+{
+    if (tim_fork_is_child() || TIM_LOAD(cannot_intercept))
+        return;
+    tim_lock();
+    for (size_t i = 0; i < patterns.count; i++)
+        if (!patterns.items[i].matched)
+            tim_warn("'%s' was not wrapped: no such function is called through the dynamic linker",
+                     patterns.items[i].text);
+    tim_unlock();
+}
+
+const struct tim_source tim_source_wrap = {
+    .variable = "TIMEMORY_WRAP",
+    .follow_settings = follow_settings,
+    .finish = report_unmatched,
+};
