@@ -7,10 +7,10 @@ TEST_BUILDS ?= test address thread
 
 FLAGS_demo := -DTIMEMORY_BUILD_EXAMPLES=ON
 FLAGS_bench := -DTIMEMORY_BUILD_BENCHMARKS=ON
-FLAGS_test := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON \
-	-DTIMEMORY_BUILD_BENCHMARKS=ON -DTIMEMORY_BUILD_DEVELOPER=ON
-FLAGS_address := $(FLAGS_test) -DTIMEMORY_SANITIZER=address,undefined
-FLAGS_thread := $(FLAGS_test) -DTIMEMORY_SANITIZER=thread
+TESTING := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_DEVELOPER=ON
+FLAGS_test := $(TESTING) $(FLAGS_bench)
+FLAGS_address := $(TESTING) -DTIMEMORY_SANITIZER=address,undefined
+FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
@@ -24,7 +24,11 @@ test: $(TEST_BUILDS:%=test-%)
 
 test-%: $(VENV)/installed build-%
 	cd build/$* && ctest --parallel $(JOBS) --output-on-failure
-	BUILD=build/$* $(VENV)/bin/pytest --quiet --numprocesses $(JOBS)
+	BUILD=build/$* $(VENV)/bin/pytest --quiet --numprocesses $(JOBS) --dist worksteal
+
+# See READER in tests/harness.py.
+test-thread: export READER := build/test/bin/timemory
+test-thread: build-test
 
 lint: $(VENV)/installed build-test
 	JOBS=$(JOBS) PATH=$(CURDIR)/$(VENV)/bin:$$PATH .ci/lint

@@ -1,6 +1,9 @@
 """End-to-end tests. They run against the build that the variable BUILD names."""
 
+import fcntl
 import functools
+import hashlib
+import os
 from pathlib import Path
 
 import harness
@@ -11,14 +14,27 @@ def pytest_runtest_setup(item):
     marker = item.get_closest_marker("unsanitized")
     if marker and harness.SANITIZER:
         pytest.skip(f"under a sanitizer: {marker.args[0]}")
+    if harness.SANITIZER == "thread" and item.get_closest_marker("single_threaded"):
+        pytest.skip("under ThreadSanitizer: it has one thread")
 
 
 @pytest.fixture(scope="session")
 def compiled(tmp_path_factory):
+    """compiled(source, flags, link) builds once for all workers, so leave its result as it is."""
+    shared = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        shared = shared.parent
+
     @functools.cache
     def build(source, flags, link):
-        output = tmp_path_factory.mktemp("program") / source.stem
-        return harness.compile_program(source, output, flags, link)
+        digest = hashlib.sha256(repr((source, flags, link)).encode()).hexdigest()[:16]
+        output = shared / f"program-{digest}" / source.stem
+        output.parent.mkdir(exist_ok=True)
+        with open(output.parent.with_suffix(".lock"), "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not output.exists():
+                harness.compile_program(source, output, flags, link)
+        return output
 
     return build
 

@@ -14,6 +14,8 @@ BUILD = Path(os.environ.get("BUILD", REPOSITORY / "build" / "test")).resolve()
 INCLUDE = REPOSITORY / "include"
 LIB = BUILD / "lib"
 COMMAND = BUILD / "bin" / "timemory"
+# `timemory report` has one thread, so a ThreadSanitizer run may borrow a quicker build's command.
+READER = Path(os.environ.get("READER", COMMAND)).resolve()
 LINK_SHARED = [f"-L{LIB}", "-ltimemory", f"-Wl,-rpath,{LIB}"]
 
 
@@ -50,6 +52,7 @@ def environment(settings):
     ours = ("TIMEMORY_", "SLURM_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     kept["HOME"] = "/nonexistent"  # the caller's may hold a config file
+    kept.setdefault("TSAN_OPTIONS", "atexit_sleep_ms=50")  # it waits a second if threads remain
     return {name: str(value) for name, value in {**kept, **settings}.items() if value is not None}
 
 
@@ -68,8 +71,9 @@ def strict_json(data):
 
 def timemory(*arguments, cwd=None, env=None):
     """Runs the command; its output is bytes."""
+    command = READER if arguments[:1] == ("report",) else COMMAND
     return subprocess.run(
-        [COMMAND, *arguments], capture_output=True, cwd=cwd, env=environment(env or {}), timeout=120
+        [command, *arguments], capture_output=True, cwd=cwd, env=environment(env or {}), timeout=120
     )
 
 

@@ -33,6 +33,7 @@ ENUMERATORS = """
     WALL_CLOCK WRITTEN_BYTES WRITTEN_CHAR
 """.split()
 WITHOUT_PLAIN_NAME = {"PERFETTO_TRACE", "PRINTER", "TIMESTAMP"}
+only_compiles = pytest.mark.unsanitized("it does not use the library")
 
 
 def build(compiler, standard, *arguments, source=None):
@@ -52,12 +53,14 @@ def holds(*conditions):
     return "\n".join(f'_Static_assert({condition}, "");' for condition in conditions)
 
 
+@only_compiles
 @pytest.mark.parametrize("compiler, standard", DIALECTS)
 def test_no_warnings(compiler, standard):
     sources = [PROGRAMS / "macros.c", PROGRAMS / "misuse.c", PROGRAMS / "toolkit.c"]
     assert build(compiler, standard, "-fsyntax-only", *sources) == ""
 
 
+@only_compiles
 @pytest.mark.parametrize("compiler, standard", DIALECTS)
 def test_disabled_leaves_nothing_behind(compiler, standard, tmp_path):
     """Only the text given to macros is sure to go without optimization too."""
@@ -78,6 +81,7 @@ def test_the_toolkit_program_measures_unless_disabled(program, run):
     assert (done.counts(), done.stderr) == ({"scoped": 1, "scoped/tagged": 1, "explicit": 2}, "")
 
 
+@only_compiles
 @pytest.mark.parametrize(
     "header, condition",
     [
@@ -102,6 +106,7 @@ def test_each_header_stands_alone(header, condition):
     assert diagnose(*2 * [f"#include <timemory/{header}>"], holds(condition)) == ""
 
 
+@only_compiles
 def test_enumerators():
     assert len(ENUMERATORS) == 81
     lines = ["#include <timemory/enum.h>", "enum TIMEMORY_NATIVE_COMPONENT component;"]
@@ -116,6 +121,7 @@ def test_enumerators():
     assert diagnose(*lines, ends) == ""
 
 
+@only_compiles
 def test_names_that_the_program_has_defined_are_kept():
     names = [f"{prefix}{name}" for name in ENUMERATORS for prefix in ("", "TIMEMORY_")]
     own = [f"#define {name} -1" for name in names]
@@ -123,6 +129,7 @@ def test_names_that_the_program_has_defined_are_kept():
     assert diagnose(*own, "#include <timemory/timemory.h>", kept) == ""
 
 
+@only_compiles
 @pytest.mark.parametrize("size, end", [(None, 97), (32, 113), (2, 97)])
 def test_user_enumerators(size, end):
     """The library stops reading a list at 97, so the terminator must never be less."""

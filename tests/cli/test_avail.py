@@ -12,6 +12,7 @@ import unicodedata
 import harness
 import pytest
 
+pytestmark = pytest.mark.single_threaded
 PROGRAM = [harness.COMMAND.with_name("timemory-avail")]
 SUBCOMMAND = [harness.COMMAND, "avail"]
 AWKWARD = "a|b\\|c\n\x1b[2J\u202e<b>*x*`_y_ 漢字漢字 " + "long" * 30 + "\udcff"

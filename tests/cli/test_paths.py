@@ -9,6 +9,8 @@ import harness
 import pytest
 from cli.reports import STARTED_NS, VERSION, patch, profiles, refusal, text
 
+pytestmark = pytest.mark.single_threaded
+
 
 @pytest.fixture
 def out(record):

@@ -10,6 +10,8 @@ import harness
 import pytest
 from cli.reports import profiles, refusal, text
 
+pytestmark = pytest.mark.single_threaded
+
 
 def test_version_is_the_headers():
     header = (harness.INCLUDE / "timemory" / "version.h").read_text()

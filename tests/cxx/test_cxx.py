@@ -1,4 +1,4 @@
-"""<timemory/timemory.hpp>. In one file, so that each program is compiled once."""
+"""<timemory/timemory.hpp>."""
 
 import re
 import shutil
@@ -29,6 +29,7 @@ def totals(done, component):
     return {path: row["sum"] for path, row in done.rows(component).items()}
 
 
+@pytest.mark.single_threaded
 def test_reference_bundles(program, run):
     done = run(program("../reference/bundles.cpp", QUICK))
     inner = {"inner_0": 2, "inner_1": 1, "main/basic": 1, "chosen": 1, "mixed": 1}
@@ -39,6 +40,7 @@ def test_reference_bundles(program, run):
     assert done.stderr == ""
 
 
+@pytest.mark.single_threaded
 def test_reference_custom(program, run):
     done = run(program("../reference/custom.cpp", QUICK))
     assert (done.counts("cells"), totals(done, "cells")) == ({"refine": 2}, {"refine": 200})
@@ -163,12 +165,14 @@ def test_first_use_on_several_threads(scenario):
     assert (totals(done, "only_value"), done.stderr) == ({"work/first use": 6}, "")
 
 
+@pytest.mark.single_threaded
 def test_one_component_in_two_libraries(program, run):
     library = program("twice.cpp", [*QUICK, "-shared", "-fPIC", "-fvisibility=hidden"])
     done = run(program("twice.cpp", [*QUICK, "-DMAIN"], [library, *harness.LINK_SHARED]))
     assert (totals(done, "visits"), done.stderr) == ({"library": 2, "program": 2}, "")
 
 
+@pytest.mark.single_threaded
 def test_macros_defined_first(program, run, tmp_path):
     built = program("defaults.cpp", [*QUICK, "-fno-exceptions", "-fno-rtti"])
     run(built)

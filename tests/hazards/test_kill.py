@@ -10,7 +10,9 @@ import harness
 import pytest
 from hazards.processes import KILLED, Running, Steps, profiles, wait_until
 
-KILLS_PER_PHASE = int(os.environ.get("KILLS_PER_PHASE", "20"))
+KILLS_PER_PHASE = int(
+    os.environ.get("KILLS_PER_PHASE", "5" if harness.SANITIZER == "thread" else "20")
+)
 THREADS = 3
 LAPS_PER_ROW = 40
 LAPS = 8000

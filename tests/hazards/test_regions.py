@@ -51,6 +51,7 @@ def test_overlapping_records_keep_their_own_intervals(program, run):
     assert rows["first/second"]["sum"] > 0.039
 
 
+@pytest.mark.single_threaded
 def test_an_endless_relay_of_records_stays_shallow(program, run):
     done = run(program("regions.c"), "relay", 1_100_000)
     assert (done.stderr, done.counts()) == ("", {"leg": 1, "leg/leg": 1_099_999, "later": 1})
@@ -114,6 +115,7 @@ def test_a_users_valgrind_stays_quiet(program, run):
     assert (done.stderr, done.counts()) == ("", AT_EDGES)
 
 
+@pytest.mark.single_threaded
 def test_recursion_10000_deep(program, run):
     deepest = 2_000 if harness.SANITIZER else 10_000
     done = run(program("regions.c"), "recursion", deepest)
@@ -127,7 +129,7 @@ def test_recursion_10000_deep(program, run):
     assert rows == [(depth + 1, True) for depth in range(deepest)] + [(0, False)]
 
 
-@pytest.mark.parametrize("workers", [0, 3])
+@pytest.mark.parametrize("workers", [pytest.param(0, marks=pytest.mark.single_threaded), 3])
 @pytest.mark.parametrize("labels", ["unique", "macro", "timeline"])
 def test_memory_stops_at_the_limit(program, run, labels, workers):
     laps, limit = 60_000 // max(workers, 1), 2

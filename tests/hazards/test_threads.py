@@ -117,10 +117,14 @@ def loops(request, program, run):
 
 
 BODIES = {"one": ["a"], "nested": ["a", "a/b"], "row": ["a", "b"]}
+# ThreadSanitizer finds a race from the order of accesses, without waiting for it to strike.
+LONG_LOOP = 4_000 if harness.SANITIZER == "thread" else 20_000
 
 
 @pytest.mark.parametrize("body", BODIES)
-@pytest.mark.parametrize(("rounds", "length"), [(1000, 4), (5, 40_000)], ids=["tiny", "long"])
+@pytest.mark.parametrize(
+    ("rounds", "length"), [(1000, 4), (5, 2 * LONG_LOOP)], ids=["tiny", "long"]
+)
 def test_loops_under_alternating_parents(loops, body, rounds, length):
     inside = {f"{parent}/{path}": rounds * length for parent in "xy" for path in BODIES[body]}
     done = loops("alternating", body, rounds, length)
@@ -130,7 +134,7 @@ def test_loops_under_alternating_parents(loops, body, rounds, length):
 @pytest.mark.parametrize("body", BODIES)
 @pytest.mark.parametrize("depth", [1, 2, 3, 65535])
 def test_one_body_at_several_depths(loops, body, depth):
-    rounds, length = 4, 20_000
+    rounds, length = 4, LONG_LOOP
     expected = {"x": rounds, "x/y": rounds}
     for parent, times in {"": 1, "x/": 2, "x/y/": 1}.items():
         expected |= {parent + path: times * rounds * length for path in BODIES[body]}

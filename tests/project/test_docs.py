@@ -34,6 +34,7 @@ def test_c_example(tmp_path, run, text):
     assert done.report()["rows"]
 
 
+@pytest.mark.unsanitized("it is slow to compile, and tests/cxx covers the headers")
 @pytest.mark.parametrize("text", blocks("cpp", "int main("))
 def test_cxx_example(tmp_path, run, text):
     (tmp_path / "example.cpp").write_text(text)

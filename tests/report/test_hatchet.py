@@ -6,9 +6,12 @@ import harness
 import pytest
 from report.views import BUILT_IN, NESTED, THREADED
 
-pytestmark = pytest.mark.filterwarnings(
-    "ignore:The 'future.infer_string' option", "ignore:The inplace keyword"
-)
+pytestmark = [
+    pytest.mark.unsanitized("this is about Hatchet; test_json.py covers the writer"),
+    pytest.mark.filterwarnings(
+        "ignore:The 'future.infer_string' option", "ignore:The inplace keyword"
+    ),
+]
 EVERYTHING = ",".join(BUILT_IN)
 
 
