@@ -3,6 +3,7 @@
 
 #include "base/runner.h"
 #include "intercept/hook.h"
+#include "intercept/process.h"
 #include "os/fork.h"
 #include "os/objects.h"
 #include "record/frames.h"
@@ -15,13 +16,24 @@
 timemory_create_func_t timemory_create_function;
 timemory_delete_func_t timemory_delete_function;
 
+/* The variables may be meant for a program that the `timemory` command is about to run. */
+static bool is_asked_for(void)
+{
+    return tim_sources_are_in_environment() && !tim_objects_first_note(TIM_COMMAND_NOTE);
+}
+
 /* Early, because the program may have no marker that would start the recorder. */
 static void notice_library(void)
 {
-    if (!tim_recorder_is_started() && (tim_runner_attach() || tim_sources_are_in_environment())) {
+    static const struct tim_process_endings endings = { tim_api_finalize_abruptly,
+                                                        tim_api_note_exec };
+
+    if (!tim_recorder_is_started() && (tim_runner_attach() || is_asked_for())) {
         tim_launch_time();
         tim_threads_prepare();
         tim_recorder_start();
+        if (tim_runner_is_present())
+            tim_process_watch_endings(&endings);
     }
     tim_hooks_follow_loader();
 }

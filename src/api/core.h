@@ -131,5 +131,8 @@ void tim_api_bundle_end(struct timemory_bundle *bundle);
 bool tim_api_initialize_once(int argc, const char *const *argv);
 /* What tim_api_finalize does, less what the program did not ask for. */
 void tim_api_finalize_at_exit(void);
+/* For _exit and exec; see intercept/process.h. */
+void tim_api_finalize_abruptly(void);
+void tim_api_note_exec(bool begins);
 
 #endif

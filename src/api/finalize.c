@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "base/log.h"
+#include "base/runner.h"
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/lock.h"
@@ -95,6 +96,29 @@ static int write_views(const char *directory, bool components, bool at_exit)
                : read_and_write(&request);
 }
 
+/* A tree of processes under `timemory run` gets one set of views. A program that knows of timemory
+ * may have settings and metadata of its own for them. Otherwise the runner writes them. */
+static bool takes_on_views(void)
+{
+    if (!tim_runner_is_present())
+        return true;
+    tim_lock();
+    bool is_first = tim_location_is_first_of_run();
+    bool is_elsewhere = !tim_runner_uses_folder(tim_location_folder());
+    tim_unlock();
+    if (is_elsewhere)
+        return is_first || tim_api_is_initialized();
+    if (!is_first || !tim_api_is_initialized())
+        return false;
+    tim_runner_note(TIM_NOTE_VIEWS, "");
+    return true;
+}
+
+static bool is_wanted_even_if_empty(void)
+{
+    return tim_setting_flag(TIM_SETTING_ENABLED) && !tim_fork_is_child();
+}
+
 static void finish(bool at_exit)
 {
     tim_recorder_start();
@@ -104,7 +128,7 @@ static void finish(bool at_exit)
     tim_life_end_process();
     if (!tim_fork_is_child())
         tim_sets_check_switches(); /* only now are all of the program's own components known */
-    bool even_if_empty = tim_setting_flag(TIM_SETTING_ENABLED) && !tim_fork_is_child();
+    bool even_if_empty = is_wanted_even_if_empty();
     if (even_if_empty && !at_exit)
         tim_store_open();
     if (!tim_store_is_open())
@@ -113,7 +137,7 @@ static void finish(bool at_exit)
     bool wanted = even_if_empty || !tim_store_is_empty();
     bool automatic = tim_setting_flag(TIM_SETTING_AUTO_OUTPUT);
     tim_store_finish(wanted && tim_setting_flag(TIM_SETTING_FILE_OUTPUT));
-    if (wanted && (automatic || !at_exit))
+    if (wanted && takes_on_views() && (automatic || !at_exit))
         write_views(NULL, automatic, at_exit);
     if (tim_setting_flag(TIM_SETTING_BANNER))
         tim_inform("finalized");
@@ -149,6 +173,36 @@ void tim_api_finalize_at_exit(void)
         tim_call_at_thread_end(finalize_in_parent);
     else if (tim_recorder_is_started())
         finalize(true);
+}
+
+/* The caller may be a signal handler, or the child of a threaded process. Reports could call malloc
+ * and the dynamic loader, so there are none. */
+void tim_api_finalize_abruptly(void)
+{
+    struct host_state host;
+    if (!begin_writing(&host))
+        return;
+    if (!tim_recorder_is_closed()) {
+        tim_sources_finish();
+        tim_thread_end_regions();
+        tim_recorder_close();
+        if (tim_store_is_open())
+            tim_store_finish((is_wanted_even_if_empty() || !tim_store_is_empty()) &&
+                             tim_setting_flag(TIM_SETTING_FILE_OUTPUT));
+    }
+    end_writing(&host);
+}
+
+void tim_api_note_exec(bool begins)
+{
+    struct host_state host;
+    if (!tim_store_is_open() || !begin_writing(&host))
+        return;
+    if (!tim_recorder_is_closed()) {
+        tim_store_mark_finished(begins);
+        tim_store_checkpoint(false);
+    }
+    end_writing(&host);
 }
 
 static int report_now(const char *directory)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/runner.h"
 #include "os/file.h"
 
 #define PREFIX "timemory: "
@@ -72,6 +73,11 @@ void tim_warn(const char *format, ...)
     for (size_t i = 0; i < MOST_WARNINGS; i++) {
         uint64_t seen = 0;
         if (TIM_REPLACE(printed[i], &seen, hash)) {
+            line[length - 1] = '\0';
+            bool is_noted = tim_runner_note(TIM_NOTE_WARNING, line + strlen(PREFIX));
+            line[length - 1] = '\n';
+            if (is_noted)
+                return;
             write_line(line, length);
             if (i == MOST_WARNINGS - 1)
                 tim_inform("further warnings are not shown");

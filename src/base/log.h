@@ -13,7 +13,7 @@ void tim_inform(const char *format, ...) TIM_PRINTF(1);
 void tim_print_line(const char *format, ...) TIM_PRINTF(1);
 
 /* A problem. The same text is printed once per process, and a flood of different ones is cut off.
- */
+ * Under `timemory run` it goes to the summary instead, once for all processes. */
 void tim_warn(const char *format, ...) TIM_PRINTF(1);
 
 #endif

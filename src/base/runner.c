@@ -10,7 +10,7 @@
 
 #define NOTE_NAME_SIZE sizeof "/w0123456789abcdef"
 
-static int64_t launch_time;
+static int64_t end_of_delay;
 static char notes[PATH_MAX - NOTE_NAME_SIZE];
 
 bool tim_runner_attach(void)
@@ -22,21 +22,21 @@ bool tim_runner_attach(void)
     char *rest;
     int64_t time = strtoll(text, &rest, 10);
     errno = saved_errno;
-    if (time <= 0 || *rest++ != ':' || strlen(rest) >= sizeof notes)
+    if (time < 0 || *rest++ != ':' || strlen(rest) >= sizeof notes)
         return false;
     memcpy(notes, rest, strlen(rest) + 1);
-    launch_time = time;
-    return true;
+    end_of_delay = time;
+    return tim_runner_is_present();
 }
 
 bool tim_runner_is_present(void)
 {
-    return launch_time != 0;
+    return notes[0];
 }
 
-int64_t tim_runner_launch_time(void)
+int64_t tim_runner_end_of_delay(void)
 {
-    return launch_time;
+    return end_of_delay;
 }
 
 bool tim_runner_uses_folder(const char *folder)

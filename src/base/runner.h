@@ -6,8 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* <nanoseconds since 1970 at the launch>:<output folder>/runs/<run>/<folder of notes> */
+/* <end of the delay>:<output folder>/runs/<run>/<folder of notes> */
 #define TIM_RUNNER_VARIABLE "TIMEMORY_RUNNER"
+/* The name of an ELF note that only the `timemory` command has. */
+#define TIM_COMMAND_NOTE "timemory-command"
 #define TIM_NOTES_PREFIX ".notes-"
 #define TIM_NOTE_SIZE 1024
 
@@ -22,8 +24,8 @@ enum tim_note_kind {
 /* Reads the variable, when the library is loaded. Returns whether there is a runner. */
 bool tim_runner_attach(void);
 bool tim_runner_is_present(void);
-/* 0 without a runner. */
-int64_t tim_runner_launch_time(void);
+/* In nanoseconds since 1970; 0 without a delay. */
+int64_t tim_runner_end_of_delay(void);
 /* Whether this is the output folder that the runner chose. */
 bool tim_runner_uses_folder(const char *folder);
 

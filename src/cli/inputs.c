@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "os/file.h"
+#include "profile/outcome.h"
 
 #define EXTENSION ".tim"
 /* Sorts last, and so never counts as the start of a run that has a readable file. */
@@ -203,6 +204,8 @@ void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count
     for (size_t i = 0; i < count; i++)
         add_path(&search, paths[i]);
     read_files(&search);
+    if (tim_profile_gather_outcomes(&inputs->profile) < 0)
+        fail(&search, paths[0], tim_error_text(-ENOMEM));
     TIM_ARRAY_FREE(search.files);
     tim_arena_free(&search.paths);
 }

@@ -12,7 +12,7 @@
 
 #define DEFAULT_WIDTH 100
 
-static int width_of(int fd)
+int tim_output_width(int fd)
 {
     struct winsize size;
     if (ioctl(fd, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
@@ -62,7 +62,7 @@ bool tim_output_open(struct tim_output *output, const char *path)
                           : open_path(output, path);
     if (error)
         return finish(output, error);
-    output->width = width_of(output->emitter.fd);
+    output->width = tim_output_width(output->emitter.fd);
     return true;
 }
 

@@ -16,4 +16,7 @@ struct tim_output {
 bool tim_output_open(struct tim_output *output, const char *path);
 bool tim_output_close(struct tim_output *output, int error);
 
+/* As in `width` above, for any descriptor. */
+int tim_output_width(int fd);
+
 #endif

@@ -7,10 +7,12 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/runner.h"
 #include "cli/options.h"
 #include "cli/subcommand.h"
 #include "components/registry.h"
 #include "os/file.h"
+#include "os/objects.h"
 #include "settings/settings.h"
 
 #define LONGEST_LABEL 1024
@@ -42,15 +44,15 @@ static bool check_components(struct tim_run *run, const char *list)
     return known;
 }
 
-static bool check_seconds(struct tim_run *run, const char *text)
+static bool take_delay(struct tim_run *run, const char *text)
 {
-    (void) run;
     char *end;
     double seconds = strtod(text, &end);
     if (*end || !(seconds >= 0 && seconds <= 1e9) || strpbrk(text, "xX")) {
         tim_inform("'%s' is not a number of seconds from 0 to 1e9", text);
         return false;
     }
+    run->delay_ns = (int64_t) (seconds * 1e9);
     return true;
 }
 
@@ -70,7 +72,7 @@ static const struct row {
     { "components", 'c', "LIST", "TIMEMORY_COMPONENTS", .accumulates = true,
       .take = check_components, .help = "What regions measure; the default is wall_clock" },
     { "label", 0, "TEXT", .take = take_label, .help = "A name for this run" },
-    { "delay", 0, "SECONDS", "TIMEMORY_DELAY", .take = check_seconds,
+    { "delay", 0, "SECONDS", .take = take_delay,
       .help = "Leave out the regions that begin earlier than this" },
     { "wrap", 0, "F,G", "TIMEMORY_WRAP", .accumulates = true,
       .help = "Measure calls to these library functions; * and ? are wildcards" },
@@ -177,13 +179,16 @@ static int run_program(int argc, char **argv)
         return error == ENOENT ? TIM_EXIT_NOT_FOUND : TIM_EXIT_NOT_EXECUTABLE;
     }
     tim_run_explain_obstacle(run.arguments[0]);
-    tim_run_write_record(&run);
+    tim_run_write_outcome(&run);
     tim_run_wait(&run);
-    tim_run_write_record(&run);
+    tim_run_write_outcome(&run);
     tim_run_collect_profiles(&run);
     tim_run_summarize(&run);
     return tim_run_end_likewise(&run);
 }
+
+/* Keeps our own copy of the library from acting on what is set for the program. */
+TIM_NOTE_POINTING_TO(TIM_COMMAND_NOTE, tim_subcommand_run);
 
 const struct tim_subcommand tim_subcommand_run = {
     .name = "run",

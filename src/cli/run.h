@@ -8,6 +8,8 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
+#include "profile/profile.h"
+
 /* As in a shell. */
 #define TIM_EXIT_NOT_EXECUTABLE 126
 #define TIM_EXIT_NOT_FOUND 127
@@ -16,13 +18,14 @@ struct tim_run {
     char **arguments;   /* the program and its own, ended by NULL */
     const char *output; /* of -o; may be NULL */
     const char *label;
+    int64_t delay_ns;
 
     const char *id;
     char output_folder[PATH_MAX]; /* these three are absolute */
     char folder[PATH_MAX];
     char notes[PATH_MAX];
-    char record[PATH_MAX]; /* the .tim that describes the launch; empty until it is written */
-    int new_folders;       /* how many levels were made, from `notes` up */
+    bool writes_files;
+    int new_folders; /* how many levels were made, from `notes` up */
 
     pid_t pid;
     int64_t started_ns;
@@ -55,7 +58,10 @@ void tim_run_wait(struct tim_run *run);
 int tim_run_end_likewise(const struct tim_run *run);
 
 /* run_files.c */
-void tim_run_write_record(struct tim_run *run);
+struct tim_outcome tim_run_outcome(const struct tim_run *run);
+void tim_run_write_outcome(const struct tim_run *run);
+/* The 3.3 files, of all the processes together. */
+void tim_run_write_views(const struct tim_run *run, const struct tim_profile *profile);
 /* Brings home and compacts the profiles of processes that could not do it themselves. */
 void tim_run_collect_profiles(const struct tim_run *run);
 

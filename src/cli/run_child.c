@@ -17,6 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/processes.h"
 #include "os/clock.h"
 #include "os/file.h"
 
@@ -55,12 +56,8 @@ static void close_descriptors_except(int kept)
 
 static bool is_stopped(pid_t pid)
 {
-    char text[128];
-    snprintf(text, sizeof text, "/proc/%d/stat", (int) pid);
-    char status[sizeof text];
-    char *name_end =
-        tim_file_read_text(text, status, sizeof status) > 0 ? strrchr(status, ')') : NULL;
-    return !name_end || strncasecmp(name_end, ") t", 3) == 0;
+    char state = tim_process_status(pid).state;
+    return !state || state == 'T' || state == 't';
 }
 
 /* We stop when the program does. If only the program is then continued, the witness wakes us. */

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/runner.h"
+#include "cli/processes.h"
 #include "os/clock.h"
 #include "os/file.h"
 #include "os/process.h"
@@ -93,21 +94,6 @@ static bool preload_library(void)
            tim_run_extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0", ':', true);
 }
 
-/* When the parent started, in the kernel's ticks since boot; empty if that is not known. */
-static const char *start_of_parent(void)
-{
-    static char text[1024];
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/stat", (int) getppid());
-    char *field = tim_file_read_text(path, text, sizeof text) > 0 ? strrchr(text, ')') : NULL;
-    for (int number = 2; field && number < 22; number++)
-        field = strchr(field + 1, ' ');
-    if (!field)
-        return "";
-    *strchrnul(field + 1, ' ') = '\0';
-    return field;
-}
-
 /* Each rank has its own `timemory run`, and all must arrive at one id. Open MPI names the launch.
  * Otherwise the ranks of a node have at least their parent in common. */
 static void name_parallel_launch(void)
@@ -120,7 +106,8 @@ static void name_parallel_launch(void)
     if (space || key)
         snprintf(text, sizeof text, "%s %s", space ? space : "", key ? key : "");
     else
-        snprintf(text, sizeof text, "%s %d%s", boot, (int) getppid(), start_of_parent());
+        snprintf(text, sizeof text, "%s %d %lld", boot, (int) getppid(),
+                 (long long) tim_process_status(getppid()).started_boottime_ns);
     char id[32];
     snprintf(id, sizeof id, "mpi-%016llx", (unsigned long long) tim_hash_text(text, strlen(text)));
     tim_setting_assign(TIM_SETTING_RUN_ID, TIM_FROM_PROGRAM, id);
@@ -147,7 +134,9 @@ static int make_folders(struct tim_run *run)
         snprintf(run->notes, PATH_MAX, "%s/" TIM_NOTES_PREFIX "%s-%d", run->folder, host,
                  (int) getpid()) >= PATH_MAX)
         return -ENAMETOOLONG;
-    if (!tim_setting_flag(TIM_SETTING_FILE_OUTPUT) || !tim_setting_flag(TIM_SETTING_ENABLED))
+    run->writes_files =
+        tim_setting_flag(TIM_SETTING_FILE_OUTPUT) && tim_setting_flag(TIM_SETTING_ENABLED);
+    if (!run->writes_files)
         return 0;
     run->new_folders = tim_folder_create(run->notes);
     return TIM_MIN(run->new_folders, 0);
@@ -159,6 +148,15 @@ void tim_run_remove_folders(const struct tim_run *run)
     memcpy(path, run->notes, sizeof path);
     for (int i = 0; i < run->new_folders && tim_folder_remove(path) == 0; i++)
         *strrchr(path, '/') = '\0';
+}
+
+/* We must find it again, wherever the processes were when they started. */
+static bool fix_live_path(void)
+{
+    char absolute[PATH_MAX];
+    const char *path = tim_setting_text(TIM_SETTING_LIVE_PATH);
+    return !*path || tim_path_absolute(absolute, path) < 0 ||
+           tim_run_set_variable("TIMEMORY_LIVE_PATH", absolute);
 }
 
 bool tim_run_prepare_environment(struct tim_run *run)
@@ -178,8 +176,9 @@ bool tim_run_prepare_environment(struct tim_run *run)
     }
     char runner[PATH_MAX + 32];
     run->started_ns = tim_clock_ns(CLOCK_REALTIME);
-    snprintf(runner, sizeof runner, "%lld:%s", (long long) run->started_ns, run->notes);
-    return tim_run_set_variable("TIMEMORY_OUTPUT_PATH", run->output_folder) &&
+    snprintf(runner, sizeof runner, "%lld:%s",
+             run->delay_ns ? (long long) (run->started_ns + run->delay_ns) : 0, run->notes);
+    return fix_live_path() && tim_run_set_variable("TIMEMORY_OUTPUT_PATH", run->output_folder) &&
            tim_run_set_variable("TIMEMORY_RUN_ID", run->id) &&
            tim_run_set_variable("TIMEMORY_COUT_OUTPUT", "off") &&
            tim_run_set_variable(TIM_RUNNER_VARIABLE, runner);

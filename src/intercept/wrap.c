@@ -4,6 +4,7 @@
 
 #include "base/arena.h"
 #include "base/log.h"
+#include "base/runner.h"
 #include "intercept/hook.h"
 #include "intercept/pattern.h"
 #include "os/fork.h"
@@ -39,6 +40,8 @@ static bool is_wrapped(const char *symbol)
     for (size_t i = 0; i < patterns.count; i++) {
         struct tim_wrap_pattern *pattern = &patterns.items[i];
         if (matches(pattern->text, symbol) || (is_cxx && matches(pattern->text, cxx_name))) {
+            if (!pattern->matched)
+                tim_runner_note(TIM_NOTE_MATCHED, pattern->text);
             is_wanted = pattern->matched = true;
             is_worth_a_word |= strcmp(pattern->text, "*") != 0;
         }
@@ -62,6 +65,16 @@ static bool add_pattern(struct tim_word word)
     return true;
 }
 
+/* `timemory run` hears of them at once, since the process may never reach its end. */
+static void note_unmatched(void)
+{
+    tim_lock();
+    for (size_t i = 0; i < patterns.count; i++)
+        if (!patterns.items[i].matched)
+            tim_runner_note(TIM_NOTE_WRAPPING, patterns.items[i].text);
+    tim_unlock();
+}
+
 static void follow_settings(void)
 {
     static const struct tim_hook hook = { .matches = is_wrapped,
@@ -82,12 +95,14 @@ static void follow_settings(void)
     tim_unlock();
     if (has_new && tim_hooks_add(&hook))
         TIM_STORE(cannot_intercept, !tim_hooks_apply());
+    if (has_new && !TIM_LOAD(cannot_intercept))
+        note_unmatched();
 }
 
 /* Only now is it known that no library will bring the function. */
 static void report_unmatched(void)
 {
-    if (tim_fork_is_child() || TIM_LOAD(cannot_intercept))
+    if (tim_fork_is_child() || tim_runner_is_present() || TIM_LOAD(cannot_intercept))
         return;
     tim_lock();
     for (size_t i = 0; i < patterns.count; i++)

@@ -74,6 +74,7 @@ enum tim_record_type {
     TIM_RECORD_SLOTS = 10,
     TIM_RECORD_LAPS = 11,
     TIM_RECORD_BUCKETS = 12,
+    TIM_RECORD_OUTCOME = 13,
 };
 
 /* Every record starts with a tag, which is stored last. Sizes are multiples of 8. */
@@ -95,6 +96,20 @@ static inline size_t tim_tag_size(uint32_t tag)
 struct tim_process_record {
     uint32_t tag;
     char strings[]; /* run, host, boot id and command, each terminated */
+};
+
+/* See struct tim_outcome. */
+struct tim_outcome_record {
+    uint32_t tag;
+    uint32_t ending;
+    int32_t code;
+    uint32_t unused;
+    uint64_t elapsed_ns;
+    uint64_t user_ns;
+    uint64_t system_ns;
+    uint64_t peak_bytes;
+    uint64_t delay_ns;
+    char label[];
 };
 
 struct tim_tree_record {

@@ -8,6 +8,7 @@
 
 #include "os/demangle.h"
 #include "profile/component_record.h"
+#include "profile/outcome.h"
 #include "profile/scan.h"
 
 #define MOST_COMPONENT_IDS 4096
@@ -246,6 +247,8 @@ static int read_definition(struct reader *reader, const struct tim_scan *scan)
         return read_process(reader, scan);
     case TIM_RECORD_TREE:
         return read_tree(reader, scan);
+    case TIM_RECORD_OUTCOME:
+        return tim_outcome_read(reader->profile, reader->process, scan, &reader->damage);
     case TIM_RECORD_LABEL:
         return read_label(reader, scan);
     case TIM_RECORD_COMPONENT:
@@ -355,6 +358,8 @@ static void describe_process(const struct reader *reader, double laps)
     process->pid = header->pid;
     process->rank = header->rank;
     process->started_ns = header->started_ns;
+    process->started_boottime_ns = header->started_boottime_ns;
+    process->is_copy = header->copied_ns != 0;
     process->elapsed_ns = to_ns(header, ticks_until_last(reader, header->started_tick));
     process->overhead_ns =
         to_ns(header, laps * header->ticks_per_region + (double) reader->slow_ticks);

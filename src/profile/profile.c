@@ -112,8 +112,14 @@ void tim_profile_free(struct tim_profile *profile)
     }
     TIM_ARRAY_FREE(profile->processes);
     TIM_ARRAY_FREE(profile->components);
+    TIM_ARRAY_FREE(profile->outcomes);
     tim_labels_free(&profile->labels);
     tim_arena_free(&profile->arena);
+}
+
+struct tim_span tim_process_bytes(const struct tim_process *process)
+{
+    return process->image->mapping;
 }
 
 int tim_profile_peek_start(const char *path, int64_t *started_ns)

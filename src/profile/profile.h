@@ -15,14 +15,39 @@ struct tim_span {
     size_t size;
 };
 
+/* Where a profile is mapped if the output folder cannot hold it. */
+#define TIM_NODE_LOCAL_FOLDER "/dev/shm"
+
+/* These numbers are in the files. */
+enum tim_ending {
+    TIM_ENDING_UNKNOWN = 0, /* the program still runs, or `timemory run` was killed */
+    TIM_ENDING_EXIT = 1,
+    TIM_ENDING_SIGNAL = 2,
+};
+
+/* A program that `timemory run` started, with all the descendants that were waited for. */
+struct tim_outcome {
+    const char *run;
+    const char *command;
+    const char *label; /* may be empty */
+    uint32_t ending;   /* until it is known, all of the following but the delay are 0 */
+    int32_t code;      /* the exit status or the signal */
+    uint64_t elapsed_ns;
+    uint64_t user_ns;
+    uint64_t system_ns;
+    uint64_t peak_bytes; /* the resident memory of the largest process */
+    uint64_t delay_ns;
+};
+
 struct tim_process {
     const char *run; /* the id of its launch */
     const char *host;
     const char *command; /* the arguments, joined by spaces */
     const char *boot_id;
     int32_t pid;
-    int32_t rank;        /* -1 outside a parallel launch */
-    int64_t started_ns;  /* since 1970 */
+    int32_t rank;       /* -1 outside a parallel launch */
+    int64_t started_ns; /* since 1970 */
+    int64_t started_boottime_ns;
     int64_t elapsed_ns;  /* from then until it finished, or until its last event */
     int64_t overhead_ns; /* an estimate of what its markers cost, summed over threads */
     int64_t busy_ns;     /* how long its recording threads lived, summed */
@@ -30,6 +55,8 @@ struct tim_process {
     bool finished;       /* false if it was killed or still runs */
     bool partial;        /* its file stopped growing, so rows made after that are missing */
     bool overflowed;     /* it reached the memory limit; later new rows are in "(overflow)" */
+    bool is_copy;        /* its file is a compact one, not the one that it had mapped */
+    struct tim_outcome *outcome; /* NULL unless `timemory run` wrote the file */
     struct tim_image *image;
 };
 
@@ -39,7 +66,8 @@ struct tim_profile {
     /* Each component that some process recorded with, once, without its functions. No string in
      * one is NULL, no `unit_size` is 0, and every value has its name. */
     TIM_ARRAY(const struct timemory_component *) components;
-    struct tim_labels labels; /* their notes number them, from 1 */
+    TIM_ARRAY(const struct tim_outcome *) outcomes; /* see profile/outcome.h */
+    struct tim_labels labels;                       /* their notes number them, from 1 */
     struct tim_arena arena;
     char problem[160]; /* why the last addition failed, to follow the file's name in a message */
 };
@@ -49,6 +77,9 @@ struct tim_profile {
 int tim_profile_add_file(struct tim_profile *profile, const char *path);
 int tim_profile_add_spans(struct tim_profile *profile, const struct tim_span *spans, size_t count);
 void tim_profile_free(struct tim_profile *profile);
+
+/* The image of a process that came from a file. */
+struct tim_span tim_process_bytes(const struct tim_process *process);
 
 /* When the file's process started, from its header alone. Returns 0 or a negative errno value. */
 int tim_profile_peek_start(const char *path, int64_t *started_ns);

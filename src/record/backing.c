@@ -8,11 +8,11 @@
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/pages.h"
+#include "profile/profile.h"
 #include "record/location.h"
 #include "settings/launch.h"
 #include "settings/settings.h"
 
-#define NODE_LOCAL_FOLDER "/dev/shm"
 #define MOST_NAMES 100000
 
 static struct {
@@ -126,8 +126,9 @@ void *tim_backing_create(size_t size)
     result = result < 0 ? result : create_under(tim_location_folder(), size, &segment);
     if (result == -EOPNOTSUPP) {
         /* Checkpoints do not need this file, so it is no loss worth a warning. */
-        snprintf(backing.start, PATH_MAX, NODE_LOCAL_FOLDER "/timemory-%s-", tim_launch_run_id());
-        if (tim_folder_is_mappable(NODE_LOCAL_FOLDER))
+        snprintf(backing.start, PATH_MAX, TIM_NODE_LOCAL_FOLDER "/timemory-%s-",
+                 tim_launch_run_id());
+        if (tim_folder_is_mappable(TIM_NODE_LOCAL_FOLDER))
             create_at_start(size, &segment);
         return segment;
     }
@@ -265,7 +266,7 @@ void tim_backing_retire(void)
     tim_file_remove(backing.mapped);
     tim_location_clean(&backing.former);
     *strrchr(backing.mapped, '/') = '\0';
-    if (strcmp(backing.mapped, NODE_LOCAL_FOLDER) != 0)
+    if (strcmp(backing.mapped, TIM_NODE_LOCAL_FOLDER) != 0)
         tim_folder_remove(backing.mapped);
     backing.mapped[0] = '\0';
 }

@@ -69,7 +69,7 @@ static TIM_COLD struct tim_node *make_do(struct tim_thread *self, const struct t
 struct tim_node *tim_charge_row(struct tim_thread *self, struct tim_charger *charger,
                                 struct tim_label *const *path, size_t length)
 {
-    struct tim_set *set = TIM_LOAD(tim_paused) ? NULL : set_of(self, charger);
+    struct tim_set *set = TIM_LOAD(tim_paused) || self->is_delayed ? NULL : set_of(self, charger);
     if (!set || (!self->measuring && !tim_node_begin_measuring(self)))
         return NULL;
     struct tim_node *parent = parent_for(self, set);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/runner.h"
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/process.h"
@@ -20,6 +21,7 @@ static int unresolved; /* why, as a negative errno value */
 
 static struct {
     uint32_t epoch; /* 0 if there is no claim */
+    bool first;
     bool plain;
     struct tim_kept_file lock;
     struct tim_location_trace trace;
@@ -131,8 +133,10 @@ static bool may_be_first_of_run(void)
 
 static bool is_first_of_run(void)
 {
-    return may_be_first_of_run() &&
-           (!tim_launch_run_is_shared() || tim_launch_rank() == 0 || take_first_mark());
+    /* Under `timemory run`, rank 0 may be a whole tree of processes. */
+    bool needs_no_mark =
+        !tim_launch_run_is_shared() || (tim_launch_rank() == 0 && !tim_runner_is_present());
+    return may_be_first_of_run() && (needs_no_mark || take_first_mark());
 }
 
 int tim_location_claim(void)
@@ -148,9 +152,15 @@ int tim_location_claim(void)
     claim.trace.made_runs = made > 1;
     claim.trace.made_folder = made > 2;
     memcpy(claim.trace.folder, resolved, strlen(resolved) + 1);
-    claim.plain = is_first_of_run() && lock_plain_names();
+    claim.first = is_first_of_run();
+    claim.plain = claim.first && lock_plain_names();
     claim.epoch = tim_fork_epoch();
     return 0;
+}
+
+bool tim_location_is_first_of_run(void)
+{
+    return claim.epoch == tim_fork_epoch() ? claim.first : may_be_first_of_run();
 }
 
 bool tim_location_has_plain_names(void)

@@ -16,6 +16,7 @@ const char *tim_location_short_folder(void);
 /* Creates the run's folder and tries for the plain file names. Returns 0 or a negative errno value.
  * Repeating it is harmless. */
 int tim_location_claim(void);
+bool tim_location_is_first_of_run(void);
 /* Whether this process writes wall.txt, rather than wall-<pid>.txt. Restores a lock that the host
  * has closed. */
 bool tim_location_has_plain_names(void);

@@ -89,8 +89,8 @@ struct tim_frame *tim_region_push(struct tim_thread *self, enum tim_kind kind,
                                  .slot = frame->slot,
                                  .name_hash = name->hash,
                                  .foreign_id = UINT64_MAX };
-    if (set && set->has_rows && (self->measuring || tim_node_begin_measuring(self)) &&
-        tim_frame_give_slot(self, frame))
+    if (set && set->has_rows && !self->is_delayed &&
+        (self->measuring || tim_node_begin_measuring(self)) && tim_frame_give_slot(self, frame))
         place(self, frame, name, set);
 
     if (kind == TIM_KIND_RECORD)

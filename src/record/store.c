@@ -334,6 +334,14 @@ int tim_store_checkpoint(bool unasked)
     return result;
 }
 
+void tim_store_mark_finished(bool finished)
+{
+    if (finished)
+        tim_store_set_flag(TIM_FILE_FINISHED);
+    else
+        __atomic_fetch_and(&store.header->flags, ~(uint32_t) TIM_FILE_FINISHED, __ATOMIC_RELEASE);
+}
+
 void tim_store_finish(bool keep)
 {
     tim_mutex_lock(&copying);

@@ -47,6 +47,8 @@ bool tim_store_needs_checkpoints(void);
 /* Writes a compact copy to the output folder. Warns, and returns a negative errno value, if not.
  * `unasked` means that the host may be doing anything with its descriptors meanwhile. */
 int tim_store_checkpoint(bool unasked);
+/* For an exec, which may fail: sets or withdraws the mark, and changes nothing else. */
+void tim_store_mark_finished(bool finished);
 /* Marks the image finished, and leaves its compact copy, or with `keep` false nothing, on disk. */
 void tim_store_finish(bool keep);
 

@@ -10,6 +10,7 @@
 #include "os/pages.h"
 #include "os/syscall.h"
 #include "record/clear.h"
+#include "record/delay.h"
 #include "record/frames.h"
 #include "record/life.h"
 #include "record/node.h"
@@ -152,6 +153,8 @@ static void refresh(struct tim_thread *self)
 {
     if (self->epoch != tim_fork_epoch())
         adopt_after_fork(self);
+    self->is_delayed = tim_delay_is_running();
+    self->generation = self->is_delayed ? &no_generation : tim_fork_wiped_word();
     self->ready_state = tim_recorder_generation();
     /* Closing advances the generation, and that one must never be reached. */
     if (tim_recorder_is_closed())

@@ -153,7 +153,8 @@ struct tim_thread {
     uint32_t destructor_round;
     bool can_inline; /* with any plain set */
     bool in_hook;
-    bool measuring; /* whether the tree's record knows of the thread that has it now */
+    bool measuring;  /* whether the tree's record knows of the thread that has it now */
+    bool is_delayed; /* it makes no rows yet; see record/delay.h */
     struct tim_thread *next_idle;
 };
 

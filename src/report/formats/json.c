@@ -153,6 +153,34 @@ static bool is_complete(const struct tim_report *report)
     return report->unread_inputs == 0;
 }
 
+static void write_outcome(struct tim_emitter *out, const struct tim_outcome *outcome)
+{
+    tim_emit_text(out, "{\"run\": ");
+    tim_json_string(out, outcome->run);
+    write_text(out, "command", outcome->command);
+    write_text(out, "label", outcome->label);
+    write_real(out, "delay", (double) outcome->delay_ns / 1e9);
+    if (outcome->ending != TIM_ENDING_UNKNOWN) {
+        write_count(out, outcome->ending == TIM_ENDING_EXIT ? "exit_status" : "signal",
+                    (uint32_t) outcome->code);
+        write_real(out, "elapsed", (double) outcome->elapsed_ns / 1e9);
+        write_real(out, "user", (double) outcome->user_ns / 1e9);
+        write_real(out, "system", (double) outcome->system_ns / 1e9);
+        write_real(out, "peak_rss", (double) outcome->peak_bytes / 1e6);
+    }
+    tim_emit_char(out, '}');
+}
+
+static void write_outcomes(struct tim_emitter *out, const struct tim_profile *profile)
+{
+    for (size_t i = 0; i < profile->outcomes.count; i++) {
+        tim_emit_text(out, i == 0 ? ",\n \"programs\": [\n  " : ",\n  ");
+        write_outcome(out, profile->outcomes.items[i]);
+    }
+    if (profile->outcomes.count > 0)
+        tim_emit_char(out, ']');
+}
+
 static int write_json(const struct tim_report *report, struct tim_emitter *out)
 {
     tim_emit_text(out, "{\"format\": " FORMAT_VERSION);
@@ -160,6 +188,7 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
     tim_json_bool(out, is_complete(report));
     write_count(out, "processes", report->profile->processes.count);
     write_real(out, "overhead_percent", tim_report_overhead_percent(report));
+    write_outcomes(out, report->profile);
     tim_emit_text(out, ",\n \"rows\": [");
 
     struct writer writer = { .out = out };

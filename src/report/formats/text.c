@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "report/formats/format.h"
+#include "report/formats/outcome_text.h"
 #include "report/formats/readable.h"
 #include "report/formats/text_table.h"
 
@@ -65,13 +66,38 @@ static void write_field(const struct page *page, const char *title, const char *
     end_line(page);
 }
 
+static void write_outcome(const struct page *page, const struct tim_outcome *total, size_t count)
+{
+    char ending[TIM_OUTCOME_TEXT_SIZE];
+    char usage[TIM_OUTCOME_TEXT_SIZE];
+    tim_describe_ending(total, ending);
+    tim_describe_usage(total, usage);
+    if (total->elapsed_ns > 0 && count > 1)
+        tim_terminal_paragraph(&page->terminal, "Program   ", "over %s launches, %s",
+                               tim_readable_count(count).number, usage);
+    else if (total->elapsed_ns > 0)
+        tim_terminal_paragraph(&page->terminal, "Program   ", "%s", usage);
+    write_field(page, "Ending    ", ending, 0);
+    struct tim_readable delay = tim_readable_duration((double) total->delay_ns);
+    if (total->delay_ns > 0)
+        tim_terminal_paragraph(&page->terminal, "Delay     ",
+                               "regions that began in the first %s %s are left out", delay.number,
+                               delay.unit);
+}
+
 static int write_heading(struct page *page)
 {
     size_t commands = count_different(page, offsetof(struct tim_process, command));
     size_t runs = count_different(page, offsetof(struct tim_process, run));
     if (!commands || !runs)
         return -ENOMEM;
-    write_field(page, "Command   ", page->processes[0].command, commands - 1);
+    const struct tim_profile *profile = page->report->profile;
+    struct tim_outcome total = { .command = page->processes[0].command, .label = "" };
+    if (profile->outcomes.count > 0)
+        total = tim_outcomes_total(profile->outcomes.items, profile->outcomes.count);
+    write_field(page, "Command   ", total.command, commands - 1);
+    if (*total.label)
+        write_field(page, "Label     ", total.label, 0);
     write_field(page, "Run       ", page->processes[0].run, runs - 1);
 
     size_t older = page->report->older_runs;
@@ -79,6 +105,8 @@ static int write_heading(struct page *page)
         tim_terminal_paragraph(
             &page->terminal, "          ", "%s older run%s not shown; --all-runs adds %s",
             tim_readable_count(older).number, plural(older, "s"), older == 1 ? "it" : "them");
+    if (profile->outcomes.count > 0)
+        write_outcome(page, &total, profile->outcomes.count);
 
     size_t count = page->process_count, threads = 0;
     for (size_t i = 0; i < count; i++) {

@@ -1,0 +1,25 @@
+/* What /proc says of other processes. */
+#ifndef TIM_CLI_PROCESSES_H
+#define TIM_CLI_PROCESSES_H
+
+#include <sys/types.h>
+
+#include "profile/profile.h"
+
+struct tim_process_status {
+    char state; /* the letter that ps shows; 0 if nothing could be read */
+    long threads;
+    int64_t started_boottime_ns;
+};
+
+struct tim_process_status tim_process_status(pid_t pid);
+
+enum tim_liveness {
+    TIM_IS_GONE,
+    TIM_IS_ELSEWHERE, /* on another host, where we cannot look */
+    TIM_IS_ALIVE,
+};
+
+enum tim_liveness tim_liveness_of(const struct tim_process *process);
+
+#endif

@@ -1,0 +1,247 @@
+/* What `timemory run` says at the end, on stderr. */
+#include "cli/run.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cli/inputs.h"
+#include "cli/notes.h"
+#include "cli/output.h"
+#include "os/file.h"
+#include "report/formats/format.h"
+#include "report/formats/outcome_text.h"
+#include "report/formats/terminal.h"
+#include "settings/launch.h"
+
+#define MOST_ROWS 5
+#define MOST_TABLES 4
+#define MOST_WARNINGS 64
+#define FIGURES_WIDTH 28
+#define SAFE_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@%"
+
+struct summary {
+    struct tim_terminal terminal;
+    size_t tables;
+};
+
+static bool has_note(const tim_notes *notes, enum tim_note_kind kind, const char *text)
+{
+    for (size_t i = 0; i < notes->count; i++)
+        if (notes->items[i].kind == kind && (!text || strcmp(notes->items[i].text, text) == 0))
+            return true;
+    return false;
+}
+
+static void pass_on_warnings(const tim_notes *notes)
+{
+    size_t shown = 0;
+    for (const struct tim_note *note = notes->items; note < notes->items + notes->count; note++) {
+        if (note->kind != TIM_NOTE_WARNING)
+            continue;
+        if (shown++ < MOST_WARNINGS)
+            tim_warn("%s", note->text); /* not again, if we had the same to say of a setting */
+    }
+}
+
+static void report_unmatched_patterns(const tim_notes *notes)
+{
+    for (const struct tim_note *note = notes->items; note < notes->items + notes->count; note++)
+        if (note->kind == TIM_NOTE_WRAPPING && !has_note(notes, TIM_NOTE_MATCHED, note->text))
+            tim_inform(
+                "'%s' was not wrapped: no process calls such a function through the dynamic linker",
+                note->text);
+}
+
+static void write_text(const struct summary *summary, const char *text, int room)
+{
+    tim_terminal_write(&summary->terminal, text, strlen(text), room);
+}
+
+static void write_heading(const struct summary *summary, const struct tim_run *run)
+{
+    struct tim_emitter *out = summary->terminal.out;
+    struct tim_outcome outcome = tim_run_outcome(run);
+    char text[TIM_OUTCOME_TEXT_SIZE];
+    tim_describe_ending(&outcome, text);
+    tim_emit_text(out, "timemory: ");
+    write_text(summary, *run->label ? run->label : outcome.command, summary->terminal.width / 2);
+    tim_emit_text(out, tim_launch_rank() == 0 ? " (rank 0): " : ": ");
+    tim_emit_text(out, text);
+    tim_describe_usage(&outcome, text);
+    tim_emit_text(out, "\n  ");
+    tim_emit_text(out, text);
+    tim_emit_char(out, '\n');
+}
+
+struct ranked {
+    uint32_t row;
+    double size;
+    double total;
+};
+
+/* A reading such as a peak has no sum. */
+static bool is_level(const struct timemory_component *component, uint32_t value)
+{
+    const struct timemory_value *described = &component->values[value];
+    return described->quantity == TIMEMORY_QUANTITY_INSTANT ||
+           (described->rule != TIMEMORY_RULE_RATIO &&
+            (described->merge != TIMEMORY_MERGE_SUM || component->flags & TIMEMORY_HIDE_SUM));
+}
+
+static struct ranked rank_row(const struct tim_tree *tree, uint32_t row, uint32_t value)
+{
+    struct tim_figures figures;
+    tim_tree_figures(tree, row, value, &figures);
+    double total =
+        is_level(tree->component, value) ? figures.max : figures.total + figures.open_at_least;
+    return (struct ranked){ row, fabs(total), total };
+}
+
+static size_t choose_rows(const struct tim_tree *tree, uint32_t value,
+                          struct ranked top[MOST_ROWS + 1])
+{
+    size_t count = 0;
+    for (uint32_t row = tim_tree_next(tree, 0); row; row = tim_tree_next(tree, row)) {
+        struct ranked next = rank_row(tree, row, value);
+        size_t at = count;
+        for (; at > 0 && top[at - 1].size < next.size; at--)
+            top[at] = top[at - 1];
+        top[at] = next;
+        count = TIM_MIN(count + 1, MOST_ROWS);
+    }
+    return count;
+}
+
+static void write_row(const struct summary *summary, const struct tim_tree *tree, uint32_t value,
+                      struct ranked ranked)
+{
+    const struct tim_row *row = &tree->rows.items[ranked.row];
+    struct tim_readable total = tim_readable_amount(&tree->component->values[value], ranked.total);
+    char figures[3 * TIM_NUMBER_SIZE];
+    snprintf(figures, sizeof figures, "  %8s %-4s%11s%c  ", total.number, total.unit,
+             tim_readable_count(row->count).number, row->open ? '+' : ' ');
+    struct tim_emitter *out = summary->terminal.out;
+    tim_emit_text(out, figures);
+
+    int room = summary->terminal.width - FIGURES_WIDTH - 1;
+    if (row->parent) {
+        const struct tim_row *parent = &tree->rows.items[row->parent];
+        room -= tim_terminal_write(&summary->terminal, parent->label->text, parent->label->length,
+                                   room / 3);
+        tim_emit_text(out, " > ");
+        room -= 3;
+    }
+    tim_terminal_write(&summary->terminal, row->label->text, row->label->length, room);
+    tim_emit_char(out, '\n');
+}
+
+/* The first value that is a size or a time says the most. */
+static uint32_t choose_value(const struct timemory_component *component)
+{
+    for (uint32_t value = 0; value < component->value_count; value++)
+        if (component->values[value].quantity != TIMEMORY_QUANTITY_PLAIN)
+            return value;
+    return 0;
+}
+
+static int write_table(const struct tim_tree *tree, void *context)
+{
+    struct summary *summary = context;
+    const struct timemory_component *component = tree->component;
+    if (component->value_count == 0)
+        return 0;
+    uint32_t value = choose_value(component);
+    bool several = component->value_count > 1;
+    char lead[FIGURES_WIDTH + 8];
+    snprintf(lead, sizeof lead, "  %8s %-4s%11s   ", is_level(component, value) ? "max" : "total",
+             "", "count");
+    tim_terminal_paragraph(&summary->terminal, lead, "%s%s%s", component->name, several ? ": " : "",
+                           several ? component->values[value].name : "");
+    struct ranked top[MOST_ROWS + 1];
+    for (size_t i = 0, count = choose_rows(tree, value, top); i < count; i++)
+        write_row(summary, tree, value, top[i]);
+    return ++summary->tables == MOST_TABLES;
+}
+
+static void write_rows(struct summary *summary, const struct tim_run *run,
+                       const struct tim_profile *profile)
+{
+    tim_report_each_tree(&(struct tim_report){ .profile = profile }, write_table, summary);
+    size_t unfinished = 0;
+    for (size_t i = 0; i < profile->processes.count; i++)
+        unfinished += !profile->processes.items[i].finished && !profile->processes.items[i].outcome;
+    if (unfinished > 0)
+        tim_terminal_paragraph(&summary->terminal, "  ! ",
+                               "%s process%s did not finish: killed, or still running.",
+                               tim_readable_count(unfinished).number, unfinished > 1 ? "es" : "");
+    if (run->delay_ns >= run->elapsed_ns)
+        tim_terminal_paragraph(&summary->terminal, "  ! ", "The program ended within the --delay.");
+}
+
+/* Control characters get the quotes of bash and zsh, so that they never reach the terminal. */
+static void write_shell_word(struct tim_emitter *out, const char *word)
+{
+    if (!word[strspn(word, SAFE_IN_A_SHELL)]) {
+        tim_emit_text(out, word);
+        return;
+    }
+    tim_emit_char(out, '\'');
+    for (; *word; word++) {
+        char escape[16];
+        snprintf(escape, sizeof escape, "'$'\\%03o''", (unsigned char) *word);
+        if ((unsigned char) *word < ' ' || *word == '\x7f')
+            tim_emit_text(out, escape);
+        else if (*word == '\'')
+            tim_emit_text(out, "'\\''");
+        else
+            tim_emit_char(out, *word);
+    }
+    tim_emit_char(out, '\'');
+}
+
+static void write_command(struct tim_emitter *out, const char *folder)
+{
+    char here[PATH_MAX];
+    size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
+    if (length > 1 && strncmp(folder, here, length) == 0 && folder[length] == '/' &&
+        !strchr("-/", folder[length + 1]))
+        folder += length + 1;
+    tim_emit_text(out, "  More: timemory report ");
+    write_shell_word(out, folder);
+    tim_emit_char(out, '\n');
+}
+
+static void write_summary(const struct tim_run *run, const struct tim_profile *profile)
+{
+    struct tim_emitter out;
+    if (tim_emit_to_descriptor(&out, STDERR_FILENO) < 0)
+        return;
+    struct summary summary = { 0 };
+    tim_terminal_open(&summary.terminal, &out, tim_output_width(STDERR_FILENO));
+    write_heading(&summary, run);
+    if (profile->processes.count > 0) {
+        write_rows(&summary, run, profile);
+        write_command(&out, run->folder);
+    }
+    tim_emit_close(&out);
+}
+
+void tim_run_summarize(const struct tim_run *run)
+{
+    tim_notes notes = { 0 };
+    tim_notes_take(run->notes, &notes);
+    pass_on_warnings(&notes);
+    if (tim_launch_rank() <= 0) {
+        report_unmatched_patterns(&notes);
+        struct tim_inputs inputs = { 0 };
+        if (run->writes_files)
+            tim_inputs_read(&inputs, (char *[]){ (char *) run->folder }, 1, false);
+        if (!has_note(&notes, TIM_NOTE_VIEWS, NULL))
+            tim_run_write_views(run, &inputs.profile);
+        write_summary(run, &inputs.profile);
+        tim_profile_free(&inputs.profile);
+    }
+    TIM_ARRAY_FREE(notes);
+}
