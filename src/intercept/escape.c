@@ -5,6 +5,7 @@
 
 #include "intercept/cpu.h"
 #include "intercept/open_calls.h"
+#include "record/source.h"
 
 _Unwind_Reason_Code tim_call_personality(int version, _Unwind_Action actions, uint64_t kind,
                                          struct _Unwind_Exception *exception,
@@ -56,3 +57,12 @@ void tim_escape_add_hooks(void)
         tim_hooks_add(&jumps[i]);
     tim_hooks_add(&vfork);
 }
+
+/* To reach a C clean-up handler in the caller, cancellation jumps inside libc, before it asks our
+ * personality. */
+static void end_thread(void)
+{
+    tim_calls_note_jump(0, UINTPTR_MAX);
+}
+
+const struct tim_source tim_source_escape = { .end_thread = end_thread };

@@ -28,7 +28,8 @@ void tim_sources_follow_settings(void)
 {
     int saved_errno = errno;
     for (const struct tim_source *const *source = sources; *source; source++)
-        (*source)->follow_settings();
+        if ((*source)->follow_settings)
+            (*source)->follow_settings();
     errno = saved_errno;
 }
 
@@ -37,4 +38,11 @@ void tim_sources_finish(void)
     for (const struct tim_source *const *source = sources; *source; source++)
         if ((*source)->finish)
             (*source)->finish();
+}
+
+void tim_sources_end_thread(void)
+{
+    for (const struct tim_source *const *source = sources; *source; source++)
+        if ((*source)->end_thread)
+            (*source)->end_thread();
 }

@@ -10,14 +10,17 @@ struct tim_source {
      * may have no marker that would start it. */
     const char *variable;
     /* After the settings were read or have changed. Any thread, possibly several at once and
-     * possibly claimed, but not under tim_lock. */
+     * possibly claimed, but not under tim_lock. May be NULL. */
     void (*follow_settings)(void);
     /* At finalization, while the recorder still records. May be NULL. */
     void (*finish)(void);
+    /* On a thread that has recorded and is ending, before its regions end. May be NULL. */
+    void (*end_thread)(void);
 };
 
 bool tim_sources_are_in_environment(void);
 void tim_sources_follow_settings(void);
 void tim_sources_finish(void);
+void tim_sources_end_thread(void);
 
 #endif

@@ -17,6 +17,7 @@
 #include "record/parent.h"
 #include "record/recorder.h"
 #include "record/region.h"
+#include "record/source.h"
 #include "record/stack.h"
 #include "record/throttle.h"
 #include "record/ticks.h"
@@ -225,6 +226,7 @@ static void detach(void *thread)
     struct tim_thread *self = thread;
     if (++self->destructor_round < DETACHING_ROUND && pthread_setspecific(exit_key, self) == 0)
         return;
+    tim_sources_end_thread();
     if (tim_local.self != self || !enter_and_end_regions(self))
         return;
     tim_node_note_thread_end(self);
