@@ -37,6 +37,7 @@ bench: build-bench
 	cd build/bench && rm -rf timemory-*output && bin/bench-regions && bin/bench-startup && \
 		bin/bench-paths
 	cd build/bench && if [ -e bin/bench-markers ]; then bin/bench-markers; fi
+	cd build/bench && bin/bench-io
 
 build-%:
 	cmake -S . -B build/$* $(FLAGS_$*)

@@ -33,3 +33,6 @@ endfunction()
 
 compare_with(GPTL gptl.h gptl)
 compare_with(CALIPER caliper/cali.h caliper)
+
+add_executable(bench-io io.c rounds.c)
+target_link_libraries(bench-io PRIVATE timemory::timemory Threads::Threads)

@@ -257,7 +257,7 @@ const char *tim_registry_find_clash(const struct timemory_component *component)
 
 static int add_custom(struct timemory_component *component, const char **problem)
 {
-    static int next_number = TIM_UNKNOWN_COMPONENT + 1;
+    static int next_number = TIM_FIRST_CUSTOM_NUMBER;
 
     const char *clash = tim_registry_find_clash(component);
     if (clash) {

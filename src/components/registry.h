@@ -12,6 +12,11 @@
 #define TIM_MAX_COMPONENTS 256
 /* Stands for a name that is not known, as 3.3's create hook expects. Never a component. */
 #define TIM_UNKNOWN_COMPONENT 97
+/* Our components that have no enumerator in 3.3. A program's own are numbered after these. */
+enum {
+    TIM_NUMBER_FILE_IO = TIM_UNKNOWN_COMPONENT + 1,
+    TIM_FIRST_CUSTOM_NUMBER = TIM_UNKNOWN_COMPONENT + 9,
+};
 
 /* A set of component numbers. All zero is empty. */
 struct tim_selection {

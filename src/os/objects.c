@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <stdbool.h>
 #include <string.h>
@@ -46,6 +47,32 @@ const void *tim_objects_first_note(const char *name)
     struct search search = { name, NULL };
     dl_iterate_phdr(find_note, &search);
     return search.found;
+}
+
+static int find_libc(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    (void) size;
+    uintptr_t start = UINTPTR_MAX, end = 0;
+    for (int i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD) {
+            start = TIM_MIN(start, object->dlpi_addr + segment->p_vaddr);
+            end = TIM_MAX(end, object->dlpi_addr + segment->p_vaddr + segment->p_memsz);
+        }
+    }
+    /* Unlike the address of a function, that of this text is in libc however we were linked. */
+    uintptr_t inside = (uintptr_t) gnu_get_libc_version();
+    if (inside < start || inside >= end)
+        return 0;
+    *(struct tim_address_range *) argument = (struct tim_address_range){ start, end - start };
+    return 1;
+}
+
+struct tim_address_range tim_objects_libc_range(void)
+{
+    struct tim_address_range range = { 0 };
+    dl_iterate_phdr(find_libc, &range);
+    return range;
 }
 
 static int find_file(struct dl_phdr_info *object, size_t size, void *argument)

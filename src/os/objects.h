@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* At file scope: an ELF note that holds the distance to a hidden symbol. */
 #define TIM_NOTE_POINTING_TO(name, symbol)                \
@@ -20,6 +21,14 @@ const void *tim_objects_first_note(const char *name);
 
 /* False in a statically linked program. */
 bool tim_objects_are_dynamic(void);
+
+struct tim_address_range {
+    uintptr_t start;
+    size_t size;
+};
+
+/* From libc's first segment to the end of its last. */
+struct tim_address_range tim_objects_libc_range(void);
 
 /* Loads a library for good. Returns NULL, or why it cannot. A set-uid program loads none. */
 const char *tim_objects_load(const char *path);

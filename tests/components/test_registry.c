@@ -96,7 +96,8 @@ static void other_numbers_are_reserved_or_empty(void **state)
     assert_null(tim_component_at(-1));
     assert_null(tim_component_at(INT32_MAX));
     for (int number = TIMEMORY_NATIVE_COMPONENTS_END; number <= TIM_MAX_COMPONENTS; number++)
-        assert_null(tim_component_at(number));
+        if (number <= TIM_UNKNOWN_COMPONENT || number >= TIM_FIRST_CUSTOM_NUMBER)
+            assert_null(tim_component_at(number));
 }
 
 static void the_absent_say_why(void **state)

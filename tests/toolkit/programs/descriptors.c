@@ -129,9 +129,9 @@ static void too_many(void)
     do
         snprintf(name, sizeof name, "c%d", count++);
     while ((result = timemory_component_register(&component)) > 0);
-    CHECK(result == -ENOSPC && count == 159);
+    CHECK(result == -ENOSPC && count == 151);
     puts(name);
-    CHECK(strcmp(timemory_component_find("c157")->name, "c157") == 0);
+    CHECK(strcmp(timemory_component_find("c149")->name, "c149") == 0);
 }
 
 SCENARIO_MAIN(SCENARIO(names), SCENARIO(fields), SCENARIO(sizes), SCENARIO(too_many))
