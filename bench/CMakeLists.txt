@@ -5,6 +5,13 @@ foreach(name regions paths startup)
 endforeach()
 target_sources(bench-regions PRIVATE rounds.c)
 
+add_library(bench-wrapped-library SHARED wrapped_library.c)
+if(CMAKE_C_COMPILER_ID MATCHES Clang)
+    target_compile_options(bench-wrapped-library PRIVATE -fsemantic-interposition)
+endif()
+add_executable(bench-wrapped wrapped.c rounds.c)
+target_link_libraries(bench-wrapped PRIVATE bench-wrapped-library timemory::timemory Threads::Threads)
+
 include(CheckLanguage)
 check_language(CXX)
 if(CMAKE_CXX_COMPILER)
