@@ -31,6 +31,14 @@ static bool matches(const char *pattern, const char *name)
            tim_pattern_matches(tim_word_of(pattern), name);
 }
 
+static bool declines(const char *symbol, bool aloud)
+{
+    const char *hazard = tim_hook_hazard(symbol);
+    if (hazard && aloud)
+        tim_warn("%s is not wrapped: %s", symbol, hazard);
+    return hazard != NULL;
+}
+
 static bool is_wrapped(const char *symbol)
 {
     char cxx_name[256];
@@ -46,10 +54,7 @@ static bool is_wrapped(const char *symbol)
             is_worth_a_word |= strcmp(pattern->text, "*") != 0;
         }
     }
-    const char *hazard = is_wanted ? tim_hook_hazard(symbol) : NULL;
-    if (hazard && is_worth_a_word)
-        tim_warn("%s is not wrapped: %s", symbol, hazard);
-    return is_wanted && !hazard;
+    return is_wanted && !declines(symbol, is_worth_a_word);
 }
 
 static bool add_pattern(struct tim_word word)
@@ -61,7 +66,9 @@ static bool add_pattern(struct tim_word word)
     const char *text = tim_arena_copy(&texts, word.text, (size_t) word.length);
     if (!text || !TIM_ARRAY_RESERVE(patterns, patterns.count + 1))
         return false;
-    patterns.items[patterns.count++] = (struct tim_wrap_pattern){ text, false };
+    /* Said at once, since the symbol may have another name: setjmp is a macro for _setjmp. */
+    bool is_declined = !strpbrk(text, "*?[") && declines(text, true);
+    patterns.items[patterns.count++] = (struct tim_wrap_pattern){ text, is_declined };
     return true;
 }
 
