@@ -17,7 +17,8 @@
 enum tim_note_kind {
     TIM_NOTE_WARNING = 'w',
     TIM_NOTE_MATCHED = 'm',  /* the text is a pattern of TIMEMORY_WRAP that has found a function */
-    TIM_NOTE_WRAPPING = 'p', /* the text is such a pattern, whatever it has found */
+    TIM_NOTE_WRAPPING = 'p', /* the text is such a pattern, which one process found no use for */
+    TIM_NOTE_FOLDER = 'f',   /* the text is the run's folder in another output folder */
     TIM_NOTE_VIEWS = 'v',    /* the process writes the 3.3 files */
 };
 

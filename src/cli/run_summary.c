@@ -17,7 +17,7 @@
 
 #define MOST_ROWS 5
 #define MOST_TABLES 4
-#define MOST_WARNINGS 64
+#define MOST_FOLDERS 16
 #define FIGURES_WIDTH 28
 #define SAFE_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@%"
 
@@ -25,6 +25,28 @@ struct summary {
     struct tim_terminal terminal;
     size_t tables;
 };
+
+struct folders {
+    char *paths[MOST_FOLDERS];
+    size_t count;
+};
+
+/* A program may choose an output folder of its own. */
+static struct folders find_folders(const struct tim_run *run, const tim_notes *notes)
+{
+    struct folders folders = { { (char *) run->folder }, run->writes_files };
+    for (size_t i = 0; i < notes->count; i++) {
+        struct tim_note *note = &notes->items[i];
+        if (note->kind != TIM_NOTE_FOLDER || !tim_file_exists(note->text) ||
+            tim_paths_meet(note->text, run->folder))
+            continue;
+        if (folders.count < MOST_FOLDERS)
+            folders.paths[folders.count++] = note->text;
+        else
+            tim_warn("the summary covers only %d of the run's output folders", MOST_FOLDERS);
+    }
+    return folders;
+}
 
 static bool has_note(const tim_notes *notes, enum tim_note_kind kind, const char *text)
 {
@@ -36,22 +58,22 @@ static bool has_note(const tim_notes *notes, enum tim_note_kind kind, const char
 
 static void pass_on_warnings(const tim_notes *notes)
 {
-    size_t shown = 0;
-    for (const struct tim_note *note = notes->items; note < notes->items + notes->count; note++) {
-        if (note->kind != TIM_NOTE_WARNING)
-            continue;
-        if (shown++ < MOST_WARNINGS)
+    for (size_t i = 0; i < notes->count; i++) {
+        const struct tim_note *note = &notes->items[i];
+        if (note->kind == TIM_NOTE_WARNING)
             tim_warn("%s", note->text); /* not again, if we had the same to say of a setting */
     }
 }
 
 static void report_unmatched_patterns(const tim_notes *notes)
 {
-    for (const struct tim_note *note = notes->items; note < notes->items + notes->count; note++)
+    for (size_t i = 0; i < notes->count; i++) {
+        const struct tim_note *note = &notes->items[i];
         if (note->kind == TIM_NOTE_WRAPPING && !has_note(notes, TIM_NOTE_MATCHED, note->text))
-            tim_inform(
-                "'%s' was not wrapped: no process calls such a function through the dynamic linker",
-                note->text);
+            tim_inform("'%s' was not wrapped: no process calls such a function through the "
+                       "dynamic linker",
+                       note->text);
+    }
 }
 
 static void write_text(const struct summary *summary, const char *text, int room)
@@ -201,19 +223,19 @@ static void write_shell_word(struct tim_emitter *out, const char *word)
     tim_emit_char(out, '\'');
 }
 
-static void write_command(struct tim_emitter *out, const char *folder)
+static void write_path(struct tim_emitter *out, const char *folder)
 {
     char here[PATH_MAX];
     size_t length = getcwd(here, sizeof here) ? strlen(here) : 0;
     if (length > 1 && strncmp(folder, here, length) == 0 && folder[length] == '/' &&
         !strchr("-/", folder[length + 1]))
         folder += length + 1;
-    tim_emit_text(out, "  More: timemory report ");
+    tim_emit_char(out, ' ');
     write_shell_word(out, folder);
-    tim_emit_char(out, '\n');
 }
 
-static void write_summary(const struct tim_run *run, const struct tim_profile *profile)
+static void write_summary(const struct tim_run *run, const struct tim_profile *profile,
+                          const struct folders *folders)
 {
     struct tim_emitter out;
     if (tim_emit_to_descriptor(&out, STDERR_FILENO) < 0)
@@ -223,7 +245,10 @@ static void write_summary(const struct tim_run *run, const struct tim_profile *p
     write_heading(&summary, run);
     if (profile->processes.count > 0) {
         write_rows(&summary, run, profile);
-        write_command(&out, run->folder);
+        tim_emit_text(&out, "  More: timemory report");
+        for (size_t i = 0; i < folders->count; i++)
+            write_path(&out, folders->paths[i]);
+        tim_emit_char(&out, '\n');
     }
     tim_emit_close(&out);
 }
@@ -235,12 +260,12 @@ void tim_run_summarize(const struct tim_run *run)
     pass_on_warnings(&notes);
     if (tim_launch_rank() <= 0) {
         report_unmatched_patterns(&notes);
-        struct tim_inputs inputs = { 0 };
-        if (run->writes_files)
-            tim_inputs_read(&inputs, (char *[]){ (char *) run->folder }, 1, false);
+        struct folders folders = find_folders(run, &notes);
+        struct tim_inputs inputs;
+        tim_inputs_read(&inputs, folders.paths, folders.count, false);
         if (!has_note(&notes, TIM_NOTE_VIEWS, NULL))
             tim_run_write_views(run, &inputs.profile);
-        write_summary(run, &inputs.profile);
+        write_summary(run, &inputs.profile, &folders);
         tim_profile_free(&inputs.profile);
     }
     TIM_ARRAY_FREE(notes);

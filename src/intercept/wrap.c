@@ -109,11 +109,12 @@ static void follow_settings(void)
 /* Only now is it known that no library will bring the function. */
 static void report_unmatched(void)
 {
-    if (tim_fork_is_child() || tim_runner_is_present() || TIM_LOAD(cannot_intercept))
+    if (tim_fork_is_child() || TIM_LOAD(cannot_intercept))
         return;
     tim_lock();
     for (size_t i = 0; i < patterns.count; i++)
-        if (!patterns.items[i].matched)
+        if (!patterns.items[i].matched &&
+            !tim_runner_note(TIM_NOTE_WRAPPING, patterns.items[i].text))
             tim_warn("'%s' was not wrapped: no such function is called through the dynamic linker",
                      patterns.items[i].text);
     tim_unlock();

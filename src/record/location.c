@@ -148,6 +148,8 @@ int tim_location_claim(void)
     made = made < 0 ? made : tim_folder_create(path);
     if (made < 0)
         return made;
+    if (!tim_runner_uses_folder(resolved))
+        tim_runner_note(TIM_NOTE_FOLDER, path);
     claim.trace.made_first_mark = false;
     claim.trace.made_runs = made > 1;
     claim.trace.made_folder = made > 2;

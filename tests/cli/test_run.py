@@ -71,7 +71,7 @@ def test_reader_sees_the_program_close_its_output(start):
 
 
 @real_programs
-def test_tree_is_one_run_wherever_it_goes(run, subject, tmp_path):
+def test_tree_is_one_run_wherever_it_goes(run, launch, subject, tmp_path):
     folder = tmp_path / "a--b %p it's\n"
     (folder / "inner").mkdir(parents=True)
     script = 'cd inner; "$0" init one | "$0" init two; "$0" three fork four'
@@ -81,22 +81,25 @@ def test_tree_is_one_run_wherever_it_goes(run, subject, tmp_path):
     assert list((folder / "inner").iterdir()) == []
     assert [path.name for path in done.output.glob("wall*.txt")] == ["wall.txt"]
 
-    done = launch_from(tmp_path, "-o", folder / "out", subject, "five")
+    done = launch("-o", folder / "out", subject, "five")
     command = re.search("More: timemory (.*)", done.stderr)[1]
     assert "five" in run("bash", "-c", f'"$0" {command}', harness.COMMAND).stdout
 
 
-def launch_from(folder, *arguments, **options):
-    return harness.run_program(folder, harness.COMMAND, "run", *arguments, **options)
+@real_programs
+def test_summary_follows_a_process_to_its_own_folder(launch, subject, tmp_path):
+    done = launch("env", "TIMEMORY_OUTPUT_PATH=own", subject, "init", "work")
+    assert re.search(r"3 +work\n  More: timemory report out/runs/(.*) own/runs/\1\n", done.stderr)
+    assert (tmp_path / "own/wall.txt").exists()
 
 
 @real_programs
 def test_many_processes_leave_one_set_of_views(launch):
-    script = "for i in $(seq 40); do /bin/true; cat /dev/null; done"
+    script = f"for i in {' x' * 40}; do /bin/true; cat /dev/null; done"
     assert len(files_of(launch("sh", "-c", script))) == 1
-    done = launch("-o", "out/wrapped", "--wrap", "read", "sh", "-c", script.replace("$(seq 40)", "1 2"))
+    done = launch("-o", "out/wrapped", "--wrap", "read", "sh", "-c", script)
     folder = done.output / "wrapped"
-    assert harness.rows_by_path(harness.report(folder))["read"]["count"] == 2
+    assert harness.rows_by_path(harness.report(folder))["read"]["count"] == 40
     assert [path.name for path in folder.glob("wall*.txt")] == ["wall.txt"]
     assert len(list(folder.glob("metadata*"))) == 1
 
@@ -134,7 +137,11 @@ def test_command_does_not_record_itself(launch, subject):
     assert (done.output / "runs/mine/.first").read_text().split()[1] == str(pid)
 
 
-STORES = {"in place": {}, "live path": {"TIMEMORY_LIVE_PATH": "live"}, "private": {"TIMEMORY_LIVE": "off"}}
+STORES = {
+    "in place": {},
+    "live path": {"TIMEMORY_LIVE_PATH": "live"},
+    "private": {"TIMEMORY_LIVE": "off"},
+}
 
 
 @pytest.mark.parametrize("store", STORES)

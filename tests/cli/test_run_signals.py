@@ -107,7 +107,9 @@ def test_job_control_in_a_shell(program, tmp_path):
 
     try:
         (tmp_path / "subject").symlink_to(program("launched.c"))
-        type_and_await(f"{harness.COMMAND} run ./subject pause work pause >pids\n".encode(), b"pids")
+        type_and_await(
+            f"{harness.COMMAND} run ./subject pause work pause >pids\n".encode(), b"pids"
+        )
         pids = tmp_path / "pids"
         until(lambda: pids.exists() and pids.read_text().endswith("\n"))
         type_and_await(b"\x1a", b"Stopped")
