@@ -12,8 +12,9 @@ MAY_USE = {
     "components": ["settings"],
     "record": ["components", "profile"],
     "intercept": ["record"],
+    "sample": ["intercept"],
     "report": ["profile", "settings"],
-    "api": ["intercept", "report"],
+    "api": ["sample", "report"],
     "cli": ["report", "components"],
 }
 
