@@ -38,6 +38,7 @@ bench: build-bench
 		bin/bench-paths && bin/bench-wrapped
 	cd build/bench && if [ -e bin/bench-markers ]; then bin/bench-markers; fi
 	cd build/bench && bin/bench-io
+	cd build/bench && bin/bench-gotcha
 
 build-%:
 	cmake -S . -B build/$* $(FLAGS_$*)

@@ -12,6 +12,10 @@ endif()
 add_executable(bench-wrapped wrapped.c rounds.c)
 target_link_libraries(bench-wrapped PRIVATE bench-wrapped-library timemory::timemory Threads::Threads)
 
+add_executable(bench-gotcha gotcha.c rounds.c)
+target_compile_options(bench-gotcha PRIVATE -fno-builtin-abs)
+target_link_libraries(bench-gotcha PRIVATE timemory::timemory Threads::Threads)
+
 include(CheckLanguage)
 check_language(CXX)
 if(CMAKE_CXX_COMPILER)

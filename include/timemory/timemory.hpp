@@ -4,6 +4,7 @@
 #define TIMEMORY_TIMEMORY_HPP
 
 #include "timemory/api.hpp"
+#include "timemory/cxx/gotcha.hpp"
 #include "timemory/cxx/markers.hpp"
 #include "timemory/cxx/process.hpp"
 #include "timemory/timemory.h"

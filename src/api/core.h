@@ -6,6 +6,7 @@
 
 #include <timemory/bundle.h>
 #include <timemory/context.h>
+#include <timemory/gotcha.h>
 #include <timemory/library.h>
 #include <timemory/results.h>
 #include <timemory/settings.h>

@@ -5,6 +5,7 @@
 
 #include "intercept/cpu.h"
 #include "intercept/open_calls.h"
+#include "intercept/typed_calls.h"
 #include "record/source.h"
 
 _Unwind_Reason_Code tim_call_personality(int version, _Unwind_Action actions, uint64_t kind,
@@ -28,6 +29,7 @@ static void jump(void *buffer, uintptr_t value, uintptr_t third, uintptr_t fourt
                  struct tim_link *link)
 {
     (void) third, (void) fourth, (void) fifth;
+    tim_typed_calls_note_jump((uintptr_t) __builtin_frame_address(0), tim_cpu_jump_stack(buffer));
     tim_calls_note_jump((uintptr_t) __builtin_frame_address(0), tim_cpu_jump_stack(buffer));
     void (*original)(void *, int) = tim_link_original(link);
     original(buffer, (int) value);

@@ -143,6 +143,14 @@ struct tim_thread {
     struct tim_pool pool;
     struct tim_selection used_components; /* life.c */
 
+    /* intercept/typed_calls.c */
+    uint32_t typed_depth;
+    struct tim_typed_call {
+        uintptr_t stack;
+        uint64_t first_id; /* its record's is no lower */
+        const char *label;
+    } typed_calls[16];
+
     /* throttle.c */
     struct tim_table throttles;
     struct tim_arena throttle_arena;

@@ -96,6 +96,7 @@ def test_the_toolkit_program_measures_unless_disabled(program, run):
         ("bundle.h", "sizeof(struct timemory_bundle) == 4 * sizeof(void *)"),
         ("component.h", "sizeof(struct timemory_component)"),
         ("context.h", "sizeof(struct timemory_context) == 16"),
+        ("gotcha.h", "sizeof(struct timemory_gotcha_call) == 10 * sizeof(void *)"),
         ("results.h", "sizeof(struct timemory_row)"),
         ("tag.h", "sizeof(struct timemory_tag)"),
         ("compat/library.h", "sizeof timemory_get_begin_record(NULL) == 8"),
