@@ -11,6 +11,8 @@ if(CMAKE_C_COMPILER_ID MATCHES Clang)
 endif()
 add_executable(bench-wrapped wrapped.c rounds.c)
 target_link_libraries(bench-wrapped PRIVATE bench-wrapped-library timemory::timemory Threads::Threads)
+add_executable(bench-heap heap.c rounds.c)
+target_link_libraries(bench-heap PRIVATE timemory::timemory Threads::Threads)
 
 add_executable(bench-gotcha gotcha.c rounds.c)
 target_compile_options(bench-gotcha PRIVATE -fno-builtin-abs)

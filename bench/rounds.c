@@ -89,6 +89,13 @@ static void take_turn(const struct workload *workload, double *best)
         pthread_join(thread, NULL);
 }
 
+void time_workload(const struct workload *workload, int turns, double *best)
+{
+    pin_to(0);
+    for (int turn = 0; turn < turns; turn++)
+        take_turn(workload, best);
+}
+
 static void print_row(const struct workload *workload, const double *best)
 {
     printf("  %-37s %8.1f %8.1f", workload->title, best[FLOOR_COLUMN] * 1e9 / REGIONS,

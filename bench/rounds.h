@@ -55,6 +55,8 @@ struct workload {
 extern uint16_t random_order[16 * REGIONS];
 extern const uint16_t *order;
 
+/* Lowers each of the COLUMNS numbers in `best`, or replaces a 0, with the seconds of a round. */
+void time_workload(const struct workload *workload, int turns, double *best);
 /* Prints a table with a row for each. */
 void compare(const char *title, const struct workload *workloads, size_t count);
 

@@ -31,3 +31,14 @@ void timemory_site_end(struct timemory_site *site)
 }
 
 TIMEMORY_FUNCTION(void, timemory_copy_hash_ids, (void), return )
+
+/* The entry points of a tool library, which no header declares. */
+#define TOOL(tool, suffix)                                                             \
+    TIMEMORY_FUNCTION(uint64_t, timemory_start_##tool##suffix, (void), return 0)       \
+    TIMEMORY_FUNCTION(uint64_t, timemory_stop_##tool##suffix, (uint64_t id), return 0) \
+    TIMEMORY_FUNCTION(void, timemory_register_##tool##suffix, (void), return )         \
+    TIMEMORY_FUNCTION(void, timemory_deregister_##tool##suffix, (void), return )       \
+    TIMEMORY_FUNCTION(void, timemory_##tool##_library_ctor##suffix, (void), return )
+
+TOOL(mallocp, )
+TOOL(mallocp, _)

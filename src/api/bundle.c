@@ -5,6 +5,7 @@
 
 #include "api/core.h"
 #include "base/log.h"
+#include "components/heap.h"
 #include "components/user_bundles.h"
 #include "record/frames.h"
 #include "record/recorder.h"
@@ -15,8 +16,11 @@
 static void add_component(struct tim_thread *self, struct tim_bundle_body *body, int number)
 {
     const struct timemory_component *component = tim_component_at(number);
-    if (component && !tim_component_unavailable(component) &&
-        tim_meter_add(self, &body->meter, component)) {
+    struct tim_instance *member = component && !tim_component_unavailable(component)
+                                      ? tim_meter_add(self, &body->meter, component)
+                                      : NULL;
+    if (member) {
+        member->is_unlisted = false;
         tim_selection_add(&body->members, component->enumerator);
         body->lineup = NULL;
     }
@@ -70,6 +74,12 @@ static void add_planned(struct tim_thread *self, struct tim_bundle_body *body)
         self && body->plan->follows_thread ? tim_stack_top(self) : NULL;
     if (current)
         add_selection(self, body, current->selection);
+    const struct timemory_component *heap = &tim_component_memory_allocations;
+    if (self && tim_heap_joins_regions() && !tim_meter_find(&body->meter, heap)) {
+        struct tim_instance *member = tim_meter_add(self, &body->meter, heap);
+        if (member)
+            member->is_unlisted = true;
+    }
 }
 
 /* The inlined path began it as a record of the elapsed time, which only its own thread can find. */
@@ -256,9 +266,10 @@ struct timemory_instance *tim_api_bundle_next(struct timemory_bundle *bundle,
                                               const struct timemory_instance *previous)
 {
     struct tim_bundle_body *body = tim_bundle_body(bundle);
-    return (struct timemory_instance *) (!body      ? NULL
-                                         : previous ? tim_instance_of(previous)->next
-                                                    : body->meter.first);
+    struct tim_instance *next = !body      ? NULL
+                                : previous ? tim_instance_of(previous)->next
+                                           : body->meter.first;
+    return (struct timemory_instance *) (next && next->is_unlisted ? next->next : next);
 }
 
 void tim_api_bundle_combine(struct timemory_bundle *bundle, struct timemory_bundle *other, int sign)

@@ -51,6 +51,8 @@ static size_t describe(const struct tim_bundle_body *body, char *text, size_t si
     const char *separator = " : ";
     uint64_t laps = 0;
     for (struct tim_instance *member = body->meter.first; member; member = member->next) {
+        if (member->is_unlisted)
+            continue;
         tim_instance_apply(member, TIMEMORY_GET, (struct tim_arguments){ 0 });
         laps = TIM_MAX(laps, member->shown.laps);
         for (uint32_t i = 0; i < member->shown.component->value_count; i++, separator = ", ") {

@@ -9,6 +9,7 @@
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/lock.h"
+#include "os/own_calls.h"
 #include "os/process.h"
 #include "record/life.h"
 #include "record/location.h"
@@ -59,12 +60,14 @@ static void warn_about_reports(int error)
 static int read_and_write(void *request)
 {
     struct tim_profile profile = { 0 };
+    tim_hooks_suppressed++; /* this may be a thread of its own */
     int result = tim_store_read(&profile);
     if (result < 0)
         warn_about_reports(result);
     else
         result = tim_views_write(&profile, request);
     tim_profile_free(&profile);
+    tim_hooks_suppressed--;
     return result;
 }
 
@@ -211,8 +214,10 @@ static int report_now(const char *directory)
         return -ESHUTDOWN;
     if (!tim_store_is_open())
         return 0; /* nothing has been recorded */
+    tim_hooks_suppressed++;
     int copied = tim_store_checkpoint(false);
     int written = write_views(directory, true, false);
+    tim_hooks_suppressed--;
     return written < 0 ? written : copied;
 }
 

@@ -9,7 +9,6 @@
 #define GPU " device::gpu"
 
 #define NEEDS(system) "this build has no adapter for " system
-#define NO_INTERCEPTION "this build cannot intercept calls of the allocator"
 
 /* clang-format off */
 #define ABSENT(number, reason, ...) { { TIM_BUILTIN(TIMEMORY_##number##_idx), __VA_ARGS__ }, reason }
@@ -60,8 +59,6 @@ const struct tim_absent_component tim_absent_components[] = {
            .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
     ABSENT(HIP_EVENT, NEEDS("HIP"), .name = "hip_event",
            .description = "Time between two events on a HIP stream", .tags = FROM(rocm) GPU),
-    ABSENT(MALLOC_GOTCHA, NO_INTERCEPTION, .name = "malloc_gotcha",
-           .description = "Bytes allocated and freed", .tags = FROM(gotcha) TIM_TAG_MEMORY),
     ABSENT(PAPI_ARRAY, NEEDS("PAPI"), .name = "papi_array",
            .description = "Up to eight PAPI hardware counters", .aliases = "papi_array_t",
            .label = "papi_array0", .tags = FROM(papi) COUNTER),
@@ -100,8 +97,6 @@ const struct tim_absent_component tim_absent_components[] = {
     ABSENT(LIKWID_NVMARKER, NEEDS("LIKWID"), .name = "likwid_nvmarker",
            .description = "Forwards regions to LIKWID's GPU counters",
            .aliases = "likwid_nvmon_marker", .tags = FROM(likwid) GPU DECORATOR COUNTER),
-    ABSENT(MEMORY_ALLOCATIONS, NO_INTERCEPTION, .name = "memory_allocations",
-           .description = "Turns malloc_gotcha on", .tags = FROM(gotcha) TIM_TAG_MEMORY),
     ABSENT(NVTX_MARKER, NEEDS("NVTX"), .name = "nvtx_marker",
            .description = "Forwards regions to NVTX", .aliases = "nvtx",
            .tags = FROM(nvidia) DECORATOR),

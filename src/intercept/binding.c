@@ -16,7 +16,6 @@ struct hooked_symbol {
     struct listed_hook *first;
 };
 
-TIM_THREAD_LOCAL unsigned tim_hooks_suppressed;
 TIM_THREAD_LOCAL struct tim_typed_links tim_typed_links;
 
 static struct tim_arena arena;

@@ -3,7 +3,8 @@
 #ifndef TIM_INTERCEPT_HOOK_H
 #define TIM_INTERCEPT_HOOK_H
 
-#include "os/compiler.h"
+/* Hooks of the kinds AROUND and REGION heed tim_hooks_suppressed by themselves. */
+#include "os/own_calls.h"
 
 struct tim_call;
 struct tim_thread;
@@ -83,9 +84,5 @@ void tim_hooks_follow_loader(void);
 
 /* Why no wrapper can stand around this function, or NULL if one can. */
 const char *tim_hook_hazard(const char *symbol);
-
-/* While this is above zero, the thread's calls are our own and no hook should count them. Hooks of
- * the kinds AROUND and REGION pass by themselves. */
-extern TIM_HIDDEN TIM_THREAD_LOCAL unsigned tim_hooks_suppressed;
 
 #endif

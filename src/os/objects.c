@@ -9,6 +9,7 @@
 #include <sys/auxv.h>
 
 #include "os/compiler.h"
+#include "os/own_calls.h"
 
 struct search {
     const void *wanted;
@@ -112,7 +113,9 @@ const char *tim_objects_load(const char *path)
     if (!tim_objects_are_dynamic())
         return "a statically linked program loads no plug-ins; link the component into it";
     int saved_errno = errno;
+    tim_hooks_suppressed++;
     const char *problem = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) ? NULL : dlerror();
+    tim_hooks_suppressed--;
     errno = saved_errno;
     return problem;
 }
@@ -132,13 +135,29 @@ const char *tim_objects_bind(const char *library, const char *const *names, size
     return NULL;
 }
 
+bool tim_objects_executable_defines(const char *symbol)
+{
+    void *address = dlsym(RTLD_DEFAULT, symbol);
+    struct search search = { address, NULL };
+    dl_iterate_phdr(find_file, &search);
+    if (!search.found || *(const char *) search.found)
+        return false;
+    /* Without PIE, an executable that takes a function's address stands in for it. */
+    Dl_info info;
+    void *entry = NULL;
+    return dladdr1(address, &info, &entry, RTLD_DL_SYMENT) && entry &&
+           ((const ElfW(Sym) *) entry)->st_shndx != SHN_UNDEF;
+}
+
 void tim_objects_pin(const void *address)
 {
     int saved_errno = errno;
     struct search search = { address, NULL };
     dl_iterate_phdr(find_file, &search);
     const char *file = search.found;
+    tim_hooks_suppressed++;
     if (file && file[0]) /* the executable has no name, and stays anyway */
         dlopen(file, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+    tim_hooks_suppressed--;
     errno = saved_errno;
 }

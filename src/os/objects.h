@@ -38,6 +38,9 @@ const char *tim_objects_load(const char *path);
 const char *tim_objects_bind(const char *library, const char *const *names, size_t count,
                              void *functions);
 
+/* Whether the executable has its own definition of a symbol that libraries use. */
+bool tim_objects_executable_defines(const char *symbol);
+
 /* Keeps the object that holds this address loaded, whatever the program closes. */
 void tim_objects_pin(const void *address);
 

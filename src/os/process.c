@@ -14,6 +14,7 @@
 #include "os/compiler.h"
 #include "os/file.h"
 #include "os/fork.h"
+#include "os/own_calls.h"
 #include "os/syscall.h"
 
 #ifndef SYS_close_range
@@ -63,7 +64,9 @@ static int create_thread(pthread_t *thread, void *(*body)(void *), void *argumen
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
+    tim_hooks_suppressed++;
     int error = pthread_create(thread, NULL, body, argument);
+    tim_hooks_suppressed--;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     errno = saved_errno;
     return -error;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "os/demangle.h"
+#include "os/own_calls.h"
 #include "profile/component_record.h"
 #include "profile/outcome.h"
 #include "profile/scan.h"
@@ -150,11 +151,13 @@ static int read_label(struct reader *reader, const struct tim_scan *scan)
     if (record->id >= reader->image->label_limit)
         return 0;
     struct tim_labels *labels = &reader->profile->labels;
+    tim_hooks_suppressed++;
     char *demangled = tim_demangle(record->text);
     const char *text = demangled ? demangled : record->text;
     struct tim_label *label = tim_labels_add(labels, text, strlen(text));
     if (demangled)
         free(demangled);
+    tim_hooks_suppressed--;
     if (!label)
         return -ENOMEM;
     if (!label->note)

@@ -30,8 +30,9 @@ struct tim_instance {
     uint32_t size;
     uint32_t first_cell; /* in the meter's node; TIM_NO_CELL if it has no part in that */
     bool enabled;
-    bool has_sample; /* in its totals */
-    bool chosen;     /* for the start or stop that is under way */
+    bool is_unlisted; /* a setting has added it to a bundle, whose user does not see it */
+    bool has_sample;  /* in its totals */
+    bool chosen;      /* for the start or stop that is under way */
 
     /* secondary.c */
     bool takes_rows; /* not in `create` or `destroy`, which run for each row too */

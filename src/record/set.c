@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/merge_rule.h"
 #include "base/spelling.h"
+#include "components/heap.h"
 #include "components/switches.h"
 #include "components/user_bundles.h"
 #include "os/fork.h"
@@ -143,7 +144,10 @@ static TIM_COLD struct tim_set *resolve(struct tim_lineup *lineup, uint32_t gene
     for (int n = tim_selection_next(&asked, 0); n >= 0; n = tim_selection_next(&asked, n + 1))
         if (can_measure(tim_component_at(n)))
             tim_selection_add(&key.selection, n);
-    struct tim_set *set = tim_selection_next(&key.selection, 0) >= 0 ? tim_set_of(&key) : NULL;
+    bool measures = tim_selection_next(&key.selection, 0) >= 0;
+    if (tim_heap_joins_regions() && can_measure(&tim_component_memory_allocations))
+        tim_selection_add(&key.selection, TIMEMORY_MEMORY_ALLOCATIONS_idx);
+    struct tim_set *set = measures ? tim_set_of(&key) : NULL;
     TIM_PUBLISH(lineup->resolved, (uint64_t) generation << 32 | (set ? set->id : 0));
     return set;
 }

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "os/file.h"
 #include "os/lock.h"
+#include "os/own_calls.h"
 #include "os/pages.h"
 #include "os/process.h"
 #include "settings/config_reader.h"
@@ -135,6 +136,7 @@ void tim_config_follow_list(void)
         return;
     int saved_errno = errno;
     struct tim_config_reader reader = { 0 };
+    tim_hooks_suppressed++;
     read_list(&reader, list);
     tim_lock();
     bool is_first = strcmp(list, followed) != 0;
@@ -143,6 +145,7 @@ void tim_config_follow_list(void)
     TIM_PUBLISH(followed, list);
     tim_unlock();
     finish(&reader, is_first);
+    tim_hooks_suppressed--;
     errno = saved_errno;
 }
 
@@ -156,12 +159,14 @@ static int add(const char *text, bool is_list)
         tim_settings_read_environment();
     int saved_errno = errno;
     struct tim_config_reader reader = { 0 };
+    tim_hooks_suppressed++;
     if (is_list)
         read_list(&reader, text);
     else
         read_file(&reader, text, false);
     tim_batch_store(&reader.batch, TIM_FROM_ADDED_FILE);
     int result = finish(&reader, true);
+    tim_hooks_suppressed--;
     errno = saved_errno;
     return result;
 }

@@ -12,6 +12,7 @@ KNOWN = re.findall(
     (Path(__file__).parent / "known.h").read_text(),
 )
 LABELS = {name: label for kind, name, label, _ in KNOWN if kind in ("MEASURES", "TRACKS")}
+del LABELS["malloc_gotcha"]  # its rows are calls, and this program makes none
 ABSENT = [name for kind, name, _, _ in KNOWN if kind == "ABSENT"]
 
 ALL_COLUMNS = "LABEL,COUNT,DEPTH,METRIC,UNITS,SUM,MEAN,MIN,MAX,VAR,STDDEV,% SELF"

@@ -124,7 +124,8 @@ static void values_use_only_readings_that_exist(void **state)
         for (uint32_t i = 0; i < component->value_count; i++) {
             const struct timemory_value *value = &component->values[i];
             assert_int_equal(value->rule == TIMEMORY_RULE_ELAPSED,
-                             !component->read && row->kind != TRACKS);
+                             !component->read && row->kind != TRACKS &&
+                                 !component->operations[TIMEMORY_START]);
             if (component->read)
                 assert_true(TIM_MAX(value->reading, value->per_reading) < component->reading_count);
         }

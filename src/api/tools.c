@@ -1,0 +1,85 @@
+/* The entry points of 3.3's tool libraries, for programs that link libtimemory alone. Each loads
+ * the tool's library and calls the function of the same name there. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+
+#include <timemory/settings.h>
+
+#include "base/log.h"
+#include "intercept/hook.h"
+#include "os/process.h"
+
+struct tool {
+    const char *setting; /* that names the library */
+    void *handle;
+};
+
+/* The loader does not look in our own folder unless the program's search path has it. */
+static void *open_beside_us(const char *file)
+{
+    static const char anchor;
+
+    Dl_info self;
+    const char *slash = dladdr(&anchor, &self) ? strrchr(self.dli_fname, '/') : NULL;
+    char path[PATH_MAX];
+    if (!slash || strchr(file, '/') ||
+        snprintf(path, sizeof path, "%.*s/%s", (int) (slash - self.dli_fname), self.dli_fname,
+                 file) >= (int) sizeof path)
+        return NULL;
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+}
+
+static void *open_tool(const struct tool *tool)
+{
+    const char *file = timemory_setting_get(tool->setting);
+    if (tim_is_set_id()) {
+        tim_warn("a set-uid program does not load TIMEMORY_%s", tool->setting);
+        return NULL;
+    }
+    void *handle = open_beside_us(file);
+    if (!handle && !(handle = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)))
+        tim_warn("cannot load TIMEMORY_%s: %s", tool->setting, dlerror());
+    return handle;
+}
+
+/* NULL after a warning. `own` is the forwarder, which a search finds if the library lacks it. */
+static void *find(struct tool *tool, const char *name, const void *own)
+{
+    int saved_errno = errno;
+    tim_hooks_suppressed++;
+    void *handle = TIM_ACQUIRE(tool->handle);
+    if (!handle)
+        TIM_PUBLISH(tool->handle, handle = open_tool(tool));
+    void *function = handle ? dlsym(handle, name) : NULL;
+    if (handle && (!function || function == own)) {
+        tim_warn("the library of TIMEMORY_%s has no %s", tool->setting, name);
+        function = NULL;
+    }
+    tim_hooks_suppressed--;
+    errno = saved_errno;
+    return function;
+}
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a definition */
+#define FORWARD(tool, result, name, parameters, arguments)                   \
+    TIMEMORY_EXPORT result name parameters;                                  \
+    TIMEMORY_EXPORT result name##_ parameters __attribute__((alias(#name))); \
+    result name parameters                                                   \
+    {                                                                        \
+        __typeof__(name) *function = find(&tool, #name, (void *) name);      \
+        return function ? function arguments : (result) 0;                   \
+    }
+
+#define TOOL(name, library_setting)                                    \
+    static struct tool name = { .setting = (library_setting) };        \
+    FORWARD(name, uint64_t, timemory_start_##name, (void), ())         \
+    FORWARD(name, uint64_t, timemory_stop_##name, (uint64_t id), (id)) \
+    FORWARD(name, void, timemory_register_##name, (void), ())          \
+    FORWARD(name, void, timemory_deregister_##name, (void), ())        \
+    FORWARD(name, void, timemory_##name##_library_ctor, (void), ())
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+TOOL(mallocp, "MALLOCP_LIBRARY")

@@ -1,0 +1,3 @@
+#include "os/own_calls.h"
+
+TIM_THREAD_LOCAL unsigned tim_hooks_suppressed;
