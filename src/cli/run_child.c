@@ -105,8 +105,8 @@ static void end_witness(void)
     witness.pid = 0;
 }
 
-/* `otherwise` is the answer without a witness. */
-static bool ask_witness(int request, bool otherwise)
+/* Without a witness the answer is no. */
+static bool ask_witness(int request)
 {
     bool answer;
     struct pollfd answered = { witness.socket, POLLIN, 0 };
@@ -114,7 +114,7 @@ static bool ask_witness(int request, bool otherwise)
         poll(&answered, 1, PATIENCE_MS) > 0 && read(witness.socket, &answer, sizeof answer) > 0)
         return answer;
     end_witness();
-    return otherwise;
+    return false;
 }
 
 /* The program waits at `gate` until the witness is there. Its errno comes back the same way. */
@@ -176,11 +176,20 @@ static void suffer(int number)
     sigprocmask(SIG_BLOCK, &set, NULL);
 }
 
+/* Two of these in quick succession can merge in the witness, and not here. */
+static bool is_from_terminal(const siginfo_t *info)
+{
+    int number = info->si_signo;
+    return info->si_code == SI_KERNEL &&
+           (number == SIGINT || number == SIGQUIT || number == SIGTSTP || number == SIGTTIN ||
+            number == SIGTTOU || number == SIGWINCH);
+}
+
 static void pass_on(pid_t program, const siginfo_t *info)
 {
     bool is_ours = info->si_code == SI_USER && info->si_pid &&
                    (info->si_pid == witness.pid || info->si_pid == getpid());
-    bool was_for_group = ask_witness(info->si_signo, info->si_code == SI_KERNEL);
+    bool was_for_group = ask_witness(info->si_signo) || is_from_terminal(info);
     if (is_ours || (was_for_group && getpgid(program) == getpgrp()))
         return;
     if (info->si_code == SI_QUEUE)
@@ -197,7 +206,8 @@ void tim_run_wait(struct tim_run *run)
         siginfo_t info;
         pid_t changed = wait4(run->pid, &run->status, WNOHANG | WUNTRACED, &run->usage);
         if (changed > 0 && WIFSTOPPED(run->status)) {
-            ask_witness(WATCH_THE_PROGRAM, false);
+            ask_witness(WSTOPSIG(run->status)); /* stopping uses up our copy, so take its too */
+            ask_witness(WATCH_THE_PROGRAM);
             suffer(WSTOPSIG(run->status));
         } else if (changed != 0) {
             break;
