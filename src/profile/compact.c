@@ -14,6 +14,8 @@
 static size_t copy_node(void *to, const struct tim_scan *scan, size_t scratch)
 {
     size_t skipped = sizeof(struct tim_node_head) + scratch;
+    if (scan->size < skipped)
+        return 0; /* a program that crashed may have written over its profile */
     const struct tim_node_cell *cells = (const void *) ((const char *) scan->record + skipped);
     uint32_t count = (uint32_t) ((scan->size - skipped) / sizeof *cells);
     memcpy(to, scan->record, offsetof(struct tim_node_head, scratch));
@@ -43,10 +45,11 @@ static size_t copy_spread(void *to, const struct tim_scan *scan)
     struct tim_spread_record *copy = to;
     tim_read_words(copy, scan->record, scan->size);
     copy->scratch = 0;
-    size_t end = (size_t) copy->extent;
+    size_t room = (scan->size - sizeof *copy) / sizeof copy->items[0];
+    size_t end = TIM_MIN((size_t) copy->extent, room);
     size_t start = 0;
     if (scan->type == TIM_RECORD_BUCKETS) {
-        end = (scan->size - sizeof *copy) / sizeof copy->items[0];
+        end = room;
         while (end > 0 && !copy->items[end - 1].count)
             end--;
         while (start < end && !copy->items[start].count)

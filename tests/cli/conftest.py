@@ -1,3 +1,4 @@
+import signal
 import subprocess
 
 import harness
@@ -25,7 +26,18 @@ def launch(run):
 
 
 @pytest.fixture
-def start(tmp_path):
+def interruptible():
+    """A shell's background jobs ignore these signals, and would hand that down."""
+    ignored = [n for n in (signal.SIGINT, signal.SIGQUIT) if signal.getsignal(n) == signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, signal.SIG_DFL)
+    yield
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
+
+
+@pytest.fixture
+def start(tmp_path, interruptible):
     """Starts a command in a process group of its own, with pipes, and kills what is left of it."""
     started = []
 

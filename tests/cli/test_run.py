@@ -261,6 +261,20 @@ def test_sanitized_program_starts(launch, program, sanitizer):
     assert launch("--wrap", "clock", sanitized, status=7).counts()["clock"] > 0
 
 
+@pytest.mark.parametrize("damage", [b"\xff", b"\x7f"])
+def test_damaged_outcome_is_refused_or_shown(launch, subject, damage):
+    done = launch("--label", "label", subject)
+    [path] = done.output.glob("runs/*/run-*.tim")
+    data = bytearray(path.read_bytes())
+    data[104:112] = bytes(8)  # without a checksum, the fields are all that is checked
+    data[-60:-8] = damage * 52
+    path.write_bytes(data)
+    assert "exit_status" not in done.report()["programs"][0]
+    assert b"no end was seen" in harness.timemory("report", path).stdout
+    path.write_bytes(data[:-8] + damage * 8)
+    assert b"outcome of the run is badly described" in harness.timemory("report", path).stderr
+
+
 def test_label_stays_text(launch, subject):
     label = 'a\x1b[2J"\n%s'
     done = launch("--label", label, subject)

@@ -90,7 +90,7 @@ def test_mask_and_ignored_signals_are_inherited(run):
     assert run(harness.COMMAND, "run", *command, preexec_fn=change_signals).stdout == alone.stdout
 
 
-def test_job_control_in_a_shell(program, tmp_path):
+def test_job_control_in_a_shell(program, tmp_path, interruptible):
     pid, terminal = pty.fork()
     if pid == 0:
         os.chdir(tmp_path)
