@@ -89,7 +89,6 @@ def test_fork(rows_of):
     assert rows["parent"] == (5, 15)
 
 
-@pytest.mark.unsanitized("sanitizers lose track of a stack that cancellation unwinds")
 def test_cancellation(rows_of):
     rows = rows_of("cancellation")
     assert beneath(rows, "read") == [("pipe", 1, 0), ("pipe", 1, 1)]

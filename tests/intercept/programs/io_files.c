@@ -145,7 +145,7 @@ static void many(void)
                   close(ends[0]) + close(ends[1]) == 0);
         /* Renaming is much cheaper than creating. */
         CHECK(rename(previous, name) == 0);
-        strcpy(previous, name);
+        memcpy(previous, name, sizeof name);
         int fd = open_unseen(name);
         put(fd, 2);
         CHECK(syscall(SYS_close, fd) == 0);
