@@ -132,8 +132,8 @@ def test_fortran(program, run, tmp_path):
 
 
 def test_a_getline_that_is_not_libcs(program, run, tmp_path):
-    library = program("io_getline.c", ["-shared", "-fPIC", "-U_GNU_SOURCE", "-std=c99"], link=[])
-    user = program("io_getline.c", ["-DMAIN", "-U_GNU_SOURCE", "-std=c99"], link=[library])
+    library = program("io_getline.c", ["-shared", "-fPIC"], link=[])
+    user = program("io_getline.c", ["-DMAIN"], link=[library])
     done = run(user, env={**IO, "LD_PRELOAD": harness.LIB / "libtimemory.so"})
     assert done.stdout == "own\n"
     assert leaves(amounts(done.report(), tmp_path)) == {"puts/pipe": (1, 4)}

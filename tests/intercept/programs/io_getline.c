@@ -1,5 +1,7 @@
 /* A library whose getline has no stream for a third argument, and a program that calls it. */
+#define getline getline_of_libc
 #include <stdio.h>
+#undef getline
 
 int getline(char *line, int size, long mode);
 
