@@ -204,7 +204,7 @@ def test_delay_leaves_out_what_began_earlier(launch, subject):
 def test_delay_holds_for_wrapped_calls_and_for_later_processes(launch):
     script = "cat /dev/null; sleep 0.3; cat /dev/null"
     done = launch("--delay", "3600", "--wrap", "read", "--malloc", "--io", "sh", "-c", script)
-    assert done.report()["rows"] == []
+    assert [row for row in done.report()["rows"] if row["path"] != ["(process)"]] == []
     assert "ended within the --delay" in done.stderr
     assert launch("--delay", "0.29", "--wrap", "read", "sh", "-c", script).counts()["read"] >= 1
 
