@@ -5,7 +5,7 @@
 #include "rounds.h"
 
 static struct timemory_gotcha timed = { .size = sizeof timed, .components = "wall_clock" };
-TIMEMORY_GOTCHA_WRAP(timed, int, abs, (int number), (number));
+TIMEMORY_GOTCHA_WRAP(timed, int, abs, (int x), (x));
 
 #define CALL(token, name) sink = abs(i)
 #define NOTHING(token, name)

@@ -318,8 +318,9 @@ static void suppressions(void)
 
 SET(heap, .components = "wall_clock, cpu_clock");
 TIMEMORY_GOTCHA_WRAP(heap, void *, malloc, (size_t size), (size));
-TIMEMORY_GOTCHA_WRAP_VOID(heap, free, (void *block), (block));
-TIMEMORY_GOTCHA_WRAP(heap, int, clock_gettime, (clockid_t id, struct timespec *now), (id, now));
+TIMEMORY_GOTCHA_WRAP_VOID(heap, free, (void *ptr), (ptr));
+TIMEMORY_GOTCHA_WRAP(heap, int, clock_gettime, (clockid_t clock_id, struct timespec *tp),
+                     (clock_id, tp));
 
 static void *allocate(void *unused)
 {
