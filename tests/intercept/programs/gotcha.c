@@ -338,6 +338,7 @@ static void allocator(void)
     CHECK(timemory_gotcha_count(&heap, TIMEMORY_GOTCHA_SUPPRESSIBLE) == 2);
     CHECK(pthread_create(&thread, NULL, allocate, NULL) == 0 && pthread_join(thread, NULL) == 0);
     allocate(NULL);
+    CHECK(timemory_write_report(NULL) == 0);
 }
 
 static pthread_barrier_t together;
