@@ -14,6 +14,7 @@
 #define TIM_MAX_DEPTH 65535
 #define TIM_MAX_SETS 65534
 #define TIM_OVERFLOW_LABEL "(overflow)"
+#define TIM_GENERATED_CODE_LABEL "(generated code)"
 
 enum tim_file_flag {
     TIM_FILE_FINISHED = 1 << 0,
@@ -75,6 +76,8 @@ enum tim_record_type {
     TIM_RECORD_LAPS = 11,
     TIM_RECORD_BUCKETS = 12,
     TIM_RECORD_OUTCOME = 13,
+    TIM_RECORD_MODULE = 32,
+    TIM_RECORD_ADDRESS = 33,
 };
 
 /* Every record starts with a tag, which is stored last. Sizes are multiples of 8. */
@@ -124,6 +127,28 @@ struct tim_label_record {
     uint32_t tag;
     uint32_t id;
     char text[];
+};
+
+/* A file of code. Its id is one that no label has. */
+struct tim_module_record {
+    uint32_t tag;
+    uint32_t id;
+    uint64_t file_size; /* these two are 0 if it has a build id, or could not be found */
+    int64_t modified_ns;
+    uint64_t code_end; /* the offset at which its last executable segment ends */
+    uint32_t build_id_size;
+    uint32_t unused;
+    unsigned char build_id[64];
+    char path[];
+};
+
+/* Says that a label stands for a place in the code. */
+struct tim_address_record {
+    uint32_t tag;
+    uint32_t label;
+    uint32_t module; /* 0 for generated code */
+    uint32_t unused;
+    uint64_t offset; /* the address as the module's file gives it */
 };
 
 struct tim_value_record {

@@ -1,6 +1,7 @@
 #include "record/node.h"
 
 #include "os/fork.h"
+#include "record/address.h"
 #include "record/clear.h"
 #include "record/ticks.h"
 
@@ -105,12 +106,16 @@ static uint32_t store_label(struct tim_thread *self, struct tim_label *label, en
     uint64_t note = TIM_ACQUIRE(label->note);
     if (note >> 32 == self->epoch)
         return (uint32_t) note;
-    size_t size = sizeof(struct tim_label_record) + label->length + 1;
+    uint32_t id = tim_store_next_label_id();
+    if (tim_label_is_address(label) && !tim_address_store(label, id, &self->appender, need))
+        return 0;
+    size_t length = strlen(label->text);
+    size_t size = sizeof(struct tim_label_record) + length + 1;
     struct tim_label_record *record = tim_store_allocate(&self->appender, size, need);
     if (!record)
         return 0;
-    record->id = tim_store_next_label_id();
-    memcpy(record->text, label->text, label->length);
+    record->id = id;
+    memcpy(record->text, label->text, length);
     tim_store_publish(record, TIM_RECORD_LABEL, size);
     TIM_PUBLISH(label->note, (uint64_t) self->epoch << 32 | record->id);
     return record->id;
