@@ -23,7 +23,8 @@ struct tim_call {
     struct tim_call *tail_caller; /* a call that jumped here, and so ends with this one */
     uint64_t ended_at;
     uint16_t tail_calls;
-    bool was_left; /* its measurement was ended, though it has not returned */
+    bool was_left;   /* its measurement was ended, though it has not returned */
+    bool may_return; /* it was left in a way that we did not see */
 
     uint64_t words[8]; /* from `before` to `after` */
 };

@@ -14,6 +14,7 @@
 /* With coroutines, any number of calls may be open, and in no order. */
 #define LONGEST_SEARCH 64
 #define LEAST_LEFT_CALLS_TO_SWEEP 1024
+#define MOST_SLEEPERS 32768
 
 static bool reserve_call(struct tim_thread *self)
 {
@@ -62,16 +63,21 @@ static void end_with_tail_callers(struct tim_thread *self, struct tim_call *call
 }
 
 /* A call that was left may be read by the unwinder yet, or belong to a coroutine that will return
- * through it. It is surely dead only once a later call has had the same place on the stack. */
+ * through it. It is dead once a later call has had the same place on the stack, unless it is
+ * asleep in a coroutine whose stack was copied away, as greenlet's are. */
 static void sweep_left_calls(struct tim_thread *self)
 {
     struct tim_map places = { 0 };
     uint32_t kept = 0;
+    uint32_t sleepers = 0;
     for (struct tim_call **place = &self->left_calls; *place;) {
         struct tim_call *call = *place;
         uintptr_t stack = TIM_ACQUIRE(call->stack);
-        if (stack && !tim_map_get(&places, stack)) {
-            tim_map_add(&places, stack, ++kept);
+        bool is_latest = stack && !tim_map_get(&places, stack);
+        if (is_latest)
+            tim_map_add(&places, stack, 1);
+        if (is_latest || (stack && call->may_return && sleepers++ < MOST_SLEEPERS)) {
+            kept++;
             place = &call->outer;
             continue;
         }
@@ -83,7 +89,7 @@ static void sweep_left_calls(struct tim_thread *self)
     self->left_calls_until_sweep = TIM_MAX(kept, LEAST_LEFT_CALLS_TO_SWEEP);
 }
 
-static void abandon(struct tim_thread *self, struct tim_call *call)
+static void abandon(struct tim_thread *self, struct tim_call *call, bool may_return)
 {
     uint64_t now = TIM_ACQUIRE(call->stack) ? tim_ticks() : call->ended_at;
     unlist(self, call);
@@ -91,6 +97,7 @@ static void abandon(struct tim_thread *self, struct tim_call *call)
     end_with_tail_callers(self, call->tail_caller, NULL, now);
     call->tail_caller = NULL;
     call->was_left = true;
+    call->may_return = may_return;
     if (self->left_calls_until_sweep == 0)
         sweep_left_calls(self);
     self->left_calls_until_sweep--;
@@ -112,8 +119,8 @@ static void end_dead_calls(struct tim_thread *self, uintptr_t stack, bool is_tai
             continue;
         }
         while (place && self->open_calls != call)
-            abandon(self, self->open_calls);
-        abandon(self, call);
+            abandon(self, self->open_calls, true);
+        abandon(self, call, true);
         call = self->open_calls;
         steps = 0;
     }
@@ -252,7 +259,7 @@ static void abandon_nearest(struct tim_thread *self, void *argument)
             (!nearest || TIM_LOAD(call->stack) < TIM_LOAD(nearest->stack)))
             nearest = call;
     if (nearest)
-        abandon(self, nearest);
+        abandon(self, nearest, false);
 }
 
 void tim_calls_note_unwinding(uintptr_t stack)
@@ -270,7 +277,7 @@ static void abandon_between(struct tim_thread *self, void *argument)
         uintptr_t stack = TIM_LOAD(self->open_calls->stack);
         if (stack >= to && (to > from || stack < from))
             return;
-        abandon(self, self->open_calls);
+        abandon(self, self->open_calls, false);
     }
 }
 
