@@ -150,8 +150,7 @@ struct tim_binding *tim_binding_of(const void *key, const char *symbol, void *ta
 {
     struct tim_binding *binding = tim_binding_find(key, symbol);
     if (binding) {
-        if (key != target) /* the slot is in a library that was loaded again */
-            TIM_PUBLISH(binding->target, target);
+        TIM_PUBLISH(binding->target, target); /* it may be in a library that was loaded again */
         return binding;
     }
     if (!(binding = tim_arena_allocate(&arena, sizeof *binding)))
@@ -170,6 +169,23 @@ struct tim_binding *tim_binding_of(const void *key, const char *symbol, void *ta
     if (!cell->link || !tim_table_add(&bindings, &arena, &binding->hash))
         return NULL;
     newest_binding = binding;
+    return binding;
+}
+
+struct tim_binding *tim_binding_of_lazy(void **slot, const char *symbol, size_t index)
+{
+    void *resolver = TIM_LOAD(*slot);
+    struct tim_binding *binding = tim_binding_of(slot, symbol, resolver);
+    if (binding && !binding->to_resolver)
+        binding->to_resolver = tim_arena_allocate(&arena, sizeof *binding->to_resolver);
+    struct tim_link *link = binding ? binding->to_resolver : NULL;
+    if (!link || !give_stub(link))
+        return NULL;
+    binding->resolver = resolver;
+    link->entry = tim_entry_resolver;
+    link->onward = &binding->resolver;
+    link->note = (void *) index;
+    TIM_PUBLISH(binding->target, link->stub);
     return binding;
 }
 

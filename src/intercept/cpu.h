@@ -28,6 +28,8 @@ TIM_HIDDEN void tim_entry_integers(void);
 TIM_HIDDEN void tim_entry_typed(void);
 TIM_HIDDEN void tim_entry_around(void);
 TIM_HIDDEN void tim_entry_sometimes(void);
+/* Goes on to the loader's resolver, for the import whose index is the link's note. */
+TIM_HIDDEN void tim_entry_resolver(void);
 /* Where the functions that tim_entry_around calls return to. */
 TIM_HIDDEN void tim_entry_return(void);
 

@@ -21,7 +21,8 @@ enum tim_hook_kind {
     /* The call is a region named after the function, whatever its signature. */
     TIM_HOOK_REGION,
     /* As TIM_HOOK_INTEGERS where `wants` says so. Otherwise the call goes on with its own return
-     * address, by which the dynamic loader tells who is asking. */
+     * address, by which the dynamic loader tells who is asking. In place of the fifth argument,
+     * `function` gets the return address that the call would have had without any wrapper. */
     TIM_HOOK_SOMETIMES,
     /* Keeps the thread busy while a vfork child runs in its memory. */
     TIM_HOOK_VFORK,

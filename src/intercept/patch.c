@@ -78,8 +78,8 @@ static struct tim_binding *bind_address(const char *symbol, void *function, bool
 static void patch_lazy_call(struct patching *patching, tim_elf_relocation *relocation, void **slot,
                             const char *symbol)
 {
-    void *resolver = TIM_LOAD(*slot);
-    struct tim_binding *binding = tim_binding_of(slot, symbol, resolver);
+    size_t index = (size_t) (relocation - patching->object->of_calls.items);
+    struct tim_binding *binding = tim_binding_of_lazy(slot, symbol, index);
     if (!binding || !open_window(patching, &patching->slots, slot) ||
         !open_window(patching, &patching->relocations, &relocation->r_offset))
         return;
@@ -143,7 +143,6 @@ static void patch_word(struct patching *patching, void **word, const char *symbo
         replace(patching, word, value, bind_address(symbol, value, true));
 }
 
-/* The program's copy of a library's variable has no relocations of its own. */
 static void patch_copy(struct patching *patching, const tim_elf_relocation *relocation)
 {
     const struct tim_elf *object = patching->object;
@@ -167,9 +166,16 @@ void tim_patch_data(const struct tim_elf *object)
         void **word = type == TIM_RELOCATION_WORD ? place_of(object, relocation) : NULL;
         if (word)
             patch_word(&patching, word, object->names + imported->st_name);
-        else if (type == TIM_RELOCATION_COPY)
-            patch_copy(&patching, relocation);
     }
+    tim_elf_window_close(&patching.slots);
+}
+
+void tim_patch_copies(const struct tim_elf *object)
+{
+    struct patching patching = { .object = object };
+    for (size_t i = 0; !object->path[0] && i < object->of_data.count; i++)
+        if (ELF64_R_TYPE(object->of_data.items[i].r_info) == TIM_RELOCATION_COPY)
+            patch_copy(&patching, &object->of_data.items[i]);
     tim_elf_window_close(&patching.slots);
 }
 

@@ -145,10 +145,11 @@ static void patch_counted(void *argument)
         TIM_STORE(patched.loads, 0);
     }
     if (counted->count > patched.count) {
-        dl_iterate_phdr(patch_object,
-                        &(struct pass){ tim_patch_imports, patched.count, counted->count, 0 });
-        dl_iterate_phdr(patch_object,
-                        &(struct pass){ tim_patch_data, patched.count, counted->count, 0 });
+        static void (*const steps[])(const struct tim_elf *) = { tim_patch_imports, tim_patch_data,
+                                                                 tim_patch_copies };
+        for (size_t i = 0; i < TIM_COUNT_OF(steps); i++)
+            dl_iterate_phdr(patch_object,
+                            &(struct pass){ steps[i], patched.count, counted->count, 0 });
         patched.count = counted->count;
         patched.unloads = counted->unloads;
     }

@@ -29,6 +29,7 @@ struct tim_registers {
 #pragma weak tim_entry_typed
 #pragma weak tim_entry_around
 #pragma weak tim_entry_sometimes
+#pragma weak tim_entry_resolver
 #pragma weak tim_entry_return
 #pragma weak tim_cpu_call_preserving
 #pragma weak tim_cpu_call_from

@@ -25,7 +25,8 @@ struct tim_registers {
     };
 };
 
-_Static_assert(offsetof(struct tim_link, onward) == 8 && offsetof(struct tim_link, hook) == 24 &&
+_Static_assert(offsetof(struct tim_link, onward) == 8 && offsetof(struct tim_link, note) == 16 &&
+                   offsetof(struct tim_link, hook) == 24 &&
                    offsetof(struct tim_hook, function) == 24 &&
                    offsetof(struct tim_hook, wants) == 32 &&
                    offsetof(struct tim_call, saved_register) == 8 &&

@@ -8,6 +8,7 @@
 #endif
 
 #define LINK_ONWARD 8
+#define LINK_NOTE 16
 #define LINK_HOOK 24
 #define HOOK_FUNCTION 24
 #define HOOK_WANTS 32
@@ -104,11 +105,28 @@ FUNCTION tim_entry_sometimes
     mov REGISTERS + 8(%rsp), %rsi
     RESTORE
     test %r10b, %r10b
-    jnz tim_entry_integers
+    jnz 1f
     mov LINK_ONWARD(%r11), %r11
     jmp *(%r11)
+1:  mov (%rsp), %r8
+    lea tim_entry_return(%rip), %r10
+    cmp %r10, %r8
+    jne tim_entry_integers
+    mov (%rbx), %r8
+    jmp tim_entry_integers
     .cfi_endproc
     .size tim_entry_sometimes, . - tim_entry_sometimes
+
+/* The tables that mold links pass the index in r11, which the stub has used. */
+    .p2align 4
+FUNCTION tim_entry_resolver
+    .cfi_startproc
+    _CET_ENDBR
+    mov LINK_ONWARD(%r11), %r10
+    mov LINK_NOTE(%r11), %r11
+    jmp *(%r10)
+    .cfi_endproc
+    .size tim_entry_resolver, . - tim_entry_resolver
 
 /* The function must find its stack arguments where the caller put them, however many they are. So
  * this takes the return address off the stack, keeps it in a struct tim_call that rbx points to,
