@@ -205,9 +205,9 @@ static void enter(struct tim_thread *self, void *argument)
         passage->call = begin_call(self, passage);
 }
 
-void tim_calls_enter(void *passage)
+void tim_calls_enter(void *argument)
 {
-    run_unseen(enter, passage);
+    run_unseen(enter, argument);
 }
 
 static void leave(struct tim_thread *self, void *argument)

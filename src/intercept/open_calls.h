@@ -19,8 +19,8 @@ struct tim_passage {
 };
 
 /* These take a struct tim_passage. The first sets its call if the end is to be caught. */
-void tim_calls_enter(void *passage);
-void tim_calls_leave(void *passage);
+void tim_calls_enter(void *argument);
+void tim_calls_leave(void *argument);
 
 /* The frame of the nearest call above this stack address is being unwound. */
 void tim_calls_note_unwinding(uintptr_t stack);
