@@ -23,13 +23,31 @@ static const struct {
     { "timemory_* c_timemory_* cxx_timemory_*", "it is one of timemory's own" },
 };
 
+/* Clang links the sanitizer into the program, whose imports these then are. */
+static const char used_by_thread_sanitizer[] =
+    "pthread_self pthread_getattr_np pthread_attr_* pthread_?etspecific sched_yield";
+
+__attribute__((weak)) void __tsan_init(void);
+
+bool tim_host_has_thread_sanitizer(void)
+{
+    return __tsan_init != NULL;
+}
+
+static bool is_among(const char *patterns, const char *symbol)
+{
+    for (struct tim_word pattern; tim_word_next(&patterns, &pattern);)
+        if (tim_pattern_matches(pattern, symbol))
+            return true;
+    return false;
+}
+
 const char *tim_hook_hazard(const char *symbol)
 {
-    for (size_t i = 0; i < TIM_COUNT_OF(hazards); i++) {
-        struct tim_word pattern;
-        for (const char *list = hazards[i].symbols; tim_word_next(&list, &pattern);)
-            if (tim_pattern_matches(pattern, symbol))
-                return hazards[i].reason;
-    }
+    for (size_t i = 0; i < TIM_COUNT_OF(hazards); i++)
+        if (is_among(hazards[i].symbols, symbol))
+            return hazards[i].reason;
+    if (tim_host_has_thread_sanitizer() && is_among(used_by_thread_sanitizer, symbol))
+        return "ThreadSanitizer calls it before it knows the thread";
     return NULL;
 }

@@ -85,5 +85,8 @@ void tim_hooks_follow_loader(void);
 
 /* Why no wrapper can stand around this function, or NULL if one can. */
 const char *tim_hook_hazard(const char *symbol);
+/* ThreadSanitizer calls libc on a new thread before it has set the thread up, and would crash in
+ * whatever a hook calls in turn. */
+bool tim_host_has_thread_sanitizer(void);
 
 #endif

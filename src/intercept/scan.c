@@ -109,6 +109,8 @@ static bool is_exempt(const struct tim_elf *object)
     for (size_t i = 0; i < TIM_COUNT_OF(prefixes); i++)
         if (strncmp(object->soname, prefixes[i], strlen(prefixes[i])) == 0)
             return true;
+    if (tim_host_has_thread_sanitizer() && strncmp(object->soname, "libc.so", 7) == 0)
+        return true;
     return !object->symbols || !object->names;
 }
 

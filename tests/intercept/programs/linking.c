@@ -2,6 +2,7 @@
  * With LOAD in the environment, it loads that library first. */
 #include <dlfcn.h>
 #include <math.h>
+#include <pthread.h>
 
 #include "provider.h"
 #include "scenario.h"
@@ -30,7 +31,7 @@ static void call_by_name(void)
     SHOW(lib_variable + lib_thread_variable);
 }
 
-static void call_through_tables(void)
+static void *call_through_tables(void *unused)
 {
     for (int i = 0; i < 2; i++) {
         SHOW(own_table[i](1) + lib_table[i](1) + lib_constant_table[i](1));
@@ -38,6 +39,7 @@ static void call_through_tables(void)
         SHOW(lib_recognizes(own_table[i]));
     }
     SHOW(lib_address_of_next() == lib_next && own_table[0] == lib_next);
+    return unused;
 }
 
 static void look_up(void)
@@ -82,7 +84,9 @@ int main(int argc, char **argv)
     const char *library = getenv("LOAD");
     CHECK(!library || !*library || dlopen(library, RTLD_NOW));
     call_by_name();
-    call_through_tables();
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, call_through_tables, NULL) == 0);
+    CHECK(pthread_join(thread, NULL) == 0);
     look_up();
     show_protections(argv[0]);
     return 0;
