@@ -10,7 +10,7 @@ TIMEMORY_GOTCHA_WRAP(timed, int, abs, (int x), (x));
 #define CALL(token, name) sink = abs(i)
 #define NOTHING(token, name)
 
-static volatile int sink;
+static __thread volatile int sink;
 
 LOOP(floor_loop, ONE_NAME, FLOOR, FLOOR)
 LOOP(calls, ONE_NAME, CALL, NOTHING)

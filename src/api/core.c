@@ -90,14 +90,14 @@ __attribute__((used)) TIM_HIDDEN const struct tim_core tim_own_core = {
 /* A symbol would not do: a copy in an executable or in a plug-in need not export any. */
 TIM_NOTE_POINTING_TO(NOTE_NAME, tim_own_core);
 
-static const struct tim_core *recording_core;
+const struct tim_core *tim_recording_core;
 
 static TIM_COLD const struct tim_core *find_core(void)
 {
     const struct tim_core *first = tim_objects_first_note(NOTE_NAME);
     if (!first || first->size < sizeof *first)
         first = &tim_own_core;
-    TIM_PUBLISH(recording_core, first);
+    TIM_PUBLISH(tim_recording_core, first);
     return first;
 }
 
@@ -121,7 +121,7 @@ static void pass_on_hooks(const struct tim_core *core)
 
 const struct tim_core *tim_core(void)
 {
-    const struct tim_core *core = TIM_ACQUIRE(recording_core);
+    const struct tim_core *core = TIM_ACQUIRE(tim_recording_core);
     if (TIM_LIKELY(core == &tim_own_core))
         return core;
     core = core ? core : find_core();

@@ -94,6 +94,15 @@ struct tim_core {
 /* The table of the copy that records. */
 const struct tim_core *tim_core(void);
 
+extern TIM_HIDDEN const struct tim_core tim_own_core;
+extern TIM_HIDDEN const struct tim_core *tim_recording_core; /* NULL until tim_core has looked */
+
+/* If so, its entries can be called directly, which every wrapped call does twice. */
+TIM_INLINE bool tim_core_is_known_as_own(void)
+{
+    return TIM_LOAD(tim_recording_core) == &tim_own_core;
+}
+
 /* This copy's entries. */
 void tim_api_initialize(int argc, char **argv, const timemory_settings *defaults);
 bool tim_api_is_initialized(void);
