@@ -78,6 +78,8 @@ enum tim_record_type {
     TIM_RECORD_OUTCOME = 13,
     TIM_RECORD_MODULE = 32,
     TIM_RECORD_ADDRESS = 33,
+    TIM_RECORD_INTERVALS = 64,
+    TIM_RECORD_SERIES = 65,
 };
 
 /* Every record starts with a tag, which is stored last. Sizes are multiples of 8. */
