@@ -5,6 +5,7 @@
  * does. So each hook leaves a note of its request, and the next one to run takes it: a request that
  * is at least as large is being made on the other's behalf. */
 #include <errno.h>
+#include <pthread.h>
 
 #include "base/log.h"
 #include "intercept/heap_count.h"
@@ -20,6 +21,43 @@ struct heap_hook {
     struct tim_hook hook;
     enum tim_heap_function function;
 };
+
+/* ThreadSanitizer has libc allocate on a thread before it has set that thread up, and libc frees
+ * after it has taken the thread apart. Then any call of libc by us would crash. So under that
+ * sanitizer, libc's calls count only between a thread's first other call and its end. */
+__attribute__((weak)) void __tsan_init(void); /* NOLINT(bugprone-reserved-identifier,cert-dcl*) */
+
+static struct {
+    uintptr_t start;
+    size_t size; /* 0 without the sanitizer */
+} libc_code;
+
+#if __has_attribute(disable_sanitizer_instrumentation)
+#define CALLED_BY_LIBC static __attribute__((disable_sanitizer_instrumentation))
+#else
+#define CALLED_BY_LIBC static __attribute__((no_sanitize("thread")))
+#endif
+
+#define IS_UNSAFE()                                                                     \
+    (TIM_UNLIKELY((uintptr_t) __builtin_return_address(0) - TIM_LOAD(libc_code.start) < \
+                  TIM_LOAD(libc_code.size)) &&                                          \
+     !tim_heap_local.own)
+
+static void look_for_sanitizer(void)
+{
+    uintptr_t start;
+    if (!__tsan_init)
+        return;
+    size_t size = tim_objects_segment((const void *) pthread_getattr_np, &start);
+    TIM_STORE(libc_code.start, start);
+    TIM_STORE(libc_code.size, size);
+}
+
+TIM_INLINE void *pass_on(const struct tim_link *link, uintptr_t first, uintptr_t second,
+                         uintptr_t third)
+{
+    return ((allocator *) tim_link_original(link))(first, second, third);
+}
 
 TIM_INLINE enum tim_heap_function function_of(const struct tim_link *link)
 {
@@ -56,7 +94,7 @@ TIM_INLINE void *allocate(const struct tim_link *link, size_t size, uintptr_t fi
                           uintptr_t second, uintptr_t third)
 {
     bool is_inner = begin_allocation(size);
-    void *block = ((allocator *) tim_link_original(link))(first, second, third);
+    void *block = pass_on(link, first, second, third);
     end_allocation(link, is_inner, block, size);
     return block;
 }
@@ -68,7 +106,7 @@ static void *reallocate(const struct tim_link *link, size_t size, uintptr_t old,
     bool is_known = tim_block_take(old, &facts);
     bool is_inner = begin_allocation(size);
     tim_heap_local.is_freeing = old != 0;
-    void *block = ((allocator *) tim_link_original(link))(old, second, third);
+    void *block = pass_on(link, old, second, third);
     tim_heap_local.is_freeing = false;
     /* With a size of 0, NULL means that the block was freed. */
     if (is_known && !block && size)
@@ -83,8 +121,10 @@ static void *reallocate(const struct tim_link *link, size_t size, uintptr_t old,
     uintptr_t first, uintptr_t second, uintptr_t third, __attribute__((unused)) uintptr_t fourth, \
         __attribute__((unused)) uintptr_t fifth, const struct tim_link *link
 
-static void *with_size_first(PARAMETERS)
+CALLED_BY_LIBC void *with_size_first(PARAMETERS)
 {
+    if (IS_UNSAFE())
+        return pass_on(link, first, second, third);
     return allocate(link, first, first, second, third);
 }
 
@@ -93,8 +133,10 @@ static void *with_size_second(PARAMETERS)
     return allocate(link, second, first, second, third);
 }
 
-static void *with_count_and_size(PARAMETERS)
+CALLED_BY_LIBC void *with_count_and_size(PARAMETERS)
 {
+    if (IS_UNSAFE())
+        return pass_on(link, first, second, third);
     return allocate(link, product(first, second), first, second, third);
 }
 
@@ -107,8 +149,10 @@ static int as_posix_memalign(PARAMETERS)
     return error;
 }
 
-static void *as_realloc(PARAMETERS)
+CALLED_BY_LIBC void *as_realloc(PARAMETERS)
 {
+    if (IS_UNSAFE())
+        return pass_on(link, first, second, third);
     return reallocate(link, second, first, second, third);
 }
 
@@ -117,9 +161,13 @@ static void *as_reallocarray(PARAMETERS)
     return reallocate(link, product(second, third), first, second, third);
 }
 
-static void as_free(PARAMETERS)
+CALLED_BY_LIBC void as_free(PARAMETERS)
 {
     void *block = (void *) first;
+    if (IS_UNSAFE()) {
+        ((deallocator *) tim_link_original(link))(block, second, third);
+        return;
+    }
     struct tim_block_facts facts;
     if (TIM_LIKELY(block && !tim_heap_local.is_freeing))
         tim_heap_count_free(block, function_of(link));
@@ -195,6 +243,7 @@ static TIM_COLD enum installation install(void)
     int saved_errno = errno;
     tim_hooks_suppressed++;
     tim_heap_prepare_for_forks();
+    look_for_sanitizer();
     bool is_installed = add_hooks() && tim_hooks_apply();
     if (is_installed && tim_objects_executable_defines("malloc"))
         tim_warn("the allocator is linked into the executable, whose own calls of it cannot be "

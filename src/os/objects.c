@@ -14,6 +14,8 @@
 struct search {
     const void *wanted;
     const void *found;
+    uintptr_t segment_start;
+    size_t segment_size;
 };
 
 static const void *search_notes(const char *at, size_t size, size_t alignment, const char *name)
@@ -45,7 +47,7 @@ static int find_note(struct dl_phdr_info *object, size_t size, void *argument)
 
 const void *tim_objects_first_note(const char *name)
 {
-    struct search search = { name, NULL };
+    struct search search = { .wanted = name };
     dl_iterate_phdr(find_note, &search);
     return search.found;
 }
@@ -84,7 +86,8 @@ static int find_file(struct dl_phdr_info *object, size_t size, void *argument)
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&
             (uintptr_t) search->wanted - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
-            search->found = object->dlpi_name;
+            *search = (struct search){ search->wanted, object->dlpi_name,
+                                       object->dlpi_addr + segment->p_vaddr, segment->p_memsz };
     }
     return search->found != NULL;
 }
@@ -135,10 +138,18 @@ const char *tim_objects_bind(const char *library, const char *const *names, size
     return NULL;
 }
 
+size_t tim_objects_segment(const void *address, uintptr_t *start)
+{
+    struct search search = { .wanted = address };
+    dl_iterate_phdr(find_file, &search);
+    *start = search.segment_start;
+    return search.segment_size;
+}
+
 bool tim_objects_executable_defines(const char *symbol)
 {
     void *address = dlsym(RTLD_DEFAULT, symbol);
-    struct search search = { address, NULL };
+    struct search search = { .wanted = address };
     dl_iterate_phdr(find_file, &search);
     if (!search.found || *(const char *) search.found)
         return false;
@@ -152,7 +163,7 @@ bool tim_objects_executable_defines(const char *symbol)
 void tim_objects_pin(const void *address)
 {
     int saved_errno = errno;
-    struct search search = { address, NULL };
+    struct search search = { .wanted = address };
     dl_iterate_phdr(find_file, &search);
     const char *file = search.found;
     tim_hooks_suppressed++;

@@ -41,6 +41,9 @@ const char *tim_objects_bind(const char *library, const char *const *names, size
 /* Whether the executable has its own definition of a symbol that libraries use. */
 bool tim_objects_executable_defines(const char *symbol);
 
+/* The loaded segment that holds this address. Returns its size, or 0 if there is none. */
+size_t tim_objects_segment(const void *address, uintptr_t *start);
+
 /* Keeps the object that holds this address loaded, whatever the program closes. */
 void tim_objects_pin(const void *address);
 

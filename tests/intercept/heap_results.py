@@ -1,8 +1,11 @@
 """What a profile says about the heap, in bytes."""
 
 import harness
+import pytest
 
 ON = {"TIMEMORY_MALLOC": "on"}
+# UndefinedBehaviorSanitizer brings in libstdc++, whose constructor keeps a pool for exceptions.
+SANITIZERS_POOL = 100_000 if "undefined" in harness.SANITIZER else 0
 BYTES = {"B": 1, "KB": 1e3, "MB": 1e6}
 
 
@@ -27,3 +30,8 @@ def levels(done):
         if row["component"] == "memory_allocations" and row["count"]:
             found.setdefault("/".join(row["path"]), {})[row["value"]] = in_bytes(row)
     return {path: (row["peak"], row["left"], row["change"]) for path, row in found.items()}
+
+
+def near(expected, slack=0):
+    """For figures of the whole process."""
+    return pytest.approx(expected, rel=0, abs=slack + 2 * SANITIZERS_POOL)

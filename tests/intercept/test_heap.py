@@ -5,7 +5,7 @@ from pathlib import Path
 
 import harness
 import pytest
-from intercept.heap_results import ON, calls, levels
+from intercept.heap_results import ON, calls, levels, near
 
 PROGRAMS = Path(__file__).parent / "programs"
 CXX = ["-std=c++17", "-fsized-deallocation"]
@@ -123,7 +123,7 @@ def test_what_a_new_handler_does_counts(scenario):
 def test_peaks_and_leftovers(scenario):
     done = scenario("peaks")
     found = levels(done)
-    assert found.pop("(process)")[:2] == (6_000_211, 211)
+    assert found.pop("(process)")[:2] == near((6_000_211, 211))
     assert found == {
         "outer": (1_000_211, 211, 211 - 5_000_000),
         "outer/temporary": (3000, 0, 0),

@@ -2,8 +2,9 @@
 
 import signal
 
+import harness
 import pytest
-from intercept.heap_results import ON, calls, levels
+from intercept.heap_results import ON, calls, levels, near
 
 SLACK = 64_000  # for each thread
 
@@ -12,7 +13,7 @@ SLACK = 64_000  # for each thread
 def scenario(program, run):
     def measure(name, **options):
         env = {**ON, "ASAN_OPTIONS": "detect_leaks=0"}
-        done = run(program("heap_threads.c"), name, env=env, timeout=60, **options)
+        done = run(program("heap_threads.c"), name, env=env, timeout=15, **options)
         assert done.stderr == ""
         return done
 
@@ -32,7 +33,7 @@ def test_the_peak_is_that_of_all_threads(scenario):
     found = levels(done)
     for path in ("parallel", "(process)"):
         assert found[path][0] == pytest.approx(40_000_000, abs=5 * SLACK)
-        assert found[path][2] == pytest.approx(0, abs=5000)
+        assert found[path][2] == near(0, 5000)
     assert calls(done, "parallel")["malloc"] == (40_000, 40_000_000)
 
 
@@ -43,7 +44,7 @@ def test_threads_that_trade_blocks(scenario):
         "free": (59_936, 119_872_000),
     }
     peak, left, _ = levels(done)["(process)"]
-    assert left == pytest.approx(128_000, abs=5000)
+    assert left == near(128_000, 5000)
     assert left <= peak <= left + 4 * SLACK
 
 
@@ -59,7 +60,7 @@ def test_a_child_has_figures_of_its_own(scenario):
     found = levels(done)
     assert found["parent/child"] == (3000, 0, -1_000_000)
     assert found["parent"] == (1_000_010, 1_000_000, 1_000_000)
-    assert found["(process)"] == (1_003_000, 1_000_000, 0)
+    assert found["(process)"] == near((1_003_000, 1_000_000, 0))
 
 
 @pytest.mark.unsanitized("its allocator can be locked at a fork")
@@ -78,9 +79,17 @@ def test_the_figures_survive_a_kill(scenario):
     assert calls(done, "open") == {"malloc": (1, 1_000_000)}
     found = levels(done)
     assert found["done"] == (2_000_000, 0, 0)
-    assert found["(process)"] == (2_000_000, 1_000_000, 1_000_000)
+    assert found["(process)"] == near((2_000_000, 1_000_000, 1_000_000))
 
 
 def test_allocating_inside_dl_iterate_phdr_while_libraries_load(scenario):
     done = scenario("inside_the_loader")
     assert calls(done, "walk")["malloc"][0] >= int(done.stdout) > 0
+
+
+@pytest.mark.unsanitized("the sanitizer is the program's alone")
+@pytest.mark.skipif("clang" in harness.cached("CMAKE_C_COMPILER"), reason="links its allocator in")
+def test_a_program_under_thread_sanitizer(program, run):
+    done = run(program("heap_threads.c", ["-fsanitize=thread"]), "trading", env=ON, timeout=30)
+    assert done.stderr == ""
+    assert calls(done, "trade")["malloc"] == (60_000, 120_000_000)
