@@ -7,7 +7,7 @@
 #include "rounds.h"
 
 #define LIVE_BLOCKS 4096
-#define TURNS 5
+#define TURNS 12
 #define FOLDER "timemory-bench-heap-output"
 #define RESULT FOLDER "/floors"
 

@@ -73,8 +73,8 @@ TIM_INLINE bool begin_allocation(size_t size)
     return is_inner;
 }
 
-TIM_INLINE void end_allocation(const struct tim_link *link, bool is_inner, const void *block,
-                               size_t size)
+TIM_INLINE void end_allocation_inline(const struct tim_link *link, bool is_inner, const void *block,
+                                      size_t size)
 {
     tim_heap_local.outer_request = 0;
     /* After a new-handler has run, `new` calls `malloc` again, and that call finds no note. */
@@ -82,6 +82,12 @@ TIM_INLINE void end_allocation(const struct tim_link *link, bool is_inner, const
         return;
     tim_heap_count_allocation(block, size, function_of(link));
     tim_heap_local.latest_block = block;
+}
+
+static TIM_NOINLINE void end_allocation(const struct tim_link *link, bool is_inner,
+                                        const void *block, size_t size)
+{
+    end_allocation_inline(link, is_inner, block, size);
 }
 
 TIM_INLINE size_t product(size_t count, size_t size)
@@ -125,7 +131,10 @@ CALLED_BY_LIBC void *with_size_first(PARAMETERS)
 {
     if (IS_UNSAFE())
         return pass_on(link, first, second, third);
-    return allocate(link, first, first, second, third);
+    bool is_inner = begin_allocation(first);
+    void *block = pass_on(link, first, second, third);
+    end_allocation_inline(link, is_inner, block, first);
+    return block;
 }
 
 static void *with_size_second(PARAMETERS)

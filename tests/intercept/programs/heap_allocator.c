@@ -12,6 +12,7 @@
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *next;
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 void *malloc(size_t size)
 {
     pthread_mutex_lock(&lock);
@@ -46,3 +47,4 @@ void *realloc(void *old, size_t size)
     free(old);
     return block;
 }
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

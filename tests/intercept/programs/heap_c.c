@@ -26,7 +26,7 @@ static void sizes(void)
     IN_REGION("all")
     {
         for (size_t size = 0; size < 3000; size++)
-            blocks[size] = used(malloc(size));
+            blocks[size] = used(malloc(size)); /* NOLINT(*UnixAPI): 0 is a size too */
         for (size_t size = 0; size < 3000; size++)
             free(blocks[size]);
     }
@@ -46,7 +46,7 @@ static void failures(void)
         free(block);
         CHECK(errno == EDOM);
         volatile size_t nothing = 0;
-        CHECK(!used(realloc(used(malloc(7)), nothing)));
+        CHECK(!used(realloc(used(malloc(7)), nothing))); /* NOLINT(*UnixAPI) */
     }
 }
 

@@ -9,6 +9,7 @@
 
 static void forms()
 {
+#if defined(__cpp_aligned_new) && defined(__cpp_sized_deallocation)
     const std::align_val_t alignment{ 64 };
     IN_REGION("all")
     {
@@ -27,6 +28,7 @@ static void forms()
         operator delete[](used(operator new[](100000, alignment, std::nothrow)), alignment,
                           std::nothrow);
     }
+#endif
 }
 
 static void throws()

@@ -185,7 +185,7 @@ static void free_one(int signal)
 {
     (void) signal;
     if (handled < HANDLED)
-        free(for_handler[handled++]);
+        free(for_handler[handled++]); /* NOLINT(bugprone-signal-handler) */
 }
 
 /* A handler may call the allocator if the code that it interrupts does not. */

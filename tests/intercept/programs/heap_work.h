@@ -12,8 +12,10 @@
 
 static inline void *used(void *block)
 {
-    __asm__ volatile("" : "+r"(block) : : "memory");
-    return block;
+    static __thread void *volatile latest;
+
+    latest = block;
+    return latest;
 }
 
 static inline void churn(int count, size_t size)
