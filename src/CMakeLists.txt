@@ -1,13 +1,13 @@
 include(${PROJECT_SOURCE_DIR}/cmake/registry.cmake)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
-foreach(folder os base settings profile components record intercept sample report api cli)
+foreach(folder os base settings profile components record intercept sample instrument report api cli)
     file(GLOB ${folder}_sources CONFIGURE_DEPENDS ${folder}/*.c)
 endforeach()
 file(GLOB format_sources CONFIGURE_DEPENDS report/formats/*.c)
 
 timemory_generate_registry(components.def timemory_component ${components_sources})
-timemory_generate_registry(sources.def tim_source ${intercept_sources} ${sample_sources})
+timemory_generate_registry(sources.def tim_source ${intercept_sources} ${sample_sources} ${instrument_sources})
 timemory_generate_registry(formats.def tim_format ${format_sources})
 timemory_generate_registry(subcommands.def tim_subcommand ${cli_sources})
 
@@ -36,7 +36,7 @@ target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads $
 # Compiled once, for the libraries, the command and the unit tests.
 add_library(tim-common OBJECT ${os_sources} ${base_sources} ${settings_sources} ${profile_sources}
     ${components_sources} ${report_sources})
-add_library(tim-recorder OBJECT ${record_sources} ${intercept_sources} ${sample_sources}
+add_library(tim-recorder OBJECT ${record_sources} ${intercept_sources} ${sample_sources} ${instrument_sources}
     ${api_sources} intercept/x86_64/entries.S)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_property(SOURCE intercept/call.c APPEND PROPERTY COMPILE_OPTIONS -mno-avx)

@@ -11,6 +11,7 @@
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 #include <timemory/timemory.h>
+#include <timemory/unstable.h>
 
 #undef TIMEMORY_INLINE
 #define TIMEMORY_INLINE

@@ -11,6 +11,7 @@
 #include <timemory/results.h>
 #include <timemory/settings.h>
 #include <timemory/tag.h>
+#include <timemory/unstable.h>
 
 #include "os/compiler.h"
 

@@ -1,8 +1,6 @@
 /* The inlined path of a wrapped call. Arguments and results of any type are still in their
  * registers, so nothing here may call libc, and the build keeps AVX out of this file. */
-#include "intercept/open_calls.h"
-#include "os/lock.h"
-#include "record/fast.h"
+#include "intercept/fast_call.h"
 #include "record/recorder.h"
 
 /* Without optimization, the compiler may make calls of its own. */
@@ -21,58 +19,50 @@ TIM_INLINE void run_in_full(void (*work)(void *), struct tim_passage *passage)
         tim_cpu_call_preserving(work, passage);
 }
 
-static TIM_ENTRY_ABI TIM_NOINLINE struct tim_call *enter_in_full(struct tim_registers *registers,
-                                                                 void **stack,
-                                                                 uintptr_t saved_register,
-                                                                 struct tim_link *link)
+static TIM_ENTRY_ABI TIM_ALIGNS_STACK TIM_NOINLINE struct tim_call *
+enter_in_full(struct tim_registers *registers, void **stack, uintptr_t saved_register,
+              struct tim_link *link)
 {
+    if (tim_local.self->state == TIM_STATE_BUSY)
+        return NULL;
     struct tim_passage passage = { link, registers, stack, saved_register, NULL };
     run_in_full(tim_calls_enter, &passage);
     return passage.call;
 }
 
-static TIM_ENTRY_ABI TIM_NOINLINE void leave_in_full(struct tim_registers *registers,
-                                                     struct tim_call *call)
+static TIM_ENTRY_ABI TIM_ALIGNS_STACK TIM_NOINLINE void
+leave_in_full(struct tim_registers *registers, struct tim_call *call)
 {
     run_in_full(tim_calls_leave,
                 &(struct tim_passage){ .link = call->link, .registers = registers, .call = call });
 }
 
-TIM_INLINE bool open_region(struct tim_thread *self, const struct tim_label *label)
+__attribute__((used)) TIM_ENTRY_ABI struct tim_call *tim_call_enter(struct tim_registers *registers,
+                                                                    void **stack,
+                                                                    uintptr_t saved_register,
+                                                                    struct tim_link *link)
 {
-    struct tim_node *node = tim_fast_guess(self, self->fast_set);
-    bool is_guessed = TIM_LIKELY(node && node->label == label);
-    if (!is_guessed)
-        node = label ? tim_fast_find_label(self, label) : NULL;
-    return TIM_LIKELY(node && self->next_key != self->key_limit &&
-                      tim_fast_open(self, node, TIM_KIND_RECORD, !is_guessed));
-}
-
-__attribute__((used)) TIM_ENTRY_ABI struct tim_call *
-tim_call_enter(struct tim_registers *registers, void **stack, uintptr_t saved_register)
-{
-    struct tim_link *link = registers->link;
-    registers->onward = tim_link_original(link);
-    struct tim_thread *self = tim_local.self;
-    bool is_region = link->hook->kind == TIM_HOOK_REGION;
-    if (TIM_UNLIKELY(tim_hooks_suppressed | tim_lock_depth || self->state == TIM_STATE_BUSY ||
-                     (is_region && TIM_LOAD(tim_paused))))
+    stack[-1] = tim_link_original(link);
+    if (tim_fast_call_is_ours())
         return NULL;
+    if (TIM_UNLIKELY(link->hook->kind != TIM_HOOK_REGION))
+        return enter_in_full(registers, stack, saved_register, link);
+    if (TIM_UNLIKELY(TIM_LOAD(tim_paused) | TIM_LOAD(link->is_off)))
+        return NULL;
+    struct tim_thread *self = tim_local.self;
     uint32_t state;
-    if (TIM_UNLIKELY(!HAS_INLINED_PATH || !is_region || !(state = tim_thread_try_claim(self))))
+    if (TIM_UNLIKELY(!HAS_INLINED_PATH || !(state = tim_thread_try_claim(self))))
         return enter_in_full(registers, stack, saved_register, link);
 
     struct tim_call *caller = tim_calls_tail_caller(stack, saved_register);
     const struct tim_call *outer = self->open_calls;
     bool nests = TIM_UNLIKELY(caller) ? caller == outer && caller->tail_calls < TIM_MOST_TAIL_CALLS
                                       : !outer || TIM_LOAD(outer->stack) > (uintptr_t) stack;
-    if (TIM_UNLIKELY(!nests || !self->free_calls || !open_region(self, TIM_ACQUIRE(link->note)))) {
+    if (TIM_UNLIKELY(!nests || !tim_fast_call_open(self, link))) {
         tim_thread_release(self, state);
         return enter_in_full(registers, stack, saved_register, link);
     }
     struct tim_call *call = tim_calls_push(self, link, stack, saved_register, caller);
-    call->words[0] = self->next_key >> TIM_KEY_ID_SHIFT;
-    self->next_key += 1U << TIM_KEY_ID_SHIFT;
     tim_thread_release(self, state);
     return call;
 }
@@ -84,12 +74,7 @@ __attribute__((used)) TIM_ENTRY_ABI void tim_call_leave(struct tim_registers *re
     struct tim_thread *self = tim_local.self;
     uint32_t state = HAS_INLINED_PATH ? tim_thread_try_claim(self) : 0;
     if (TIM_LIKELY(state)) {
-        while (TIM_LIKELY(call == self->open_calls && call->link->hook->kind == TIM_HOOK_REGION &&
-                          tim_fast_can_close(self, TIM_KIND_RECORD) &&
-                          self->top->key >> TIM_KEY_ID_SHIFT == call->words[0] &&
-                          tim_fast_close(self, now))) {
-            self->open_calls = call->outer;
-            tim_calls_free(self, call);
+        while (TIM_LIKELY(call == self->open_calls && tim_fast_call_close(self, call, now))) {
             if (TIM_LIKELY(!(call = call->tail_caller))) {
                 tim_thread_release(self, state);
                 return;

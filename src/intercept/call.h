@@ -10,6 +10,8 @@
 
 #include "intercept/hook.h"
 
+#define TIM_NO_RECORD UINT64_MAX
+
 struct tim_call {
     /* Unwinders read these two, through the register whose own value is in `saved_register`. */
     void *return_address;
@@ -21,6 +23,7 @@ struct tim_call {
     struct tim_thread *owner;
     struct tim_call *outer;       /* the call that was innermost before, or the next in a list */
     struct tim_call *tail_caller; /* a call that jumped here, and so ends with this one */
+    uint64_t record_key;          /* of a region's frame; TIM_NO_RECORD for other calls */
     uint64_t ended_at;
     uint16_t tail_calls;
     bool was_left;   /* its measurement was ended, though it has not returned */

@@ -2,8 +2,8 @@
  *
  *   TIM_CAN_INTERCEPT                 whether the rest is more than a stand-in
  *   TIM_RELOCATION_{CALL,ADDRESS,WORD,COPY}
- *   TIM_ENTRY_ABI                     of the C functions that the entries call
- *   struct tim_registers              what the entries save: `arguments`, `result` and `link`
+ *   TIM_ENTRY_ABI, TIM_ALIGNS_STACK   of the C functions that the entries call
+ *   struct tim_registers              what the entries save: `arguments` and `result`
  *   TIM_STUB_SIZE, tim_cpu_write_stub(code, distance)
  *                                     code that enters the link whose address is `distance` away
  *   tim_cpu_prepare()                 before any entry runs
@@ -27,6 +27,8 @@
 TIM_HIDDEN void tim_entry_integers(void);
 TIM_HIDDEN void tim_entry_typed(void);
 TIM_HIDDEN void tim_entry_around(void);
+/* The same, with the link pushed on the stack and no register changed. */
+TIM_HIDDEN void tim_entry_pushed(void);
 TIM_HIDDEN void tim_entry_sometimes(void);
 /* Goes on to the loader's resolver, for the import whose index is the link's note. */
 TIM_HIDDEN void tim_entry_resolver(void);
@@ -39,10 +41,11 @@ TIM_HIDDEN void tim_cpu_call_preserving(void (*function)(void *), void *argument
 TIM_HIDDEN void *tim_cpu_call_from(const void *first, const void *second, const void *third,
                                    void *function, const void *place);
 
-/* The entries call these. `stack` is where the return address is. A call is returned if its end is
+/* The entries call these. `stack` is where the return address is, and the word below it
+ * gets the address to go on to. A call is returned if its end is
  * to be caught. */
 TIM_ENTRY_ABI struct tim_call *tim_call_enter(struct tim_registers *registers, void **stack,
-                                              uintptr_t saved_register);
+                                              uintptr_t saved_register, struct tim_link *link);
 TIM_ENTRY_ABI void tim_call_leave(struct tim_registers *registers, struct tim_call *call);
 
 /* tim_entry_typed leaves the link here. It is a ring, since a signal may come before the wrapper

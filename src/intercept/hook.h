@@ -18,8 +18,11 @@ enum tim_hook_kind {
     /* `before` and `after` run around the call, which may be variadic, throw or be cancelled, but
      * must not pass wide vectors or return a long double. See call.h. */
     TIM_HOOK_AROUND,
-    /* The call is a region named after the function, whatever its signature. */
+    /* The call is a region named after the function, whatever its signature. A `before` opens it
+     * with tim_calls_open_region; without one it measures what the thread's markers do. */
     TIM_HOOK_REGION,
+    /* The same, where the function itself says when it begins and ends. No link leads there. */
+    TIM_HOOK_COMPILED,
     /* As TIM_HOOK_INTEGERS where `wants` says so. Otherwise the call goes on with its own return
      * address, by which the dynamic loader tells who is asking. In place of the fifth argument,
      * `function` gets the return address that the call would have had without any wrapper. */
@@ -58,6 +61,7 @@ struct tim_link {
     void *const *onward;
     void *note; /* for the hook's own use; NULL at first */
     const struct tim_hook *hook;
+    bool is_off; /* a region's function is no longer measured */
     const char *symbol;
     struct tim_link *next;
     void *stub;
@@ -80,6 +84,8 @@ bool tim_hooks_add(const struct tim_hook *hook);
  * themselves. Enters the dynamic loader, so not under tim_lock nor in a signal handler. False,
  * after a warning, where calls cannot be intercepted at all. */
 bool tim_hooks_apply(void);
+/* Whether that would succeed. */
+bool tim_hooks_are_possible(void);
 /* Catches up with newly loaded objects, if tim_hooks_apply was ever called. */
 void tim_hooks_follow_loader(void);
 

@@ -9,18 +9,25 @@
 #include "record/stack.h"
 #include "record/ticks.h"
 
-#define NO_RECORD UINT64_MAX
 #define CALLS_PER_BATCH 16
 /* With coroutines, any number of calls may be open, and in no order. */
 #define LONGEST_SEARCH 64
 #define LEAST_LEFT_CALLS_TO_SWEEP 1024
 #define MOST_SLEEPERS 32768
 
-static bool reserve_call(struct tim_thread *self)
+bool tim_calls_reserve(struct tim_thread *self)
 {
     if (self->free_calls)
         return true;
-    struct tim_call *calls = tim_allocate_forever(CALLS_PER_BATCH * sizeof *calls);
+    /* A conservative collector, such as Boehm's, searches static data, and so finds a pointer that
+     * a caller had only in the register that we have put aside. */
+    static struct tim_call first_batches[64][CALLS_PER_BATCH];
+    static size_t batches;
+
+    size_t batch = TIM_FETCH_ADD(batches, 1);
+    struct tim_call *calls = batch < TIM_COUNT_OF(first_batches)
+                                 ? first_batches[batch]
+                                 : tim_allocate_forever(sizeof first_batches[0]);
     for (int i = 0; calls && i < CALLS_PER_BATCH; i++) {
         calls[i].owner = self;
         tim_calls_free(self, &calls[i]);
@@ -34,8 +41,9 @@ static void end_measuring(struct tim_thread *self, struct tim_call *call, const 
     const struct tim_hook *hook = call->link->hook;
     if (hook->kind == TIM_HOOK_AROUND && hook->after) {
         hook->after(self, call, result);
-    } else if (hook->kind == TIM_HOOK_REGION && call->words[0] != NO_RECORD) {
-        struct tim_frame *frame = tim_frames_find_record(self, call->words[0]);
+    } else if (call->record_key != TIM_NO_RECORD) {
+        struct tim_frame *frame =
+            tim_frames_find_record(self, call->record_key >> TIM_KEY_ID_SHIFT);
         if (frame)
             tim_region_close(self, frame, now);
     }
@@ -49,9 +57,8 @@ static void unlist(struct tim_thread *self, const struct tim_call *call)
     *place = call->outer;
 }
 
-/* For calls that nothing points to any more. */
-static void end_with_tail_callers(struct tim_thread *self, struct tim_call *call,
-                                  const uintptr_t *result, uint64_t now)
+void tim_calls_end(struct tim_thread *self, struct tim_call *call, const uintptr_t *result,
+                   uint64_t now)
 {
     while (call) {
         struct tim_call *tail_caller = call->tail_caller;
@@ -92,9 +99,13 @@ static void sweep_left_calls(struct tim_thread *self)
 static void abandon(struct tim_thread *self, struct tim_call *call, bool may_return)
 {
     uint64_t now = TIM_ACQUIRE(call->stack) ? tim_ticks() : call->ended_at;
+    if (call->link->hook->kind == TIM_HOOK_COMPILED) {
+        tim_calls_end(self, call, NULL, now);
+        return;
+    }
     unlist(self, call);
     end_measuring(self, call, NULL, now);
-    end_with_tail_callers(self, call->tail_caller, NULL, now);
+    tim_calls_end(self, call->tail_caller, NULL, now);
     call->tail_caller = NULL;
     call->was_left = true;
     call->may_return = may_return;
@@ -126,17 +137,40 @@ static void end_dead_calls(struct tim_thread *self, uintptr_t stack, bool is_tai
     }
 }
 
-static bool open_region(struct tim_thread *self, struct tim_link *link, uint64_t *id)
+void tim_calls_abandon(struct tim_thread *self, struct tim_call *call)
 {
-    struct tim_set *set = TIM_LOAD(tim_paused) || self->in_hook ? NULL : tim_stack_set(self);
-    if (!set)
+    abandon(self, call, true);
+}
+
+bool tim_calls_open_region(struct tim_thread *self, struct tim_call *call, struct tim_set *set)
+{
+    struct tim_link *link = call->link;
+    const char *symbol = TIM_ACQUIRE(link->symbol);
+    if (!set || !symbol || TIM_LOAD(tim_paused) || self->in_hook)
         return false;
-    struct tim_name name = tim_name_of(link->symbol);
-    if (!TIM_LOAD(link->note))
+    const struct tim_label *label = TIM_ACQUIRE(link->note);
+    struct tim_name name = label ? tim_name_of_label(label) : tim_name_of(symbol);
+    /* With a label, the inlined path takes over, and measures what the thread's markers do. */
+    if (!label && set == tim_stack_set(self))
         TIM_PUBLISH(link->note, tim_name_intern(&name, TIM_NEED_ROWS));
     const struct tim_frame *frame = tim_region_open(self, TIM_KIND_RECORD, &name, set);
-    *id = frame ? frame->key >> TIM_KEY_ID_SHIFT : 0;
+    if (frame)
+        call->record_key = frame->key & ~(uint64_t) TIM_KEY_GENERAL;
     return frame != NULL;
+}
+
+bool tim_calls_begin(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments)
+{
+    const struct tim_hook *hook = call->link->hook;
+    call->record_key = TIM_NO_RECORD;
+    call->words[0] = 0;
+    if (hook->before ? hook->before(self, call, arguments)
+                     : hook->kind != TIM_HOOK_REGION ||
+                           tim_calls_open_region(self, call, tim_stack_set(self)))
+        return true;
+    unlist(self, call);
+    tim_calls_free(self, call);
+    return false;
 }
 
 /* The register leads to `caller` until we return, so it is only emptied, and freed a turn later. */
@@ -145,9 +179,9 @@ static void shorten_tail_calls(struct tim_thread *self, struct tim_call *caller)
     if (caller->link->hook->kind != TIM_HOOK_REGION)
         return;
     end_measuring(self, caller, NULL, tim_ticks());
-    caller->words[0] = NO_RECORD;
+    caller->record_key = TIM_NO_RECORD;
     struct tim_call *earlier = caller->tail_caller;
-    if (earlier->link->hook->kind == TIM_HOOK_REGION && earlier->words[0] == NO_RECORD) {
+    if (earlier->link->hook->kind == TIM_HOOK_REGION && earlier->record_key == TIM_NO_RECORD) {
         caller->tail_caller = earlier->tail_caller;
         unlist(self, earlier);
         tim_calls_free(self, earlier);
@@ -160,22 +194,14 @@ static struct tim_call *begin_call(struct tim_thread *self, const struct tim_pas
     if (caller && (caller->owner != self || caller->was_left))
         return NULL;
     end_dead_calls(self, (uintptr_t) passage->stack, caller != NULL);
-    if (!reserve_call(self))
+    if (!tim_calls_reserve(self))
         return NULL;
     struct tim_call *call =
         tim_calls_push(self, passage->link, passage->stack, passage->saved_register, caller);
-    const struct tim_hook *hook = call->link->hook;
     if (caller && caller->tail_calls == TIM_MOST_TAIL_CALLS)
         shorten_tail_calls(self, caller);
     call->tail_calls = TIM_MIN(call->tail_calls, TIM_MOST_TAIL_CALLS);
-    call->words[0] = 0;
-    if (hook->kind == TIM_HOOK_REGION   ? open_region(self, call->link, &call->words[0])
-        : hook->kind == TIM_HOOK_AROUND ? hook->before(self, call, passage->registers->arguments)
-                                        : true)
-        return call;
-    unlist(self, call);
-    tim_calls_free(self, call);
-    return NULL;
+    return tim_calls_begin(self, call, passage->registers->arguments) ? call : NULL;
 }
 
 /* Where the library is linked into the program, finding errno is a call that can be wrapped. So
@@ -190,8 +216,7 @@ static TIM_NOINLINE void run_claimed(void (*work)(struct tim_thread *, void *), 
     errno = saved_errno;
 }
 
-/* `work` gets NULL if the thread cannot be claimed. */
-static void run_unseen(void (*work)(struct tim_thread *, void *), void *argument)
+void tim_calls_run_unseen(void (*work)(struct tim_thread *, void *), void *argument)
 {
     tim_hooks_suppressed++;
     run_claimed(work, argument);
@@ -207,7 +232,7 @@ static void enter(struct tim_thread *self, void *argument)
 
 void tim_calls_enter(void *argument)
 {
-    run_unseen(enter, argument);
+    tim_calls_run_unseen(enter, argument);
 }
 
 static void leave(struct tim_thread *self, void *argument)
@@ -215,7 +240,7 @@ static void leave(struct tim_thread *self, void *argument)
     struct tim_passage *passage = argument;
     struct tim_call *call = passage->call;
     if (self == call->owner && !call->was_left)
-        end_with_tail_callers(self, call, &passage->registers->result, call->ended_at);
+        tim_calls_end(self, call, &passage->registers->result, call->ended_at);
     else
         TIM_PUBLISH(call->stack, 0);
 }
@@ -246,7 +271,7 @@ void tim_calls_leave(void *argument)
         tim_hooks_suppressed--;
     }
     if (!leaves_to_vfork_child(passage))
-        run_unseen(leave, passage);
+        tim_calls_run_unseen(leave, passage);
 }
 
 static void abandon_nearest(struct tim_thread *self, void *argument)
@@ -255,7 +280,7 @@ static void abandon_nearest(struct tim_thread *self, void *argument)
     struct tim_call *nearest = NULL;
     struct tim_call *call = self ? self->open_calls : NULL;
     for (int steps = 0; call && steps < LONGEST_SEARCH; steps++, call = call->outer)
-        if (TIM_LOAD(call->stack) > stack &&
+        if (TIM_LOAD(call->stack) > stack && call->link->hook->kind != TIM_HOOK_COMPILED &&
             (!nearest || TIM_LOAD(call->stack) < TIM_LOAD(nearest->stack)))
             nearest = call;
     if (nearest)
@@ -265,7 +290,7 @@ static void abandon_nearest(struct tim_thread *self, void *argument)
 void tim_calls_note_unwinding(uintptr_t stack)
 {
     if (tim_local.self->open_calls)
-        run_unseen(abandon_nearest, &stack);
+        tim_calls_run_unseen(abandon_nearest, &stack);
 }
 
 /* A jump downwards comes from another stack, such as that of a signal handler. */
@@ -284,5 +309,19 @@ static void abandon_between(struct tim_thread *self, void *argument)
 void tim_calls_note_jump(uintptr_t from, uintptr_t to)
 {
     if (tim_local.self->open_calls)
-        run_unseen(abandon_between, (uintptr_t[]){ from, to });
+        tim_calls_run_unseen(abandon_between, (uintptr_t[]){ from, to });
+}
+
+static void end_thrown_out(struct tim_thread *self, void *argument)
+{
+    uintptr_t stack = *(const uintptr_t *) argument;
+    for (struct tim_call *call; self && (call = self->open_calls) && call->stack < stack &&
+                                call->link->hook->kind == TIM_HOOK_COMPILED;)
+        abandon(self, call, false);
+}
+
+void tim_calls_note_catch(uintptr_t stack)
+{
+    if (tim_local.self->open_calls)
+        tim_calls_run_unseen(end_thrown_out, &stack);
 }

@@ -25,6 +25,23 @@ void tim_calls_leave(void *argument);
 /* The frame of the nearest call above this stack address is being unwound. */
 void tim_calls_note_unwinding(uintptr_t stack);
 void tim_calls_note_jump(uintptr_t from, uintptr_t to);
+/* A function with this stack pointer has caught an exception. */
+void tim_calls_note_catch(uintptr_t stack);
+
+/* Runs `work` with errno saved, hooks suppressed and the thread claimed; it gets NULL if that
+ * cannot be. The functions after this one are for such work. */
+void tim_calls_run_unseen(void (*work)(struct tim_thread *, void *), void *argument);
+/* Makes sure that there is a free call. False without memory. */
+bool tim_calls_reserve(struct tim_thread *self);
+/* Starts measuring a call that has been pushed, or else takes it off again and returns false. */
+bool tim_calls_begin(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments);
+/* For a hook's `before`. `set` may be NULL. */
+bool tim_calls_open_region(struct tim_thread *self, struct tim_call *call, struct tim_set *set);
+/* Ends a call that nothing points to any more, and those that jumped to it. */
+void tim_calls_end(struct tim_thread *self, struct tim_call *call, const uintptr_t *result,
+                   uint64_t now);
+/* Ends the measurement of a call that may yet return. */
+void tim_calls_abandon(struct tim_thread *self, struct tim_call *call);
 
 /* The wrapped call that has jumped to this one, or NULL. */
 TIM_INLINE struct tim_call *tim_calls_tail_caller(void *const *stack, uintptr_t saved_register)

@@ -23,6 +23,8 @@ struct census {
 
 static struct census patched;
 static bool is_active;
+static void (*watchers[8])(void);
+static int watcher_count;
 
 /* A child of fork inherits the lock of dl_iterate_phdr as it was, and would hang in dlopen. So a
  * fork and our visits keep out of each other's way, but never wait for long: the other side may
@@ -171,6 +173,9 @@ static void scan(void)
         dladdr(&patched, &unused);
         tim_scan_hold_objects(patch_counted, &census);
     }
+    for (size_t i = 0; i < TIM_COUNT_OF(watchers); i++)
+        if (TIM_ACQUIRE(watchers[i]))
+            watchers[i]();
     tim_hooks_suppressed--;
     errno = saved_errno;
 }
@@ -181,6 +186,11 @@ static void activate(void)
     tim_loader_add_hooks();
     tim_escape_add_hooks();
     TIM_PUBLISH(is_active, true);
+}
+
+bool tim_hooks_are_possible(void)
+{
+    return TIM_CAN_INTERCEPT && tim_objects_are_dynamic();
 }
 
 bool tim_hooks_apply(void)
@@ -212,4 +222,15 @@ void tim_hooks_follow_loader(void)
     visit(read_counters, &now);
     if (now.loads != TIM_LOAD(patched.loads))
         scan();
+}
+
+void tim_scan_watch_libraries(void (*notice)(void))
+{
+    int place = TIM_FETCH_ADD(watcher_count, 1);
+    if (place < (int) TIM_COUNT_OF(watchers))
+        TIM_PUBLISH(watchers[place], notice);
+    if (tim_hooks_are_possible())
+        tim_hooks_apply();
+    else
+        notice();
 }

@@ -6,4 +6,7 @@
  * it is by a thread that allocates inside dl_iterate_phdr. */
 void tim_scan_hold_objects(void (*work)(void *), void *argument);
 
+/* See timemory/unstable.h. */
+void tim_scan_watch_libraries(void (*notice)(void));
+
 #endif

@@ -13,8 +13,9 @@ MAY_USE = {
     "record": ["components", "profile"],
     "intercept": ["record"],
     "sample": ["intercept"],
+    "instrument": ["intercept"],
     "report": ["profile", "settings"],
-    "api": ["sample", "report"],
+    "api": ["sample", "instrument", "report"],
     "cli": ["report", "components"],
 }
 

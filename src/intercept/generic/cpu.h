@@ -8,15 +8,12 @@
 #define TIM_RELOCATION_WORD (-3U)
 #define TIM_RELOCATION_COPY (-4U)
 #define TIM_ENTRY_ABI
+#define TIM_ALIGNS_STACK
 #define TIM_STUB_SIZE 16
 
 struct tim_registers {
     uintptr_t arguments[6];
     uintptr_t result;
-    union {
-        struct tim_link *link;
-        void *onward;
-    };
 };
 
 #define tim_cpu_write_stub(code, distance) ((void) (code))
@@ -28,6 +25,7 @@ struct tim_registers {
 #pragma weak tim_entry_integers
 #pragma weak tim_entry_typed
 #pragma weak tim_entry_around
+#pragma weak tim_entry_pushed
 #pragma weak tim_entry_sometimes
 #pragma weak tim_entry_resolver
 #pragma weak tim_entry_return

@@ -13,16 +13,14 @@
 #define TIM_RELOCATION_WORD R_X86_64_64
 #define TIM_RELOCATION_COPY R_X86_64_COPY
 
-/* Under this convention the compiler saves xmm6 to xmm15 if it needs them, which it rarely does. */
+/* Under this convention the compiler saves xmm6 to xmm15 if it needs them, which it rarely does.
+ * A caller that knows its callee need not align the stack. */
 #define TIM_ENTRY_ABI __attribute__((ms_abi))
+#define TIM_ALIGNS_STACK __attribute__((force_align_arg_pointer))
 
 struct tim_registers {
     uintptr_t arguments[6];
     uintptr_t result;
-    union {
-        struct tim_link *link; /* on entry */
-        void *onward;          /* to be set: where the call goes on */
-    };
 };
 
 _Static_assert(offsetof(struct tim_link, onward) == 8 && offsetof(struct tim_link, note) == 16 &&
@@ -48,14 +46,14 @@ static inline void tim_cpu_write_stub(unsigned char *code, int32_t distance)
     memcpy(code + 7, &distance, sizeof distance);
 }
 
-/* What XSAVE needs for the registers that can hold arguments; 0 if there is only FXSAVE. */
+/* What XSAVE needs for the vector and x87 registers; 0 if there is only FXSAVE. */
 extern TIM_HIDDEN uint64_t tim_cpu_state_size;
 
 static inline void tim_cpu_prepare(void)
 {
     enum {
         THROUGH_YMM = 832,
-        ZMM_COMPONENT = 6
+        ZMM_COMPONENT = 7
     };
     unsigned size = 0;
     unsigned offset = 0;

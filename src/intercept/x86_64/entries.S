@@ -15,7 +15,7 @@
 #define CALL_SAVED_RBX 8
 #define CALL_TAIL_CALLER 48
 
-/* Above the 32 bytes that an ms_abi function may use: struct tim_registers, r10, xmm0 to xmm5. */
+/* Above the 32 bytes that an ms_abi function may use: struct tim_registers, r10, r11, xmm0 to xmm5. */
 #define REGISTERS 32
 #define FRAME 216
 
@@ -30,9 +30,9 @@
 \name:
 .endm
 
-.macro SAVE
-    sub $FRAME, %rsp
-    .cfi_adjust_cfa_offset FRAME
+.macro SAVE pushed=0
+    sub $(FRAME - \pushed), %rsp
+    .cfi_adjust_cfa_offset FRAME - \pushed
     mov %rdi, REGISTERS(%rsp)
     mov %rsi, REGISTERS + 8(%rsp)
     mov %rdx, REGISTERS + 16(%rsp)
@@ -40,8 +40,8 @@
     mov %r8, REGISTERS + 32(%rsp)
     mov %r9, REGISTERS + 40(%rsp)
     mov %rax, REGISTERS + 48(%rsp)
-    mov %r11, REGISTERS + 56(%rsp)
-    mov %r10, REGISTERS + 64(%rsp)
+    mov %r10, REGISTERS + 56(%rsp)
+    mov %r11, REGISTERS + 64(%rsp)
     .irp n, 0, 1, 2, 3, 4, 5
     movups %xmm\n, REGISTERS + 80 + 16 * \n(%rsp)
     .endr
@@ -57,10 +57,8 @@
     mov REGISTERS + 32(%rsp), %r8
     mov REGISTERS + 40(%rsp), %r9
     mov REGISTERS + 48(%rsp), %rax
-    mov REGISTERS + 56(%rsp), %r11
-    mov REGISTERS + 64(%rsp), %r10
-    add $FRAME, %rsp
-    .cfi_adjust_cfa_offset -FRAME
+    mov REGISTERS + 56(%rsp), %r10
+    mov REGISTERS + 64(%rsp), %r11
 .endm
 
     .text
@@ -100,10 +98,12 @@ FUNCTION tim_entry_sometimes
     mov FRAME(%rsp), %rsi
     mov LINK_HOOK(%r11), %rax
     call *HOOK_WANTS(%rax)
-    mov %al, REGISTERS + 64(%rsp) /* becomes r10 */
+    mov %al, REGISTERS + 56(%rsp) /* becomes r10 */
     mov REGISTERS(%rsp), %rdi
     mov REGISTERS + 8(%rsp), %rsi
     RESTORE
+    add $FRAME, %rsp
+    .cfi_adjust_cfa_offset -FRAME
     test %r10b, %r10b
     jnz 1f
     mov LINK_ONWARD(%r11), %r11
@@ -130,15 +130,23 @@ FUNCTION tim_entry_resolver
 
 /* The function must find its stack arguments where the caller put them, however many they are. So
  * this takes the return address off the stack, keeps it in a struct tim_call that rbx points to,
- * and calls the function in the caller's place. */
+ * and calls the function in the caller's place. tim_call_enter replaces the pushed link with the
+ * address to go on to, which is then in the red zone: no register is free to hold it. */
     .p2align 6
 FUNCTION tim_entry_around
     .cfi_startproc
     _CET_ENDBR
-    SAVE
+    push %r11
+    .cfi_adjust_cfa_offset 8
+    .globl tim_entry_pushed
+    .hidden tim_entry_pushed
+tim_entry_pushed:
+    _CET_ENDBR
+    SAVE 8
     lea REGISTERS(%rsp), %rcx
     lea FRAME(%rsp), %rdx
     mov %rbx, %r8
+    mov FRAME - 8(%rsp), %r9
     call tim_call_enter
     test %rax, %rax
     jz 2f
@@ -148,7 +156,7 @@ FUNCTION tim_entry_around
     mov %rax, %rbx
     CFI_RBX_IN_CALL
     RESTORE
-    add $8, %rsp
+    add $(FRAME + 8), %rsp
     .cfi_def_cfa_offset 0
     CFI_RETURN_IN_CALL
     jmp .Lcall
@@ -157,7 +165,9 @@ FUNCTION tim_entry_around
      * place could not be told from the first by an unwinder. */
 1:  mov %rax, %rbx
 2:  RESTORE
-    jmp *%r11
+    add $FRAME, %rsp
+    .cfi_adjust_cfa_offset -FRAME
+    jmp *-8(%rsp)
     .cfi_endproc
     .size tim_entry_around, . - tim_entry_around
 
@@ -171,7 +181,7 @@ FUNCTION tim_wrapped_call
     CFI_RETURN_IN_CALL
     CFI_RBX_IN_CALL
 .Lcall:
-    call *%r11
+    call *-16(%rsp)
     .globl tim_entry_return
     .hidden tim_entry_return
 tim_entry_return:
@@ -186,12 +196,14 @@ tim_entry_return:
     .cfi_restore %rbx
     call tim_call_leave
     RESTORE
+    add $FRAME, %rsp
+    .cfi_adjust_cfa_offset -FRAME
     ret
     .cfi_endproc
     .size tim_wrapped_call, . - tim_wrapped_call
 
-/* x87, SSE, AVX and the upper halves of zmm0 to zmm15. */
-#define STATE_COMPONENTS 0x47
+/* x87, SSE, AVX and AVX-512. A caller that knows its callee may keep values in any of them. */
+#define STATE_COMPONENTS 0xe7
 
     .p2align 4
 FUNCTION tim_cpu_call_preserving

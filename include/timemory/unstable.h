@@ -1,0 +1,71 @@
+/* What timemory's own adapters need beyond the public interface. This header carries no promise:
+ * any release may change it, and then changes its version. */
+#ifndef TIMEMORY_UNSTABLE_H
+#define TIMEMORY_UNSTABLE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "timemory/linkage.h"
+
+TIMEMORY_BEGIN_DECLARATIONS
+
+#define TIMEMORY_UNSTABLE_VERSION 1
+
+/* A function whose calls become regions. */
+struct timemory_function {
+    const char
+        *name;    /* the label, which may be mangled; copied. NULL if it is not to be measured */
+    void *onward; /* of a patched function: its displaced instructions, which jump back */
+    /* Called when the function has been switched off; may be NULL. For a patched function that is
+     * once. For compiled hooks it is once for each call of a hook, with its return address. Any
+     * thread, possibly in a signal handler, and other threads may be running the function. */
+    void (*remove)(void *context, void *hook_return);
+    void *context;
+};
+
+/* Those given last hold for all functions. Zero is the default. */
+struct timemory_function_options {
+    const char *components; /* NULL: those of the thread's regions */
+    /* A function is switched off when a row of it has this many laps, and a mean below this. */
+    uint64_t throttle_count;
+    uint64_t throttle_ns;
+    /* Fills in a function that a compiled hook has named for the first time, and returns whether
+     * it knows it. Under the library's lock, possibly in a signal handler or inside malloc. */
+    bool (*describe)(const void *address, struct timemory_function *function);
+};
+
+struct timemory_unstable {
+    /* Starts the recorder. Returns false, after a warning, if functions cannot be measured. */
+    bool (*functions_configure)(const struct timemory_function_options *options);
+
+    /* Patched functions. With every register as it was at the function's entry, push the handle
+     * and jump to `function_entry`. NULL without memory. An address may be added again. */
+    void *(*function_add)(const void *address, const struct timemory_function *function);
+    void (*function_entry)(void);
+    /* Why no wrapper can stand around a function of this name, or NULL. */
+    const char *(*function_hazard)(const char *symbol);
+
+    /* The hooks of -finstrument-functions. Jump to them: they read their caller's frame. */
+    void (*function_enter)(void *address, void *call_site);
+    void (*function_exit)(void *address, void *call_site);
+    /* Leads every object's calls of __cyg_profile_func_enter and _exit to those. */
+    bool (*functions_take_hooks)(void);
+    /* The code in this range has been unloaded; describe it anew. */
+    void (*functions_forget)(const void *start, size_t size);
+
+    /* Calls `notice` now, and whenever libraries may have been loaded: once they are relocated, and
+     * where possible before their constructors. Several threads may be in it at once. */
+    void (*watch_libraries)(void (*notice)(void));
+
+    /* A line on stderr, or in the summary of `timemory run`. The same text is given once. */
+    void (*warn)(const char *format, ...);
+};
+
+/* NULL unless `version` is the library's TIMEMORY_UNSTABLE_VERSION. */
+TIMEMORY_FUNCTION(const struct timemory_unstable *, timemory_unstable, (int version), return NULL)
+
+TIMEMORY_END_DECLARATIONS
+
+#endif
