@@ -49,3 +49,8 @@ compare_with(CALIPER caliper/cali.h caliper)
 
 add_executable(bench-io io.c rounds.c)
 target_link_libraries(bench-io PRIVATE timemory::timemory Threads::Threads)
+
+add_executable(bench-timem timem.c)
+add_dependencies(bench-timem timem timemory-command)
+target_compile_definitions(bench-timem PRIVATE
+    TIMEM_PATH="$<TARGET_FILE:timem>" COMMAND_PATH="$<TARGET_FILE:timemory-command>")

@@ -92,6 +92,13 @@ foreach(library IN LISTS timemory_libraries)
 endforeach()
 set(timemory_libraries ${timemory_libraries} PARENT_SCOPE)
 
+# A program of its own, because loading the command's libraries would slow its start.
+file(GLOB timem_sources CONFIGURE_DEPENDS cli/time.c cli/time_*.c)
+add_executable(timem ${timem_sources}
+    cli/options.c cli/output.c cli/processes.c cli/run_child.c cli/run_program.c)
+target_link_libraries(timem PRIVATE tim-tools)
+list(FILTER cli_sources EXCLUDE REGEX "/time_main\\.c$")
+
 # Plug-ins register with the shared library, so the command asks that one what there is.
 add_executable(timemory-command ${cli_sources})
 target_link_libraries(timemory-command PRIVATE tim-tools timemory-cxx-shared)

@@ -3,6 +3,7 @@
 #define TIM_CLI_RUN_H
 
 #include <limits.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/resource.h>
@@ -19,6 +20,8 @@ struct tim_run {
     const char *output; /* of -o; may be NULL */
     const char *label;
     int64_t delay_ns;
+    /* These act on us, and the program may then outlive us. NULL passes every signal on. */
+    const sigset_t *withheld_signals;
 
     const char *id;
     char output_folder[PATH_MAX]; /* these three are absolute */
@@ -29,6 +32,7 @@ struct tim_run {
 
     pid_t pid;
     int64_t started_ns;
+    int64_t started_monotonic_ns;
     int64_t started_boottime_ns;
     bool has_ended;
     int status; /* as wait gives it */
@@ -46,6 +50,8 @@ bool tim_run_extend_variable(const char *name, const char *value, char separator
 
 /* run_program.c. Like execvp, except that a binary is never taken for a shell script. */
 void tim_run_execute(char **arguments);
+/* Whether that would find a file to try. */
+bool tim_run_finds(const char *program);
 /* Why the program could not be started, and why the library cannot get into it. */
 void tim_run_explain_failure(const char *program, int error);
 void tim_run_explain_obstacle(const char *program);
@@ -54,6 +60,11 @@ void tim_run_explain_obstacle(const char *program);
  * blocked, and this process has no descriptor but stderr. */
 int tim_run_start(struct tim_run *run);
 void tim_run_wait(struct tim_run *run);
+/* The steps of that, for a caller with its own loop. The witness is our other child; 0 if none. */
+void tim_run_pass_on(const struct tim_run *run, const siginfo_t *info);
+void tim_run_stop_likewise(int number);
+pid_t tim_run_witness(void);
+void tim_run_end_witness(void);
 /* Dies by the signal that ended the program, or returns its exit status. */
 int tim_run_end_likewise(const struct tim_run *run);
 

@@ -30,8 +30,6 @@ static struct {
     int socket;
 } witness;
 
-static int64_t started_monotonic_ns;
-
 static sigset_t only(int number)
 {
     sigset_t set;
@@ -98,7 +96,12 @@ static void start_witness(pid_t program)
     witness.socket = sockets[0];
 }
 
-static void end_witness(void)
+pid_t tim_run_witness(void)
+{
+    return witness.pid;
+}
+
+void tim_run_end_witness(void)
 {
     if (witness.pid && kill(witness.pid, SIGKILL) == 0)
         waitpid(witness.pid, NULL, 0);
@@ -113,20 +116,21 @@ static bool ask_witness(int request)
     if (witness.pid && send(witness.socket, &request, sizeof request, MSG_NOSIGNAL) > 0 &&
         poll(&answered, 1, PATIENCE_MS) > 0 && read(witness.socket, &answer, sizeof answer) > 0)
         return answer;
-    end_witness();
+    tim_run_end_witness();
     return false;
 }
 
 /* The program waits at `gate` until the witness is there. Its errno comes back the same way. */
-static _Noreturn void become_program(char **arguments, int gate, const sigset_t *mask,
+static _Noreturn void become_program(const struct tim_run *run, int gate, const sigset_t *mask,
                                      const struct sigaction *on_child)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we cannot pass on */
+    if (!run->withheld_signals)
+        prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that we cannot pass on */
     int error;
     if (read(gate, &error, 1) == 1) {
         sigaction(SIGCHLD, on_child, NULL);
         sigprocmask(SIG_SETMASK, mask, NULL);
-        tim_run_execute(arguments);
+        tim_run_execute(run->arguments);
         error = errno;
         send(gate, &error, sizeof error, MSG_NOSIGNAL);
     }
@@ -152,16 +156,16 @@ int tim_run_start(struct tim_run *run)
         return errno;
     if (run->pid == 0) {
         close(gate[0]);
-        become_program(run->arguments, gate[1], &mask, &on_child);
+        become_program(run, gate[1], &mask, &on_child);
     }
     close(gate[1]);
     start_witness(run->pid);
-    started_monotonic_ns = tim_clock_ns(CLOCK_MONOTONIC);
+    run->started_monotonic_ns = tim_clock_ns(CLOCK_MONOTONIC);
     run->started_boottime_ns = tim_clock_ns(CLOCK_BOOTTIME);
     int error = 0;
     if (send(gate[0], "", 1, MSG_NOSIGNAL) == 1 && read(gate[0], &error, sizeof error) > 0) {
         waitpid(run->pid, NULL, 0);
-        end_witness();
+        tim_run_end_witness();
     }
     close_descriptors_except(witness.socket);
     return error;
@@ -185,17 +189,34 @@ static bool is_from_terminal(const siginfo_t *info)
             number == SIGTTOU || number == SIGWINCH);
 }
 
-static void pass_on(pid_t program, const siginfo_t *info)
+static void suffer_unless_ignored(int number)
 {
+    struct sigaction action;
+    if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+        suffer(number);
+}
+
+void tim_run_pass_on(const struct tim_run *run, const siginfo_t *info)
+{
+    pid_t program = run->pid;
     bool is_ours = info->si_code == SI_USER && info->si_pid &&
                    (info->si_pid == witness.pid || info->si_pid == getpid());
     bool was_for_group = ask_witness(info->si_signo) || is_from_terminal(info);
     if (is_ours || (was_for_group && getpgid(program) == getpgrp()))
         return;
-    if (info->si_code == SI_QUEUE)
+    if (run->withheld_signals && sigismember(run->withheld_signals, info->si_signo))
+        suffer_unless_ignored(info->si_signo);
+    else if (info->si_code == SI_QUEUE)
         sigqueue(program, info->si_signo, info->si_value);
     else
         kill(program, info->si_signo);
+}
+
+void tim_run_stop_likewise(int number)
+{
+    ask_witness(number); /* stopping uses up our copy, so take its too */
+    ask_witness(WATCH_THE_PROGRAM);
+    suffer(number);
 }
 
 void tim_run_wait(struct tim_run *run)
@@ -206,18 +227,16 @@ void tim_run_wait(struct tim_run *run)
         siginfo_t info;
         pid_t changed = wait4(run->pid, &run->status, WNOHANG | WUNTRACED, &run->usage);
         if (changed > 0 && WIFSTOPPED(run->status)) {
-            ask_witness(WSTOPSIG(run->status)); /* stopping uses up our copy, so take its too */
-            ask_witness(WATCH_THE_PROGRAM);
-            suffer(WSTOPSIG(run->status));
+            tim_run_stop_likewise(WSTOPSIG(run->status));
         } else if (changed != 0) {
             break;
         } else if (sigwaitinfo(&all, &info) > 0 && info.si_signo != SIGCHLD) {
-            pass_on(run->pid, &info);
+            tim_run_pass_on(run, &info);
         }
     }
-    run->elapsed_ns = tim_clock_ns(CLOCK_MONOTONIC) - started_monotonic_ns;
+    run->elapsed_ns = tim_clock_ns(CLOCK_MONOTONIC) - run->started_monotonic_ns;
     run->has_ended = true;
-    end_witness();
+    tim_run_end_witness();
 }
 
 int tim_run_end_likewise(const struct tim_run *run)

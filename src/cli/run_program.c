@@ -123,6 +123,12 @@ static void inspect(struct file *file)
     tim_file_close(fd);
 }
 
+bool tim_run_finds(const char *program)
+{
+    char path[PATH_MAX];
+    return find(program, path) && tim_file_exists(path);
+}
+
 void tim_run_execute(char **arguments)
 {
     struct file file;

@@ -209,6 +209,13 @@ static void expand(struct path *path, const char *pattern)
     }
 }
 
+int tim_expand_path(char text[PATH_MAX], const char *pattern)
+{
+    struct path path = { .text = text };
+    expand(&path, pattern);
+    return finish(&path);
+}
+
 static void add_default_folder(struct path *path)
 {
     const char *command = tim_launch_arguments()[0];

@@ -1,4 +1,4 @@
-/* Where output goes, from OUTPUT_PATH and its relatives. Both functions return 0 or
+/* Where output goes, from OUTPUT_PATH and its relatives. The functions return 0 or
  * -ENAMETOOLONG. */
 #ifndef TIM_SETTINGS_PATHS_H
 #define TIM_SETTINGS_PATHS_H
@@ -11,5 +11,8 @@ int tim_output_folder(char folder[PATH_MAX]);
 /* What comes between the folder's slash and a file's stem: the launch-time folder, if TIME_OUTPUT
  * is on, and OUTPUT_PREFIX. */
 int tim_output_prefix(char prefix[PATH_MAX]);
+
+/* Any pattern, with its placeholders filled in. */
+int tim_expand_path(char text[PATH_MAX], const char *pattern);
 
 #endif

@@ -1,0 +1,188 @@
+/* `timem` and `timemory time`: what a whole command used, measured from outside. */
+#include "cli/time.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cli/subcommand.h"
+#include "os/file.h"
+#include "settings/launch.h"
+#include "settings/paths.h"
+#include "settings/variables.h"
+
+#define EXTENSION ".json"
+#define LONGEST_DEFAULT_STEM 200
+
+/* Hardware counters are to be opened here. */
+static bool prepare_counters(struct tim_time_options *options)
+{
+    if (options->use_papi && options->names_events) {
+        tim_inform("cannot count events: this build has no hardware counters; leave out -e");
+        return false;
+    }
+    if (options->use_papi)
+        tim_inform("TIMEM_USE_PAPI has no effect: this build has no hardware counters");
+    options->use_papi = false;
+    return true;
+}
+
+static bool append(char path[PATH_MAX], const char *text)
+{
+    size_t used = strlen(path);
+    return (size_t) snprintf(path + used, PATH_MAX - used, "%s", text) < PATH_MAX - used;
+}
+
+static bool append_default_stem(char path[PATH_MAX], const char *command)
+{
+    char program[PATH_MAX];
+    char name[LONGEST_DEFAULT_STEM];
+    int length = (int) (tim_run_finds(command) ? strlen(command) : strcspn(command, " \t\n"));
+    snprintf(program, sizeof program, "%.*s", length, command);
+    snprintf(name, sizeof name, "%.*s", (int) sizeof name - 1, basename(program));
+    return append(path, "timem-output/") && append(path, name);
+}
+
+static bool append_stem(char path[PATH_MAX], const char *stem, pid_t pid)
+{
+    for (const char *at = stem; *at; at++) {
+        char piece[PATH_MAX];
+        snprintf(piece, sizeof piece, "%c", *at);
+        if (*at == '%' && at[1] && strchr("pmjrs", at[1])) {
+            if (*++at == 'p')
+                snprintf(piece, sizeof piece, "%d", (int) pid);
+            else
+                tim_expand_path(piece, (char[]){ '%', *at, '\0' });
+        }
+        if (!append(path, piece))
+            return false;
+    }
+    return true;
+}
+
+static bool name_output(char path[PATH_MAX], const struct tim_time_options *options, pid_t pid)
+{
+    path[0] = '\0';
+    bool fits = *options->output ? append_stem(path, options->output, pid)
+                                 : append_default_stem(path, options->command[0]);
+    const char *dot = strrchr(path, '.');
+    if (fits && ((dot && strcmp(dot, EXTENSION) == 0) || append(path, EXTENSION)))
+        return true;
+    tim_inform("cannot write %.200s...: %s", path, tim_error_text(-ENAMETOOLONG));
+    return false;
+}
+
+/* Better to hear of it now than after the run. Creates nothing, since the pid is not known yet. */
+static bool can_write(const char *path)
+{
+    char copy[PATH_MAX];
+    const char *existing = memcpy(copy, path, strlen(path) + 1);
+    struct stat status;
+    int error;
+    while ((error = stat(existing, &status) == 0 ? 0 : errno) == ENOENT && existing == copy &&
+           strcmp(copy, ".") != 0)
+        existing = dirname(copy);
+    if (!error && S_ISDIR(status.st_mode) && strcmp(existing, path) == 0)
+        error = EISDIR;
+    else if (!error && eaccess(existing, W_OK) != 0)
+        error = errno;
+    if (error)
+        tim_inform("cannot write %s: %s", path, tim_error_text(-error));
+    return !error;
+}
+
+static bool prepare_output(const struct tim_time_options *options)
+{
+    int count = 0;
+    while (options->command[count])
+        count++;
+    tim_variables_refresh();
+    tim_launch_set_command(count, (const char *const *) options->command);
+    char path[PATH_MAX];
+    return name_output(path, options, getpid()) && can_write(path);
+}
+
+static void announce(const struct tim_run *run)
+{
+    tim_inform("started process %d with these arguments:", (int) run->pid);
+    for (char **argument = run->arguments; *argument; argument++)
+        tim_print_line("  %s", *argument);
+}
+
+static int report(const struct tim_time_options *options, const struct tim_run *run,
+                  struct tim_time_result *result, const char *path)
+{
+    bool is_written = path && tim_time_write_json(path, options, result, 1);
+    if (!is_written || !options->quiet) {
+        if (WIFSIGNALED(run->status))
+            tim_inform("'%.400s' was killed by signal %d (%s)", options->command[0],
+                       WTERMSIG(run->status), strsignal(WTERMSIG(run->status)));
+        tim_time_print(options->command[0], &result->totals);
+        if (is_written)
+            tim_inform("wrote %s", path);
+    }
+    int status = WIFSIGNALED(run->status) ? 128 + WTERMSIG(run->status) : WEXITSTATUS(run->status);
+    return status == 0 && options->output && !is_written ? TIM_EXIT_TROUBLE : status;
+}
+
+static int measure(const struct tim_time_options *options, struct tim_run *run,
+                   enum tim_time_route route)
+{
+    tim_time_prepare(options);
+    int error = tim_run_start(run);
+    if (error) {
+        tim_run_explain_failure(run->arguments[0], error);
+        return error == ENOENT ? TIM_EXIT_NOT_FOUND : TIM_EXIT_NOT_EXECUTABLE;
+    }
+    if (options->verbose > 0 || options->debug)
+        announce(run);
+
+    struct tim_time_result result = { 0 };
+    char path[PATH_MAX];
+    bool has_path = options->output && name_output(path, options, run->pid);
+    if (has_path && options->use_sample && options->buffer_size > 0)
+        tim_time_history_spool(&result.history, path, (size_t) options->buffer_size);
+    tim_time_watch(options, run, &result);
+
+    /* The shell has said so, and nothing ran. */
+    bool is_unknown = route == TIM_TIME_SHELL_NAME && WIFEXITED(run->status) &&
+                      WEXITSTATUS(run->status) == TIM_EXIT_NOT_FOUND;
+    int status =
+        is_unknown ? TIM_EXIT_NOT_FOUND : report(options, run, &result, has_path ? path : NULL);
+    tim_time_history_free(&result.history);
+    return status;
+}
+
+int tim_time_main(int argc, char **argv)
+{
+    static struct tim_time_options options;
+    static struct tim_run run;
+
+    int status = tim_time_read_options(&options, argc, argv);
+    if (status >= 0)
+        return status;
+    if (!prepare_counters(&options) || (options.output && !prepare_output(&options)))
+        return TIM_EXIT_TROUBLE;
+
+    struct tim_arena arena = { 0 };
+    enum tim_time_route route = tim_time_route_of(&options);
+    run.arguments = route == TIM_TIME_DIRECT ? options.command
+                                             : tim_time_shell_arguments(&options, route, &arena);
+    run.withheld_signals = options.chooses_signals ? &options.withheld_signals : NULL;
+    if (!run.arguments)
+        tim_inform("out of memory");
+    status = run.arguments ? measure(&options, &run, route) : TIM_EXIT_TROUBLE;
+    tim_arena_free(&arena);
+    return status;
+}
+
+const struct tim_subcommand tim_subcommand_time = {
+    .name = "time",
+    .program = TIM_TIME_PROGRAM,
+    .summary = "Show the time, memory and I/O of a whole command",
+    .run = tim_time_main,
+};

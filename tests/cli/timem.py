@@ -1,0 +1,22 @@
+"""Reads what timem prints and writes."""
+
+import re
+
+import harness
+
+TIMEM = harness.BUILD / "bin" / "timem"
+
+
+def totals(stderr):
+    """The report's numbers by name, in order."""
+    lines = stderr.split("Measurement totals:\n")[1].split("\n\n")[0].splitlines()
+    assert all(re.fullmatch(r" +[-+.\de]+( \S+){1,2}", line) for line in lines), lines
+    return {line.split()[-1]: float(line.split()[0]) for line in lines}
+
+
+def document(path):
+    return harness.strict_json(path.read_bytes())["timemory"]
+
+
+def history(path, name):
+    return [sample[name]["value"] for sample in document(path)["timem"][0]["history"]]
