@@ -58,6 +58,16 @@ endforeach()
 # All that runs outside the measured process too. As an archive, it adds only what is used.
 add_library(tim-tools STATIC $<TARGET_OBJECTS:tim-common> ${format_sources})
 target_link_libraries(tim-tools PUBLIC tim-internal)
+# Only the headers again: libdw is loaded when there are addresses to name.
+find_path(TIMEMORY_LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
+if(TIMEMORY_LIBDW_INCLUDE_DIR)
+    file(GLOB symbols_sources CONFIGURE_DEPENDS symbols/*.c)
+    target_include_directories(tim-tools SYSTEM PRIVATE ${TIMEMORY_LIBDW_INCLUDE_DIR})
+    set_property(SOURCE symbols/symbols.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_LIBDW)
+else()
+    set(symbols_sources symbols/symbols.c)
+endif()
+target_sources(tim-tools PRIVATE ${symbols_sources})
 set_target_properties(tim-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(kind shared static)

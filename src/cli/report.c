@@ -4,9 +4,11 @@
 
 #include "base/log.h"
 #include "cli/inputs.h"
+#include "cli/names.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/subcommand.h"
+#include "profile/hotspots.h"
 #include "report/formats/format.h"
 
 #define TIM_REGISTER(name) extern const struct tim_format name;
@@ -24,6 +26,7 @@ struct request {
     const char *output;
     enum tim_grouping grouping;
     bool all_runs;
+    bool lines;
 };
 
 static void print_help(void)
@@ -39,6 +42,7 @@ static void print_help(void)
           "  -o, --output FILE  Write to FILE instead of stdout\n"
           "  --by GROUP         Keep a row for each thread, process or rank\n"
           "  --all-runs         Merge every run in an output folder\n"
+          "  --lines            Show the lines of source that samples fell on\n"
           "  -h, --help         Show this help\n"
           "\n"
           "Formats:\n",
@@ -68,9 +72,24 @@ static bool choose_grouping(struct request *request, const char *typed)
     return chosen >= 0;
 }
 
+static bool can_show_lines(const struct request *request, const struct tim_profile *profile)
+{
+    if (request->grouping != TIM_MERGE_ALL) {
+        tim_inform("--lines adds up all threads and processes, so it cannot go with --by");
+        return false;
+    }
+    for (size_t i = 0; i < profile->components.count; i++)
+        if (tim_component_is_sampled(profile->components.items[i]))
+            return true;
+    tim_inform("--lines needs samples, and this profile has none; use 'timemory run --sample'");
+    return false;
+}
+
 static bool write_report(const struct request *request, const struct tim_inputs *inputs)
 {
     struct tim_output output;
+    if (request->lines && !can_show_lines(request, &inputs->profile))
+        return false;
     if (!tim_output_open(&output, request->output))
         return false;
     struct tim_report report = {
@@ -79,6 +98,7 @@ static bool write_report(const struct request *request, const struct tim_inputs 
         .older_runs = inputs->older_runs,
         .unread_inputs = inputs->failures,
         .width = output.width,
+        .lines = request->lines,
     };
     return tim_output_close(&output, request->format->write(&report, &output.emitter));
 }
@@ -93,6 +113,7 @@ static int report_on(const struct request *request, char *const *paths, size_t c
     }
     struct tim_inputs inputs;
     tim_inputs_read(&inputs, count ? paths : &configured, TIM_MAX(count, 1), request->all_runs);
+    tim_names_add(&inputs.profile, false);
     bool written = inputs.profile.processes.count > 0 && write_report(request, &inputs);
     tim_profile_free(&inputs.profile);
     return written && !inputs.failures ? 0 : TIM_EXIT_TROUBLE;
@@ -101,9 +122,13 @@ static int report_on(const struct request *request, char *const *paths, size_t c
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        { "format", required_argument, NULL, 'f' }, { "output", required_argument, NULL, 'o' },
-        { "by", required_argument, NULL, 'b' },     { "all-runs", no_argument, NULL, 'a' },
-        { "help", no_argument, NULL, 'h' },         { 0 },
+        { "format", required_argument, NULL, 'f' },
+        { "output", required_argument, NULL, 'o' },
+        { "by", required_argument, NULL, 'b' },
+        { "all-runs", no_argument, NULL, 'a' },
+        { "lines", no_argument, NULL, 'l' },
+        { "help", no_argument, NULL, 'h' },
+        { 0 },
     };
     struct request request = { .format = &tim_format_text, .grouping = TIM_MERGE_ALL };
     for (bool valid = true; valid;) {
@@ -119,6 +144,9 @@ static int run(int argc, char **argv)
             break;
         case 'a':
             request.all_runs = true;
+            break;
+        case 'l':
+            request.lines = true;
             break;
         case 'h':
             print_help();

@@ -10,6 +10,7 @@
 
 #include "base/emit.h"
 #include "base/log.h"
+#include "cli/names.h"
 #include "cli/processes.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -149,6 +150,22 @@ static void visit_orphans(const struct tim_run *run, const char *folder, const c
         closedir(listing);
 }
 
+/* Rank 0 names all that have ended before it, but this one may end later. */
+static void name_own_profiles(const struct tim_run *run)
+{
+    char host[TIM_HOST_NAME_SIZE];
+    char path[PATH_MAX];
+    tim_host_name(host);
+    struct tim_profile profile = { 0 };
+    for (int n = 0;
+         snprintf(path, sizeof path, "%s/%s-%d-%d.tim", run->folder, host, run->pid, n) < PATH_MAX;
+         n++)
+        if (tim_profile_add_file(&profile, path) < 0)
+            break;
+    tim_names_add(&profile, true);
+    tim_profile_free(&profile);
+}
+
 void tim_run_collect_profiles(const struct tim_run *run)
 {
     if (!run->writes_files)
@@ -165,6 +182,8 @@ void tim_run_collect_profiles(const struct tim_run *run)
     }
     if (tim_launch_rank() <= 0)
         visit_orphans(run, run->folder, "", compact);
+    else
+        name_own_profiles(run);
 }
 
 void tim_run_write_views(const struct tim_run *run, const struct tim_profile *profile)

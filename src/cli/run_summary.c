@@ -7,11 +7,14 @@
 
 #include "base/log.h"
 #include "cli/inputs.h"
+#include "cli/names.h"
 #include "cli/notes.h"
 #include "cli/output.h"
 #include "os/file.h"
+#include "profile/hotspots.h"
 #include "report/formats/format.h"
 #include "report/formats/outcome_text.h"
+#include "report/formats/samples_text.h"
 #include "report/formats/terminal.h"
 #include "settings/launch.h"
 
@@ -168,11 +171,35 @@ static uint32_t choose_value(const struct timemory_component *component)
     return 0;
 }
 
+static void write_hot_functions(const struct summary *summary, const struct tim_tree *tree)
+{
+    char figures[3 * TIM_NUMBER_SIZE];
+    snprintf(figures, sizeof figures, "  %8s %-4s%11s   ", "self", "", "share");
+    tim_terminal_paragraph(&summary->terminal, figures, "%s", tree->component->name);
+    struct tim_hotspots hot;
+    bool found = tim_hotspots_find(&hot, tree->profile, tree->component, false) == 0;
+    for (size_t i = 0; found && i < TIM_MIN(hot.spots.count, MOST_ROWS); i++) {
+        const struct tim_hotspot *spot = &hot.spots.items[i];
+        struct tim_readable self = tim_readable_amount(&tree->component->values[0], spot->self);
+        snprintf(figures, sizeof figures, "  %8s %-4s%11s   ", self.number, self.unit,
+                 tim_readable_percent(100 * spot->self / hot.total).number);
+        tim_emit_text(summary->terminal.out, figures);
+        write_text(summary, spot->place.function->text,
+                   summary->terminal.width - FIGURES_WIDTH - 1);
+        tim_emit_char(summary->terminal.out, '\n');
+    }
+    TIM_ARRAY_FREE(hot.spots);
+}
+
 static int write_table(const struct tim_tree *tree, void *context)
 {
     struct summary *summary = context;
     const struct timemory_component *component = tree->component;
-    if (component->value_count == 0)
+    if (tim_component_is_sampled(component)) {
+        write_hot_functions(summary, tree);
+        return 0;
+    }
+    if (component->value_count == 0 || summary->tables++ >= MOST_TABLES)
         return 0;
     uint32_t value = choose_value(component);
     bool several = component->value_count > 1;
@@ -184,13 +211,14 @@ static int write_table(const struct tim_tree *tree, void *context)
     struct ranked top[MOST_ROWS + 1];
     for (size_t i = 0, count = choose_rows(tree, value, top); i < count; i++)
         write_row(summary, tree, value, top[i]);
-    return ++summary->tables == MOST_TABLES;
+    return 0;
 }
 
 static void write_rows(struct summary *summary, const struct tim_run *run,
                        const struct tim_profile *profile)
 {
     tim_report_each_tree(&(struct tim_report){ .profile = profile }, write_table, summary);
+    tim_text_unnamed_files(&summary->terminal, profile, "", "  ! ");
     size_t unfinished = 0;
     for (size_t i = 0; i < profile->processes.count; i++)
         unfinished += !profile->processes.items[i].finished && !profile->processes.items[i].outcome;
@@ -263,6 +291,7 @@ void tim_run_summarize(const struct tim_run *run)
         struct folders folders = find_folders(run, &notes);
         struct tim_inputs inputs;
         tim_inputs_read(&inputs, folders.paths, folders.count, false);
+        tim_names_add(&inputs.profile, true);
         if (!has_note(&notes, TIM_NOTE_VIEWS, NULL))
             tim_run_write_views(run, &inputs.profile);
         write_summary(run, &inputs.profile, &folders);

@@ -78,6 +78,8 @@ enum tim_record_type {
     TIM_RECORD_OUTCOME = 13,
     TIM_RECORD_MODULE = 32,
     TIM_RECORD_ADDRESS = 33,
+    TIM_RECORD_TEXT = 34, /* laid out like a label, with ids of its own */
+    TIM_RECORD_NAMES = 35,
     TIM_RECORD_INTERVALS = 64,
     TIM_RECORD_SERIES = 65,
 };
@@ -144,13 +146,35 @@ struct tim_module_record {
     char path[];
 };
 
+enum tim_address_flag {
+    /* Start-up code, which is not shown at the outer end of a stack. */
+    TIM_ADDRESS_STARTS_UP = 1 << 0,
+    /* A piece of a function: if its caller has the same name, the two are one row. */
+    TIM_ADDRESS_CONTINUES = 1 << 1,
+};
+
 /* Says that a label stands for a place in the code. */
 struct tim_address_record {
     uint32_t tag;
     uint32_t label;
     uint32_t module; /* 0 for generated code */
-    uint32_t unused;
+    uint32_t flags;
     uint64_t offset; /* the address as the module's file gives it */
+};
+
+struct tim_frame_record {
+    uint32_t function; /* these two are ids of texts */
+    uint32_t file;     /* 0 if unknown */
+    uint32_t line;
+};
+
+/* What an address turned out to be: a function, and then those inlined into it. */
+struct tim_names_record {
+    uint32_t tag;
+    uint32_t label;
+    uint32_t flags; /* in place of the address's */
+    uint32_t count;
+    struct tim_frame_record frames[];
 };
 
 struct tim_value_record {

@@ -8,6 +8,7 @@
 
 #include "os/demangle.h"
 #include "os/own_calls.h"
+#include "profile/addresses.h"
 #include "profile/component_record.h"
 #include "profile/outcome.h"
 #include "profile/scan.h"
@@ -27,6 +28,7 @@ struct reader {
     uint32_t component_limit;
     uint64_t slow_ticks;
     double busy_ticks;
+    bool has_addresses;
     const char *damage;
 };
 
@@ -109,6 +111,9 @@ static int count_record(struct reader *reader, const struct tim_scan *scan)
     case TIM_RECORD_BUCKETS:
         reader->spread_limit++;
         return 0;
+    case TIM_RECORD_ADDRESS:
+        reader->has_addresses = true;
+        return 0;
     default:
         return 0;
     }
@@ -150,18 +155,15 @@ static int read_label(struct reader *reader, const struct tim_scan *scan)
         return damaged(reader, "a label has no end");
     if (record->id >= reader->image->label_limit)
         return 0;
-    struct tim_labels *labels = &reader->profile->labels;
     tim_hooks_suppressed++;
     char *demangled = tim_demangle(record->text);
-    const char *text = demangled ? demangled : record->text;
-    struct tim_label *label = tim_labels_add(labels, text, strlen(text));
+    struct tim_label *label =
+        tim_profile_label(reader->profile, demangled ? demangled : record->text);
     if (demangled)
         free(demangled);
     tim_hooks_suppressed--;
     if (!label)
         return -ENOMEM;
-    if (!label->note)
-        label->note = labels->table.count;
     reader->image->labels[record->id] = label;
     return 0;
 }
@@ -394,6 +396,8 @@ int tim_image_read(struct tim_profile *profile, struct tim_process *process,
     result = result < 0 ? result : allocate_indexes(&reader);
     result = result < 0 ? result : visit(&reader, read_definition);
     result = result < 0 ? result : visit(&reader, read_reference);
+    if (result == 0 && reader.has_addresses)
+        result = tim_addresses_read(profile, reader.image, &reader.start, &reader.damage);
     result = result < 0 ? result : check_nodes(&reader, &laps);
     result = result < 0 ? result : tim_image_resolve_parents(reader.image);
     if (result == 0 && !process->run)

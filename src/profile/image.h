@@ -43,6 +43,8 @@ struct tim_image_spread {
 /* The arrays are indexed by id. */
 struct tim_image {
     struct tim_span mapping; /* what to unmap, if it came from a file */
+    const char *path;        /* of that file */
+    uint64_t inode;
     struct tim_file_header header;
     struct tim_image_node *nodes;
     uint32_t node_limit;
@@ -50,6 +52,8 @@ struct tim_image {
     uint32_t tree_limit;
     struct tim_label **labels; /* each one's `note` is a number of its own, from 1 */
     uint32_t label_limit;
+    struct tim_address **addresses; /* by label; NULL if there are none */
+    uint32_t last_text;
     struct tim_image_set **sets;
     uint32_t set_limit;
     struct tim_image_running *running;
@@ -61,6 +65,14 @@ static inline const struct tim_node_cell *tim_image_cells(const struct tim_image
                                                           const struct tim_node_head *head)
 {
     return (const void *) ((const char *) (head + 1) + image->header.node_scratch);
+}
+
+/* NULL unless the node exists and its label stands for an address. */
+static inline const struct tim_address *tim_image_address(const struct tim_image *image,
+                                                          uint32_t node)
+{
+    const struct tim_node_head *head = image->addresses ? image->nodes[node].head : NULL;
+    return head ? image->addresses[head->label] : NULL;
 }
 
 /* Fills `process` from spans whose header has been checked. Memory comes from the profile's arena.

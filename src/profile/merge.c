@@ -4,7 +4,7 @@
 #include "base/map.h"
 #include "base/merge_rule.h"
 #include "os/pages.h"
-#include "profile/scan.h"
+#include "profile/addresses.h"
 #include "profile/upwards.h"
 
 #define MOST_COLUMNS (3 * TIMEMORY_MAX_VALUES)
@@ -14,7 +14,10 @@ struct placement {
     uint32_t row;   /* its own, or else that of the nearest ancestor with one */
     uint32_t owner; /* the node that `row` is for */
     uint32_t next_in_tree;
+    uint32_t below; /* where its children's rows go: `row`, unless it is trimmed */
     bool needed;
+    bool holds_laps; /* its own, or those of a folded node */
+    bool is_trimmed;
 };
 
 /* Where a column's laps are in a node, and how to read them. */
@@ -89,8 +92,9 @@ static void mark_needed(struct merge *merge)
     for (uint32_t id = merge->image->node_limit; id-- > 1;) {
         const struct tim_image_node *node = &merge->image->nodes[id];
         struct placement *placement = &merge->placements[id];
-        if (!placement->needed && first_cell(merge, id))
-            placement->needed = node->running || tim_read_laps(cell_of(merge, id, 0)) > 0;
+        if (first_cell(merge, id) && (node->running || tim_read_laps(cell_of(merge, id, 0)) > 0))
+            placement->needed = merge->placements[node->folded ? node->parent : id].holds_laps =
+                true;
         if (placement->needed)
             merge->placements[node->parent].needed = true;
     }
@@ -128,10 +132,10 @@ static bool append_row(struct merge *merge, uint32_t parent, const struct tim_la
 }
 
 /* 0 without memory. */
-static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id)
+static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id,
+                         const struct tim_label *label)
 {
     const struct tim_node_head *head = merge->image->nodes[id].head;
-    const struct tim_label *label = merge->image->labels[head->label];
     uint32_t fresh = (uint32_t) merge->tree->rows.count;
     uint32_t row = fresh;
     if (!(merge->image->sets[head->set]->scope & TIMEMORY_SCOPE_TIMELINE) &&
@@ -139,7 +143,29 @@ static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id)
         uint32_t name = name_of(merge, id, label);
         row = name ? tim_map_add(&merge->rows, (uint64_t) parent << 32 | name, fresh) : 0;
     }
-    return row == fresh && !append_row(merge, parent, label) ? 0 : row;
+    if (!row || (row == fresh && !append_row(merge, parent, label)))
+        return 0;
+    tim_row_total(merge->totals, row)->thread = thread_of(merge, id);
+    return row;
+}
+
+/* An address has a row for its function, and one for each that is inlined there. Returns the
+ * innermost, or 0 without memory. */
+static uint32_t find_function_rows(struct merge *merge, uint32_t row, uint32_t id,
+                                   const struct tim_address *address)
+{
+    bool continues = address->flags & TIM_ADDRESS_CONTINUES &&
+                     tim_image_address(merge->image, merge->image->nodes[id].parent) &&
+                     merge->tree->rows.items[row].label == address->frames[0].function;
+    for (uint32_t i = continues; i < address->frame_count; i++)
+        if (!(row = find_row(merge, row, id, address->frames[i].function)))
+            break;
+    return row;
+}
+
+static bool is_start_of_stack(const struct merge *merge, uint32_t parent)
+{
+    return merge->placements[parent].is_trimmed || !tim_image_address(merge->image, parent);
 }
 
 /* In order of id, so that parents come first and siblings are in order of first entry. */
@@ -150,20 +176,29 @@ static bool place_nodes(struct merge *merge)
         if (!placement->needed)
             continue;
         const struct tim_image_node *node = &merge->image->nodes[id];
-        placement->row = merge->placements[node->parent].row;
-        placement->owner = merge->placements[node->parent].owner;
+        const struct placement *parent = &merge->placements[node->parent];
+        placement->row = placement->below = node->folded ? parent->row : parent->below;
+        placement->owner = parent->owner;
         if (!merge->sums_upwards && (!first_cell(merge, id) || node->folded))
             continue;
-        bool flat = merge->tree->component->flags & TIMEMORY_ALWAYS_FLAT;
-        if (!node->folded)
-            placement->row = find_row(merge, flat ? 0 : placement->row, id);
+        const struct tim_address *address =
+            merge->sums_upwards && !node->folded ? tim_image_address(merge->image, id) : NULL;
+        placement->is_trimmed = address && address->flags & TIM_ADDRESS_STARTS_UP &&
+                                is_start_of_stack(merge, node->parent);
+        if (placement->is_trimmed && !placement->holds_laps)
+            continue;
+        uint32_t above = merge->tree->component->flags & TIMEMORY_ALWAYS_FLAT ? 0 : placement->row;
+        if (address)
+            placement->row = find_function_rows(merge, above, id, address);
+        else if (!node->folded)
+            placement->row = find_row(merge, above, id, merge->image->labels[node->head->label]);
+        if (!placement->is_trimmed)
+            placement->below = placement->row;
         placement->owner = id;
         placement->next_in_tree = merge->first_in_tree[node->tree];
         merge->first_in_tree[node->tree] = id;
         if (!placement->row)
             return false;
-        if (!node->folded)
-            tim_row_total(merge->totals, placement->row)->thread = thread_of(merge, id);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 #include "os/file.h"
 #include "os/pages.h"
@@ -95,13 +96,19 @@ int tim_profile_add_file(struct tim_profile *profile, const char *path)
         return refuse_with_errno(profile, fd);
     struct tim_span mapping = { 0 };
     int result = map_file(profile, fd, &mapping);
+    struct stat status;
+    uint64_t inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
     tim_file_close(fd);
     result = result < 0 ? result : tim_profile_add_spans(profile, &mapping, 1);
-    if (result < 0)
+    if (result < 0) {
         tim_pages_free((void *) mapping.bytes, mapping.size);
-    else
-        profile->processes.items[profile->processes.count - 1].image->mapping = mapping;
-    return result;
+        return result;
+    }
+    struct tim_image *image = profile->processes.items[profile->processes.count - 1].image;
+    image->mapping = mapping;
+    image->path = tim_arena_copy(&profile->arena, path, strlen(path));
+    image->inode = inode;
+    return 0;
 }
 
 void tim_profile_free(struct tim_profile *profile)

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <limits.h>
+#include <sys/auxv.h>
 #include <sys/stat.h>
 
 #include "os/fork.h"
@@ -12,6 +13,8 @@
 #define BYTES_PER_ENTRY 96
 /* The key of the entry that describes a module itself. */
 #define WHOLE_MODULE UINTPTR_MAX
+/* A program's entry point has called the C library within this many bytes. */
+#define ENTRY_SIZE 64
 
 struct key {
     uint64_t hash;
@@ -157,6 +160,9 @@ bool tim_address_store(const struct tim_label *label, uint32_t id, struct tim_ap
     record->label = id;
     record->module = module;
     record->offset = place.offset;
+    if (place.file && place.file->key.module->is_permanent &&
+        place.file->key.module->base + place.offset - getauxval(AT_ENTRY) < ENTRY_SIZE)
+        record->flags = TIM_ADDRESS_STARTS_UP;
     tim_store_publish(record, TIM_RECORD_ADDRESS, sizeof *record);
     return true;
 }

@@ -16,7 +16,8 @@ MAY_USE = {
     "instrument": ["intercept"],
     "report": ["profile", "settings"],
     "api": ["sample", "instrument", "report"],
-    "cli": ["report", "components"],
+    "symbols": ["profile"],
+    "cli": ["report", "symbols", "components"],
 }
 
 

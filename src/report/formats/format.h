@@ -13,6 +13,7 @@ struct tim_report {
     size_t older_runs;    /* in the same folders, and left out */
     size_t unread_inputs; /* asked for, but missing or damaged */
     int width;            /* the columns that text may fill */
+    bool lines;           /* show the lines of source that samples fell on */
 };
 
 struct tim_format {

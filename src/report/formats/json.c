@@ -8,6 +8,7 @@
 
 #include "report/formats/format.h"
 #include "report/formats/owners.h"
+#include "report/formats/samples.h"
 #include "settings/units.h"
 
 #define FORMAT_VERSION "1"
@@ -181,6 +182,71 @@ static void write_outcomes(struct tim_emitter *out, const struct tim_profile *pr
         tim_emit_char(out, ']');
 }
 
+static void write_unnamed_file(const struct tim_code_file *file, void *context)
+{
+    struct writer *writer = context;
+    tim_emit_text(writer->out, writer->has_rows ? ",\n  " : ",\n \"unnamed_files\": [\n  ");
+    writer->has_rows = true;
+    tim_emit_text(writer->out, "{\"path\": ");
+    tim_json_string(writer->out, file->record->path);
+    write_text(writer->out, "problem", file->problem);
+    tim_emit_char(writer->out, '}');
+}
+
+static int write_unnamed_files(struct tim_emitter *out, const struct tim_profile *profile)
+{
+    struct writer writer = { .out = out };
+    int result = tim_each_unnamed_file(profile, write_unnamed_file, &writer);
+    if (writer.has_rows)
+        tim_emit_char(out, ']');
+    return result;
+}
+
+static int write_lines_of(struct writer *writer, const struct tim_profile *profile,
+                          const struct timemory_component *component)
+{
+    struct tim_emitter *out = writer->out;
+    struct tim_display display;
+    tim_default_display_of(&component->values[0], &display);
+    struct tim_hotspots hot;
+    struct tim_source_lines lines = { 0 };
+    int result = tim_hotspots_find(&hot, profile, component, true);
+    if (result == 0)
+        result = tim_source_lines_read(&lines, profile, hot.spots.items, hot.spots.count);
+    for (size_t i = 0; result == 0 && i < hot.spots.count; i++) {
+        const struct tim_hotspot *spot = &hot.spots.items[i];
+        tim_emit_text(out, writer->has_rows ? ",\n  {\"function\": " : "\n  {\"function\": ");
+        writer->has_rows = true;
+        tim_json_string(out, spot->place.function->text);
+        if (spot->place.file) {
+            write_text(out, "file", spot->place.file->text);
+            write_count(out, "line", spot->place.line);
+        }
+        write_text(out, "component", component->name);
+        write_text(out, "unit", display.unit);
+        write_real(out, "self", spot->self / display.unit_size);
+        write_real(out, "percent", 100 * spot->self / hot.total);
+        if (lines.texts[i])
+            write_text(out, "text", lines.texts[i]);
+        tim_emit_char(out, '}');
+    }
+    tim_arena_free(&lines.arena);
+    TIM_ARRAY_FREE(hot.spots);
+    return result;
+}
+
+static int write_lines(struct tim_emitter *out, const struct tim_profile *profile)
+{
+    struct writer writer = { .out = out };
+    int result = 0;
+    tim_emit_text(out, ",\n \"lines\": [");
+    for (size_t i = 0; i < profile->components.count && result == 0; i++)
+        if (tim_component_is_sampled(profile->components.items[i]))
+            result = write_lines_of(&writer, profile, profile->components.items[i]);
+    tim_emit_char(out, ']');
+    return result;
+}
+
 static int write_json(const struct tim_report *report, struct tim_emitter *out)
 {
     tim_emit_text(out, "{\"format\": " FORMAT_VERSION);
@@ -189,10 +255,15 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
     write_count(out, "processes", report->profile->processes.count);
     write_real(out, "overhead_percent", tim_report_overhead_percent(report));
     write_outcomes(out, report->profile);
+    int result = write_unnamed_files(out, report->profile);
+    if (result == 0 && report->lines)
+        result = write_lines(out, report->profile);
+    if (result < 0)
+        return result;
     tim_emit_text(out, ",\n \"rows\": [");
 
     struct writer writer = { .out = out };
-    int result = tim_report_each_tree(report, write_rows, &writer);
+    result = tim_report_each_tree(report, write_rows, &writer);
     TIM_ARRAY_FREE(writer.path);
     tim_emit_text(out, "]}\n");
     return result;

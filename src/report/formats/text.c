@@ -6,10 +6,13 @@
 #include "report/formats/format.h"
 #include "report/formats/outcome_text.h"
 #include "report/formats/readable.h"
+#include "report/formats/samples.h"
+#include "report/formats/samples_text.h"
 #include "report/formats/text_table.h"
 
 #define MOST_NAMED_PROCESSES 4
 #define MARK_WIDTH 8
+#define LEAST_SAMPLED_PERCENT 1
 
 struct page {
     const struct tim_report *report;
@@ -196,10 +199,41 @@ static void write_title(const struct page *page, const struct timemory_component
                            has_unit ? value->unit : "");
 }
 
+static int write_samples(struct page *page, const struct tim_tree *tree)
+{
+    const char *name = tree->component->name;
+    struct tim_readable total =
+        tim_readable_amount(&tree->component->values[0], tim_sampled_total(tree, 0));
+    end_line(page);
+    tim_terminal_paragraph(&page->terminal, "", "%s: %s %s, by %s", name, total.number, total.unit,
+                           page->report->lines ? "line" : "function");
+    if (page->report->lines)
+        return tim_text_hot_lines(&page->terminal, tree);
+
+    struct tim_tree largest = *tree; /* with the same rows, which nothing reads after us */
+    int result = tim_text_hot_functions(&page->terminal, tree);
+    int left_out = result < 0 ? result : tim_keep_largest_rows(&largest, LEAST_SAMPLED_PERCENT);
+    if (left_out < 0)
+        return left_out;
+    end_line(page);
+    tim_terminal_paragraph(&page->terminal, "", "%s: by caller", name);
+    tim_text_table(&page->terminal, &largest, 0, page->elapsed_ns, &page->marks);
+    if (left_out > 0)
+        tim_terminal_paragraph(&page->terminal, "",
+                               "Not shown: %s row%s below %d%%. --format json has them all.",
+                               tim_readable_count((uint64_t) left_out).number,
+                               plural((size_t) left_out, "s"), LEAST_SAMPLED_PERCENT);
+    return page->terminal.out->error;
+}
+
 static int write_tables(const struct tim_tree *tree, void *context)
 {
     struct page *page = context;
     page->has_tables = true;
+    if (tim_component_is_sampled(tree->component))
+        return write_samples(page, tree);
+    if (page->report->lines)
+        return 0;
     for (uint32_t value = 0; value < tree->component->value_count; value++) {
         write_title(page, tree->component, &tree->component->values[value]);
         tim_text_table(&page->terminal, tree, value, page->elapsed_ns, &page->marks);
@@ -242,6 +276,10 @@ static int write_text(const struct tim_report *report, struct tim_emitter *out)
     if (result < 0)
         return result;
     write_notes(&page);
+    result =
+        tim_text_unnamed_files(&page.terminal, report->profile, page.has_notes ? "" : "\n", "! ");
+    if (result < 0)
+        return result;
     result = tim_report_each_tree(report, write_tables, &page);
     if (result == 0)
         write_legend(&page);

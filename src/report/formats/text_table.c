@@ -5,6 +5,7 @@
 
 #include "report/formats/owners.h"
 #include "report/formats/readable.h"
+#include "report/formats/samples.h"
 
 #define LABEL_TITLE "region"
 #define LEAST_LABEL_ROOM 18 /* columns are dropped to keep this much */
@@ -23,6 +24,7 @@ enum kind {
     TALLY = 16, /* a reading whose laps add up, though not into the parent's */
     INSTANT = 32,
     ANY = 63,
+    SAMPLED = 64, /* an amount whose laps are samples, which say nothing one by one */
 };
 
 enum figure {
@@ -75,6 +77,9 @@ static const struct column all_columns[] = {
     { SUM, TALLY, "total", NULL, 0 },
     { MIN, INSTANT, "first", NULL, 0 },
     { MAX, INSTANT, "last", NULL, 3 },
+    { SUM, SAMPLED, "total", NULL, 0 },
+    { SHARE, SAMPLED, "share", NULL, 2 },
+    { SELF, SAMPLED, "self", NULL, 1 },
     { P50, ANY & ~INSTANT, "median", one_lap, 4 },
     { P99, ANY & ~INSTANT, "p99", one_lap, 5 },
 };
@@ -132,6 +137,11 @@ static bool is_elapsed(const struct table *table)
 static void classify(struct table *table)
 {
     const struct timemory_value *value = value_of(table);
+    if (tim_component_is_sampled(table->tree->component)) {
+        table->kind = SAMPLED;
+        table->whole = tim_sampled_total(table->tree, table->value);
+        return;
+    }
     if (value->quantity == TIMEMORY_QUANTITY_INSTANT)
         table->kind = INSTANT;
     else if (value->rule == TIMEMORY_RULE_RATIO)
@@ -201,6 +211,7 @@ static struct cell cell_of(const struct table *table, uint32_t index,
     bool lapped = row->count > 0;
     bool running = row->open > 0 && is_elapsed(table);
     bool known = lapped || running;
+    double part = table->kind == SAMPLED ? figures->total : figures->slowest;
     switch (figure) {
     case RANK:
         return id_cell(owner.rank);
@@ -213,9 +224,9 @@ static struct cell cell_of(const struct table *table, uint32_t index,
     case THREADS:
         return (struct cell){ .text = tim_readable_count(figures->threads) };
     case SHARE:
-        if (!known || table->whole <= 0 || figures->slowest < 0)
+        if (!known || table->whole <= 0 || part < 0)
             return word_cell("-");
-        return (struct cell){ .text = tim_readable_percent(100 * figures->slowest / table->whole) };
+        return (struct cell){ .text = tim_readable_percent(100 * part / table->whole) };
     case SLOWEST:
         return amount_cell(table, known, figures->slowest, running);
     case SUM:
