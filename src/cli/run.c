@@ -178,6 +178,8 @@ static int run_program(int argc, char **argv)
         tim_run_explain_failure(run.arguments[0], error);
         return error == ENOENT ? TIM_EXIT_NOT_FOUND : TIM_EXIT_NOT_EXECUTABLE;
     }
+    /* Each dlopen makes our own copy of the library look again, and it would measure us. */
+    unsetenv(TIM_RUNNER_VARIABLE);
     tim_run_explain_obstacle(run.arguments[0]);
     tim_run_write_outcome(&run);
     tim_run_wait(&run);
