@@ -150,7 +150,8 @@ static bool take_frequency(struct tim_time_options *options, const char *subject
         tim_inform("%s: '%s' is not a number of samples per second", subject, text);
         return false;
     }
-    options->sample_freq = TIM_MIN(strtod(text, NULL), HIGHEST_FREQUENCY);
+    double frequency = strtod(text, NULL);
+    options->sample_freq = frequency > 0 ? TIM_MIN(frequency, HIGHEST_FREQUENCY) : 0;
     return true;
 }
 

@@ -82,6 +82,7 @@ struct shown {
     struct tim_display display;
     double number;
     bool is_count;
+    bool is_percentage;
 };
 
 static struct shown shown_of(const struct metric *metric, const struct tim_time_sample *sample)
@@ -93,6 +94,7 @@ static struct shown shown_of(const struct metric *metric, const struct tim_time_
         shown.number /= (double) TIM_MAX(sample->of[TIM_TIME_WALL], 1);
     shown.number /= shown.display.unit_size;
     shown.is_count = !shown.display.unit[0];
+    shown.is_percentage = value->quantity == TIMEMORY_QUANTITY_FRACTION;
     return shown;
 }
 
@@ -147,7 +149,7 @@ static void write_number(struct tim_emitter *out, const struct shown *shown)
 
 static void write_unit_size(struct tim_emitter *out, const struct shown *shown)
 {
-    double size = shown->display.unit_size;
+    double size = shown->is_percentage ? 1 : shown->display.unit_size;
     if (size == (double) (int64_t) size)
         tim_json_signed(out, (int64_t) size);
     else

@@ -81,6 +81,7 @@ def test_json(timem, tmp_path):
         value=wall, repr=wall, laps=1, unit_value=1e9, unit_repr="sec"
     )
     assert rank["num_minor_page_faults"]["value"] == shown["minor_page_flts"]
+    assert (rank["cpu_util"]["unit_value"], rank["cpu_util"]["unit_repr"]) == (1, "%")
     read = rank["read_char"]["value"]
     assert read["second"] == pytest.approx(read["first"] / rank["wall_clock"]["value"])
     assert len(rank["network_stats"]["value"]) == sum("network_" in name for name in shown) == 8
@@ -112,6 +113,13 @@ def test_output_paths(timem, tmp_path, options, path):
 def test_pid_in_the_path_is_the_commands(timem, tmp_path):
     pid = timem("-o", "%p/x", "sh", "-c", "echo $$").stdout.strip()
     assert os.listdir(tmp_path) == [pid]
+
+
+def test_report_survives_a_limit_on_file_size(run, tmp_path):
+    script = f"ulimit -f 0; exec {TIMEM} -q -b 1 -f 1000 -o x sleep 0.1"
+    done = run("sh", "-c", script, status=2)
+    assert "cannot keep every sample" in done.stderr and "wall" in totals(done.stderr)
+    assert not os.listdir(tmp_path)
 
 
 def test_report_survives_a_file_that_cannot_be_written(timem):
