@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "cli/mapped.h"
+#include "cli/processes.h"
 #include "os/file.h"
 #include "profile/outcome.h"
 
@@ -22,6 +24,7 @@ struct file {
     int64_t started_ns;
     bool wanted;
     bool first_of_run;
+    bool named; /* itself, not by its folder */
 };
 
 /* A range of the files. */
@@ -147,7 +150,10 @@ static void add_runs(struct search *search, const char *folder)
 static void add_path(struct search *search, const char *path)
 {
     if (!is_folder(path)) {
+        size_t index = search->files.count;
         add_file(search, path);
+        if (index < search->files.count)
+            search->files.items[index].named = true;
         return;
     }
     size_t before = search->files.count + search->inputs->failures;
@@ -181,6 +187,51 @@ static int compare_files(const void *first, const void *second)
     return ORDER(b->wanted, a->wanted);
 }
 
+/* Copies of one profile have one start, and so are neighbours. */
+static bool is_listed_near(const struct search *search, size_t index, const char *path)
+{
+    const struct file *files = search->files.items;
+    int64_t started_ns = files[index].started_ns;
+    while (index > 0 && files[index - 1].started_ns == started_ns)
+        index--;
+    for (; index < search->files.count && files[index].started_ns == started_ns; index++)
+        if (files[index].wanted && tim_paths_meet(files[index].path, path))
+            return true;
+    return false;
+}
+
+static bool find_original(char original[PATH_MAX], const char *path)
+{
+    struct tim_profile both = { 0 };
+    bool found = tim_profile_may_be_checkpoint(path) && tim_profile_add_file(&both, path) == 0 &&
+                 both.processes.items->checkpoint_ns;
+    if (found)
+        tim_find_fate(both.processes.items);
+    found = found && tim_find_original(original, path, both.processes.items) &&
+            tim_profile_add_file(&both, original) == 0 && !both.processes.items[1].partial;
+    tim_profile_free(&both);
+    return found;
+}
+
+/* A checkpoint gives way to its original, which has the later laps. */
+static void read_file(struct search *search, size_t index)
+{
+    const struct file *file = &search->files.items[index];
+    struct tim_profile *profile = &search->inputs->profile;
+    char original[PATH_MAX];
+    bool has_original = !file->named && find_original(original, file->path);
+    if (has_original && is_listed_near(search, index, original))
+        return;
+    if (!(has_original && tim_profile_add_file(profile, original) == 0) &&
+        tim_profile_add_file(profile, file->path) < 0) {
+        fail(search, file->path, profile->problem);
+        return;
+    }
+    struct tim_process *process = &profile->processes.items[profile->processes.count - 1];
+    if (!process->finished)
+        tim_find_fate(process);
+}
+
 static void read_files(struct search *search)
 {
     struct tim_inputs *inputs = search->inputs;
@@ -192,8 +243,8 @@ static void read_files(struct search *search)
             continue;
         if (!files[i].wanted)
             inputs->older_runs += files[i].first_of_run;
-        else if (tim_profile_add_file(&inputs->profile, files[i].path) < 0)
-            fail(search, files[i].path, inputs->profile.problem);
+        else
+            read_file(search, i);
     }
 }
 
@@ -208,4 +259,20 @@ void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count
         fail(&search, paths[0], tim_error_text(-ENOMEM));
     TIM_ARRAY_FREE(search.files);
     tim_arena_free(&search.paths);
+}
+
+bool tim_inputs_find_file(char file[PATH_MAX], const char *path)
+{
+    struct tim_inputs inputs = { 0 };
+    struct search search = { .inputs = &inputs };
+    add_path(&search, path);
+    const struct file *best = NULL;
+    for (size_t i = 0; i < search.files.count; i++)
+        if (search.files.items[i].wanted &&
+            (!best || search.files.items[i].started_ns < best->started_ns))
+            best = &search.files.items[i];
+    bool found = best && snprintf(file, PATH_MAX, "%s", best->path) < PATH_MAX;
+    TIM_ARRAY_FREE(search.files);
+    tim_arena_free(&search.paths);
+    return found;
 }

@@ -2,6 +2,8 @@
 #ifndef TIM_CLI_INPUTS_H
 #define TIM_CLI_INPUTS_H
 
+#include <limits.h>
+
 #include "profile/profile.h"
 
 struct tim_inputs {
@@ -14,5 +16,8 @@ struct tim_inputs {
  * stand for their newest run, or with `all_runs` for every one. A file counts once however often it
  * is named, and a bad one does not keep the others out. Free the profile afterwards. */
 void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count, bool all_runs);
+
+/* The first file of the run that a path stands for, without reading it. False after a message. */
+bool tim_inputs_find_file(char file[PATH_MAX], const char *path);
 
 #endif

@@ -55,3 +55,12 @@ enum tim_liveness tim_liveness_of(const struct tim_process *process)
     bool is_another = status.started_boottime_ns > process->started_boottime_ns;
     return has_ended || is_another ? TIM_IS_GONE : TIM_IS_ALIVE;
 }
+
+void tim_find_fate(struct tim_process *process)
+{
+    static const enum tim_fate fates[] = { [TIM_IS_GONE] = TIM_FATE_DIED,
+                                           [TIM_IS_ELSEWHERE] = TIM_FATE_UNKNOWN,
+                                           [TIM_IS_ALIVE] = TIM_FATE_RUNNING };
+    if (process->fate != TIM_FATE_DIED)
+        process->fate = fates[tim_liveness_of(process)];
+}

@@ -21,5 +21,7 @@ enum tim_liveness {
 };
 
 enum tim_liveness tim_liveness_of(const struct tim_process *process);
+/* Sets `fate` from that, unless it is known to have died. */
+void tim_find_fate(struct tim_process *process);
 
 #endif

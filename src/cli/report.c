@@ -7,6 +7,7 @@
 #include "cli/names.h"
 #include "cli/options.h"
 #include "cli/output.h"
+#include "cli/report_files.h"
 #include "cli/subcommand.h"
 #include "profile/hotspots.h"
 #include "report/formats/format.h"
@@ -24,6 +25,7 @@ static const struct tim_format *const formats[] = {
 struct request {
     const struct tim_format *format;
     const char *output;
+    const char *files; /* the folder of --write-files, which may be empty */
     enum tim_grouping grouping;
     bool all_runs;
     bool lines;
@@ -43,6 +45,8 @@ static void print_help(void)
           "  --by GROUP         Keep a row for each thread, process or rank\n"
           "  --all-runs         Merge every run in an output folder\n"
           "  --lines            Show the lines of source that samples fell on\n"
+          "  --write-files[=FOLDER]\n"
+          "                     Also write wall.txt and the other files of a clean exit\n"
           "  -h, --help         Show this help\n"
           "\n"
           "Formats:\n",
@@ -115,6 +119,9 @@ static int report_on(const struct request *request, char *const *paths, size_t c
     tim_inputs_read(&inputs, count ? paths : &configured, TIM_MAX(count, 1), request->all_runs);
     tim_names_add(&inputs.profile, false);
     bool written = inputs.profile.processes.count > 0 && write_report(request, &inputs);
+    if (request->files && inputs.profile.processes.count > 0)
+        written &=
+            tim_report_write_files(&inputs.profile, count ? *paths : configured, request->files);
     tim_profile_free(&inputs.profile);
     return written && !inputs.failures ? 0 : TIM_EXIT_TROUBLE;
 }
@@ -127,6 +134,7 @@ static int run(int argc, char **argv)
         { "by", required_argument, NULL, 'b' },
         { "all-runs", no_argument, NULL, 'a' },
         { "lines", no_argument, NULL, 'l' },
+        { "write-files", optional_argument, NULL, 'w' },
         { "help", no_argument, NULL, 'h' },
         { 0 },
     };
@@ -147,6 +155,9 @@ static int run(int argc, char **argv)
             break;
         case 'l':
             request.lines = true;
+            break;
+        case 'w':
+            request.files = optarg ? optarg : "";
             break;
         case 'h':
             print_help();

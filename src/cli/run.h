@@ -34,6 +34,7 @@ struct tim_run {
     int64_t started_ns;
     int64_t started_monotonic_ns;
     int64_t started_boottime_ns;
+    bool is_doomed; /* it was sent SIGTERM, which SIGKILL tends to follow */
     bool has_ended;
     int status; /* as wait gives it */
     int64_t elapsed_ns;
@@ -59,14 +60,16 @@ void tim_run_explain_obstacle(const char *program);
 /* run_child.c. Starting returns 0, or an errno value if there is no child. From then on signals are
  * blocked, and this process has no descriptor but stderr. */
 int tim_run_start(struct tim_run *run);
-void tim_run_wait(struct tim_run *run);
-/* The steps of that, for a caller with its own loop. The witness is our other child; 0 if none. */
+/* The steps of waiting for it. The witness is our other child; 0 if none. */
 void tim_run_pass_on(const struct tim_run *run, const siginfo_t *info);
 void tim_run_stop_likewise(int number);
 pid_t tim_run_witness(void);
 void tim_run_end_witness(void);
 /* Dies by the signal that ended the program, or returns its exit status. */
 int tim_run_end_likewise(const struct tim_run *run);
+
+/* run_wait.c */
+void tim_run_wait(struct tim_run *run);
 
 /* run_files.c */
 struct tim_outcome tim_run_outcome(const struct tim_run *run);
@@ -75,6 +78,9 @@ void tim_run_write_outcome(const struct tim_run *run);
 void tim_run_write_views(const struct tim_run *run, const struct tim_profile *profile);
 /* Brings home and compacts the profiles of processes that could not do it themselves. */
 void tim_run_collect_profiles(const struct tim_run *run);
+
+/* Renews the checkpoints of the processes that are still alive. */
+void tim_run_renew_checkpoints(const struct tim_run *run);
 
 /* run_summary.c. This also removes the notes. */
 void tim_run_summarize(const struct tim_run *run);

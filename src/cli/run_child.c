@@ -219,26 +219,6 @@ void tim_run_stop_likewise(int number)
     suffer(number);
 }
 
-void tim_run_wait(struct tim_run *run)
-{
-    sigset_t all;
-    sigfillset(&all);
-    for (;;) {
-        siginfo_t info;
-        pid_t changed = wait4(run->pid, &run->status, WNOHANG | WUNTRACED, &run->usage);
-        if (changed > 0 && WIFSTOPPED(run->status)) {
-            tim_run_stop_likewise(WSTOPSIG(run->status));
-        } else if (changed != 0) {
-            break;
-        } else if (sigwaitinfo(&all, &info) > 0 && info.si_signo != SIGCHLD) {
-            tim_run_pass_on(run, &info);
-        }
-    }
-    run->elapsed_ns = tim_clock_ns(CLOCK_MONOTONIC) - run->started_monotonic_ns;
-    run->has_ended = true;
-    tim_run_end_witness();
-}
-
 int tim_run_end_likewise(const struct tim_run *run)
 {
     if (!WIFSIGNALED(run->status))

@@ -124,7 +124,7 @@ static int emit_chunks(struct tim_emitter *out, struct tim_scan *scan,
     return scan->damaged ? -EBADMSG : result;
 }
 
-int tim_profile_write_compact(const char *path, const struct tim_span *spans, size_t count)
+static int write_with(const char *path, const struct tim_span *spans, size_t count, uint32_t flags)
 {
     struct tim_emitter out;
     int result = tim_emit_to_file(&out, path);
@@ -141,9 +141,20 @@ int tim_profile_write_compact(const char *path, const struct tim_span *spans, si
 
     header.size = out.flushed;
     header.flags &= ~(uint32_t) TIM_FILE_PARTIAL; /* the copy has the private segments too */
+    header.flags |= flags;
     header.node_scratch = 0;
     header.copied_ns = tim_clock_ns(CLOCK_REALTIME);
     if (!out.error)
         out.error = result ? result : tim_file_overwrite(out.fd, &header, sizeof header);
     return tim_emit_close(&out);
+}
+
+int tim_profile_write_compact(const char *path, const struct tim_span *spans, size_t count)
+{
+    return write_with(path, spans, count, 0);
+}
+
+int tim_profile_write_posthumous(const char *path, const struct tim_span *image)
+{
+    return write_with(path, image, 1, TIM_FILE_POSTHUMOUS);
 }

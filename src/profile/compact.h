@@ -7,5 +7,7 @@
  * The file appears whole in place of any older one, or not at all.
  * Returns 0 or a negative errno value. */
 int tim_profile_write_compact(const char *path, const struct tim_span *spans, size_t count);
+/* The same for the file that a dead process had mapped. */
+int tim_profile_write_posthumous(const char *path, const struct tim_span *image);
 
 #endif

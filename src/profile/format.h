@@ -20,6 +20,7 @@ enum tim_file_flag {
     TIM_FILE_FINISHED = 1 << 0,
     TIM_FILE_PARTIAL = 1 << 1,
     TIM_FILE_OVERFLOWED = 1 << 2,
+    TIM_FILE_POSTHUMOUS = 1 << 3, /* copied after its process had died, so it lacks nothing */
 };
 
 struct tim_file_header {

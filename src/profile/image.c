@@ -80,6 +80,7 @@ static int raise_limit(struct reader *reader, uint32_t *limit, uint32_t id, size
 static int count_record(struct reader *reader, const struct tim_scan *scan)
 {
     struct tim_image *image = reader->image;
+    image->record_count++;
     if (raise_limit(reader, &image->tree_limit, scan->tree, reader->id_bound) < 0)
         return -EBADMSG;
     switch (scan->type) {
@@ -373,6 +374,10 @@ static void describe_process(const struct reader *reader, double laps)
     process->finished = header->flags & TIM_FILE_FINISHED;
     process->partial = header->flags & TIM_FILE_PARTIAL;
     process->overflowed = header->flags & TIM_FILE_OVERFLOWED;
+    if (header->flags & TIM_FILE_POSTHUMOUS)
+        process->fate = TIM_FATE_DIED;
+    else if (!process->finished && !process->outcome)
+        process->checkpoint_ns = header->copied_ns;
     process->image = reader->image;
 }
 

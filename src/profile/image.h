@@ -59,6 +59,7 @@ struct tim_image {
     struct tim_image_running *running;
     struct tim_image_spread *spreads;
     size_t spread_count;
+    size_t record_count; /* in the first pass */
 };
 
 static inline const struct tim_node_cell *tim_image_cells(const struct tim_image *image,

@@ -110,11 +110,32 @@ static uint64_t identity_of(const struct tim_process *process)
     return tim_hash_pair(place, (uint32_t) process->pid);
 }
 
+static bool note_endings(struct tim_process *processes, size_t count)
+{
+    struct tim_map ended = { 0 };
+    bool has_memory = true;
+    for (size_t i = 0; i < count && has_memory; i++)
+        if (processes[i].outcome && processes[i].outcome->ending != TIM_ENDING_UNKNOWN)
+            has_memory = tim_map_add(&ended, identity_of(&processes[i]), (uint32_t) i + 1);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t found = tim_map_get(&ended, identity_of(&processes[i]));
+        if (!found)
+            continue;
+        const struct tim_process *witness = &processes[found - 1];
+        processes[i].fate = TIM_FATE_DIED;
+        processes[i].ended_by = witness->outcome;
+        processes[i].ended_boottime_ns =
+            (int64_t) ((uint64_t) witness->started_boottime_ns + witness->outcome->elapsed_ns);
+    }
+    tim_map_free(&ended);
+    return has_memory;
+}
+
 int tim_profile_gather_outcomes(struct tim_profile *profile)
 {
     struct tim_process *processes = profile->processes.items;
     struct tim_map recorded = { 0 };
-    bool has_memory = true;
+    bool has_memory = note_endings(processes, profile->processes.count);
     for (size_t i = 0; i < profile->processes.count && has_memory; i++) {
         if (!processes[i].outcome)
             has_memory = tim_map_add(&recorded, identity_of(&processes[i]), 1);

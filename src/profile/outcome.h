@@ -14,8 +14,8 @@ int tim_outcome_write(const char *path, const struct tim_process *process,
 int tim_outcome_read(struct tim_profile *profile, struct tim_process *process,
                      const struct tim_scan *scan, const char **damage);
 
-/* After the last file was added: fills `outcomes`, and drops the processes that only stand for
- * another. Returns 0 or -ENOMEM. */
+/* After the last file was added: fills `outcomes` and each `ended_by`, and drops the processes that
+ * only stand for another. Returns 0 or -ENOMEM. */
 int tim_profile_gather_outcomes(struct tim_profile *profile);
 
 #endif

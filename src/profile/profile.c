@@ -129,16 +129,29 @@ struct tim_span tim_process_bytes(const struct tim_process *process)
     return process->image->mapping;
 }
 
-int tim_profile_peek_start(const char *path, int64_t *started_ns)
+static int peek(const char *path, struct tim_file_header *header)
 {
     int fd = tim_file_open(path, O_RDONLY | O_NONBLOCK);
     if (fd < 0)
         return fd;
-    struct tim_file_header header = { 0 };
-    ssize_t got = tim_file_read_at(fd, &header, sizeof header, 0);
+    ssize_t got = tim_file_read_at(fd, header, sizeof *header, 0);
     tim_file_close(fd);
     if (got < 0)
         return (int) got;
+    return (size_t) got == sizeof *header && has_magic(header) ? 0 : -EBADMSG;
+}
+
+int tim_profile_peek_start(const char *path, int64_t *started_ns)
+{
+    struct tim_file_header header = { 0 };
+    int result = peek(path, &header);
     *started_ns = header.started_ns;
-    return (size_t) got == sizeof header && has_magic(&header) ? 0 : -EBADMSG;
+    return result;
+}
+
+bool tim_profile_may_be_checkpoint(const char *path)
+{
+    struct tim_file_header header = { 0 };
+    return peek(path, &header) == 0 && header.copied_ns &&
+           !(header.flags & (TIM_FILE_FINISHED | TIM_FILE_POSTHUMOUS));
 }

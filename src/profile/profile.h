@@ -39,6 +39,13 @@ struct tim_outcome {
     uint64_t delay_ns;
 };
 
+/* Of a process that has not finished. Its file seldom tells, so this is for the command to find. */
+enum tim_fate {
+    TIM_FATE_UNKNOWN,
+    TIM_FATE_RUNNING,
+    TIM_FATE_DIED,
+};
+
 struct tim_process {
     const char *run; /* the id of its launch */
     const char *host;
@@ -57,6 +64,11 @@ struct tim_process {
     bool overflowed;     /* it reached the memory limit; later new rows are in "(overflow)" */
     bool is_copy;        /* its file is a compact one, not the one that it had mapped */
     struct tim_outcome *outcome; /* NULL unless `timemory run` wrote the file */
+    int64_t checkpoint_ns;       /* since 1970, if its file was copied while it ran; else 0 */
+    enum tim_fate fate;
+    /* If `timemory run` saw it end; see tim_profile_gather_outcomes. */
+    const struct tim_outcome *ended_by;
+    int64_t ended_boottime_ns;
     struct tim_image *image;
 };
 
@@ -83,5 +95,7 @@ struct tim_span tim_process_bytes(const struct tim_process *process);
 
 /* When the file's process started, from its header alone. Returns 0 or a negative errno value. */
 int tim_profile_peek_start(const char *path, int64_t *started_ns);
+/* Also from the header alone. */
+bool tim_profile_may_be_checkpoint(const char *path);
 
 #endif

@@ -135,12 +135,13 @@ def test_open_regions_are_marked(record):
     assert "(open) a lap has not ended" in words(report) and "≥ at least" in words(report)
 
 
-def test_many_unfinished_processes_get_one_note(record):
-    for _ in range(5):
+def test_only_the_first_unfinished_processes_are_described(record):
+    for _ in range(9):
         done = record("killed", status=-signal.SIGKILL)
     report = text(done.output, "--all-runs")
-    assert re.search(r"! 5 processes \((\d+, ){4}\.\.\.\) did not finish", report)
-    assert "main (5 open)" in report
+    assert len(re.findall(r"! Process \d+ did not finish", report)) == 8
+    assert "! 9 processes did not finish" in report
+    assert "main (9 open)" in report
 
 
 def test_a_partial_file_is_said(record):

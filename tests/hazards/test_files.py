@@ -58,7 +58,7 @@ def mapped_files(process):
 
 
 def wait_for_copy(folder, counts):
-    wait_until(lambda: profiles(folder) and counts_in(folder) == counts)
+    wait_until(lambda: profiles(folder) and counts_in(*profiles(folder)) == counts)
 
 
 def tables_in(folder):

@@ -3,6 +3,7 @@
 import mmap
 import os
 import random
+import shutil
 import struct
 import time
 
@@ -10,13 +11,13 @@ import harness
 import pytest
 from hazards.processes import KILLED, Running, Steps, profiles, wait_until
 
-KILLS_PER_PHASE = int(
-    os.environ.get("KILLS_PER_PHASE", "5" if harness.SANITIZER == "thread" else "20")
-)
 THREADS = 3
 LAPS_PER_ROW = 40
-LAPS = 8000
+LAPS = 4000
 STARTING, RECORDING, FINALIZING, FINALIZED = range(1, 5)
+KILLS = {STARTING: 25, RECORDING: 500, FINALIZING: 25}
+if harness.SANITIZER:
+    KILLS = dict.fromkeys(KILLS, 5 if harness.SANITIZER == "thread" else 20)
 
 
 class Progress:
@@ -94,11 +95,12 @@ def test_a_kill_at_any_instant(program, tmp_path, phase):
             process.kill()
             assert (process.wait(), process.stderr.read()) == (KILLED, "")
         check_remains(folder / "out", progress)
+        shutil.rmtree(folder)
         return seconds
 
     length = kill_after(tmp_path / "whole", None)
     chance = random.Random(phase)
-    for number in range(KILLS_PER_PHASE):
+    for number in range(KILLS[phase]):
         kill_after(tmp_path / str(number), length * chance.random())
 
 

@@ -9,6 +9,7 @@
 #include "report/formats/format.h"
 #include "report/formats/owners.h"
 #include "report/formats/samples.h"
+#include "report/formats/unfinished.h"
 #include "settings/units.h"
 
 #define FORMAT_VERSION "1"
@@ -255,7 +256,9 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
     write_count(out, "processes", report->profile->processes.count);
     write_real(out, "overhead_percent", tim_report_overhead_percent(report));
     write_outcomes(out, report->profile);
-    int result = write_unnamed_files(out, report->profile);
+    int result = tim_unfinished_json(out, report->profile);
+    if (result == 0)
+        result = write_unnamed_files(out, report->profile);
     if (result == 0 && report->lines)
         result = write_lines(out, report->profile);
     if (result < 0)

@@ -9,6 +9,7 @@
 #include "report/formats/samples.h"
 #include "report/formats/samples_text.h"
 #include "report/formats/text_table.h"
+#include "report/formats/unfinished.h"
 
 #define MOST_NAMED_PROCESSES 4
 #define MARK_WIDTH 8
@@ -133,11 +134,6 @@ static void begin_note(struct page *page)
     page->has_notes = true;
 }
 
-static bool is_unfinished(const struct tim_process *process)
-{
-    return !process->finished;
-}
-
 static bool is_partial(const struct tim_process *process)
 {
     return process->partial;
@@ -173,7 +169,6 @@ static void note_processes(struct page *page, bool (*affected)(const struct tim_
 
 static void write_notes(struct page *page)
 {
-    note_processes(page, is_unfinished, "did not finish: killed, or still running.");
     note_processes(page, is_partial,
                    "left a partial file: it could not grow, so regions first entered after that "
                    "are missing.");
@@ -273,6 +268,7 @@ static int write_text(const struct tim_report *report, struct tim_emitter *out)
     tim_terminal_open(&page.terminal, out, report->width);
 
     int result = write_heading(&page);
+    result = result < 0 ? result : tim_unfinished_text(&page.terminal, report->profile);
     if (result < 0)
         return result;
     write_notes(&page);
