@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -64,4 +65,14 @@ int tim_choose(const char *kind, const char *typed, const char *const *names, si
     else
         tim_inform("unknown %s '%s'; choose from: %s", kind, typed, list);
     return -1;
+}
+
+bool tim_read_seconds(const char *text, double least, double *seconds)
+{
+    char *end;
+    *seconds = strtod(text, &end);
+    if (end != text && !*end && *seconds >= least && *seconds <= 1e9 && !strpbrk(text, "xX"))
+        return true;
+    tim_inform("'%s' is not a number of seconds from %g to 1e9", text, least);
+    return false;
 }

@@ -3,6 +3,7 @@
 #define TIM_CLI_OPTIONS_H
 
 #include <getopt.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 /* getopt_long, but every mistake gives '?' after a message. `command` is what the user would put
@@ -12,5 +13,8 @@ int tim_next_option(const char *command, int argc, char **argv, const char *lett
 
 /* The index of `typed` in `names`, or -1 after a message that calls it a `kind`. */
 int tim_choose(const char *kind, const char *typed, const char *const *names, size_t count);
+
+/* Reads a number of seconds from `least` to 1e9. False after a message. */
+bool tim_read_seconds(const char *text, double least, double *seconds);
 
 #endif

@@ -8,6 +8,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/report_files.h"
+#include "cli/span.h"
 #include "cli/subcommand.h"
 #include "profile/hotspots.h"
 #include "report/formats/format.h"
@@ -29,6 +30,7 @@ struct request {
     enum tim_grouping grouping;
     bool all_runs;
     bool lines;
+    struct tim_span_request span;
 };
 
 static void print_help(void)
@@ -45,6 +47,8 @@ static void print_help(void)
           "  --by GROUP         Keep a row for each thread, process or rank\n"
           "  --all-runs         Merge every run in an output folder\n"
           "  --lines            Show the lines of source that samples fell on\n"
+          "  --from SECONDS     Only the laps that ended after this time in the run...\n"
+          "  --to SECONDS       ...or before this one; both need 'timemory run --interval'\n"
           "  --write-files[=FOLDER]\n"
           "                     Also write wall.txt and the other files of a clean exit\n"
           "  -h, --help         Show this help\n"
@@ -115,10 +119,16 @@ static int report_on(const struct request *request, char *const *paths, size_t c
                    "or set TIMEMORY_OUTPUT_PATH");
         return TIM_EXIT_TROUBLE;
     }
+    if (request->files && (request->span.has_from || request->span.has_to)) {
+        tim_inform("--write-files writes the whole run, so it cannot go with --from or --to");
+        return TIM_EXIT_TROUBLE;
+    }
     struct tim_inputs inputs;
     tim_inputs_read(&inputs, count ? paths : &configured, TIM_MAX(count, 1), request->all_runs);
     tim_names_add(&inputs.profile, false);
-    bool written = inputs.profile.processes.count > 0 && write_report(request, &inputs);
+    bool written = inputs.profile.processes.count > 0 &&
+                   tim_span_apply(&request->span, &inputs.profile) &&
+                   write_report(request, &inputs);
     if (request->files && inputs.profile.processes.count > 0)
         written &=
             tim_report_write_files(&inputs.profile, count ? *paths : configured, request->files);
@@ -135,6 +145,8 @@ static int run(int argc, char **argv)
         { "all-runs", no_argument, NULL, 'a' },
         { "lines", no_argument, NULL, 'l' },
         { "write-files", optional_argument, NULL, 'w' },
+        { "from", required_argument, NULL, '<' },
+        { "to", required_argument, NULL, '>' },
         { "help", no_argument, NULL, 'h' },
         { 0 },
     };
@@ -158,6 +170,12 @@ static int run(int argc, char **argv)
             break;
         case 'w':
             request.files = optarg ? optarg : "";
+            break;
+        case '<':
+            valid = request.span.has_from = tim_read_seconds(optarg, 0, &request.span.from);
+            break;
+        case '>':
+            valid = request.span.has_to = tim_read_seconds(optarg, 0, &request.span.to);
             break;
         case 'h':
             print_help();

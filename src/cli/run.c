@@ -46,14 +46,18 @@ static bool check_components(struct tim_run *run, const char *list)
 
 static bool take_delay(struct tim_run *run, const char *text)
 {
-    char *end;
-    double seconds = strtod(text, &end);
-    if (*end || !(seconds >= 0 && seconds <= 1e9) || strpbrk(text, "xX")) {
-        tim_inform("'%s' is not a number of seconds from 0 to 1e9", text);
+    double seconds;
+    if (!tim_read_seconds(text, 0, &seconds))
         return false;
-    }
     run->delay_ns = (int64_t) (seconds * 1e9);
     return true;
+}
+
+static bool check_interval(struct tim_run *run, const char *text)
+{
+    (void) run;
+    double seconds;
+    return tim_read_seconds(text, 0.01, &seconds);
 }
 
 /* An option that stands for a setting needs nothing but its row. */
@@ -74,6 +78,8 @@ static const struct row {
     { "label", 0, "TEXT", .take = take_label, .help = "A name for this run" },
     { "delay", 0, "SECONDS", .take = take_delay,
       .help = "Leave out the regions that begin earlier than this" },
+    { "interval", 0, "SECONDS", "TIMEMORY_INTERVAL", .take = check_interval,
+      .help = "Also keep statistics for each interval of this length" },
     { "wrap", 0, "F,G", "TIMEMORY_WRAP", .accumulates = true,
       .help = "Measure calls to these library functions; * and ? are wildcards" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },

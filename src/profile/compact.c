@@ -5,6 +5,7 @@
 #include "base/emit.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "profile/interval_image.h"
 #include "profile/scan.h"
 
 #define CHUNK_TARGET ((size_t) 48 << 10)
@@ -74,6 +75,8 @@ static size_t copy_record(void *to, const struct tim_scan *scan, struct tim_file
     case TIM_RECORD_LAPS:
     case TIM_RECORD_BUCKETS:
         return copy_spread(to, scan);
+    case TIM_RECORD_SERIES:
+        return tim_series_copy(to, scan);
     case TIM_RECORD_LABEL:
         tim_read_words(to, scan->record, scan->size);
         return TIM_ROUND_UP(sizeof(struct tim_label_record) +

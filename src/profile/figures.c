@@ -22,12 +22,11 @@ static void fill_statistics(const struct tim_column_total *column, uint64_t laps
     figures->sum_of_squares = column->deviations + column->sum * figures->mean;
 }
 
-void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
-                      struct tim_figures *figures)
+void tim_column_figures(const struct timemory_component *component, uint32_t value,
+                        const struct tim_row_total *total, const struct tim_column_total *column,
+                        struct tim_figures *figures)
 {
-    const struct timemory_value *described = &tree->component->values[value];
-    const struct tim_row_total *total = tim_row_total(tree->totals, row);
-    const struct tim_column_total *column = &total->columns[tree->totals->first_column[value]];
+    const struct timemory_value *described = &component->values[value];
     uint64_t laps = column->laps;
     double latest = tim_latest_total(column, described->rule);
 
@@ -63,11 +62,29 @@ void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
         figures->exact_total = column->min > 0 && column->min < 9e18 ? (int64_t) column->min : 0;
     } else if (described->rule == TIMEMORY_RULE_CHANGE && laps > 0 &&
                described->quantity != TIMEMORY_QUANTITY_INSTANT &&
-               !(tree->component->flags & TIMEMORY_TRACKS_DATA)) {
+               !(component->flags & TIMEMORY_TRACKS_DATA)) {
         /* Unlike a change, a stored number does not include those stored inside its region. */
         figures->self -= column->children;
     }
     /* A child can outlast its parent when they end out of order. */
     if (described->quantity == TIMEMORY_QUANTITY_TIME || described->rule == TIMEMORY_RULE_RATIO)
         figures->self = TIM_MAX(figures->self, 0);
+}
+
+void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
+                      struct tim_figures *figures)
+{
+    const struct tim_row_total *total = tim_row_total(tree->totals, row);
+    const struct tim_column_total *column = &total->columns[tree->totals->first_column[value]];
+    tim_column_figures(tree->component, value, total, column, figures);
+    if (!tree->profile->timeline.is_narrowed)
+        return;
+    /* A lap that ended in the span may have children that ended before it. */
+    if (tree->rows.items[row].first_child && !(tree->component->flags & TIM_SUMS_UPWARDS))
+        figures->self = NAN;
+    if (tree->rows.items[row].is_unknown || isnan(figures->total))
+        figures->total = figures->numerator = figures->slowest = figures->self = NAN;
+    if (tree->rows.items[row].is_unknown)
+        figures->lap_sum = figures->mean = figures->min = figures->max = figures->variance =
+            figures->stddev = figures->sum_of_squares = NAN;
 }

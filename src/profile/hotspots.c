@@ -5,13 +5,14 @@
 
 #include "base/map.h"
 #include "base/merge_rule.h"
-#include "profile/image.h"
+#include "profile/interval_history.h"
 
 #define SAMPLED_PREFIX "sampled_"
 
 struct search {
     struct tim_hotspots *hotspots;
     const struct timemory_component *component;
+    const struct tim_timeline *timeline;
     bool by_line;
     struct tim_map functions; /* by name and file */
     struct tim_map spots;     /* by that and line */
@@ -24,18 +25,38 @@ bool tim_component_is_sampled(const struct timemory_component *component)
            strncmp(component->name, SAMPLED_PREFIX, strlen(SAMPLED_PREFIX)) == 0;
 }
 
-static double amount_of(const struct search *search, const struct tim_image *image,
+/* In the span that was selected; NAN if that is unknown. */
+static double amount_in_cell(const struct search *search, const struct tim_process *process,
+                             const struct tim_node_head *head,
+                             const struct tim_image_member *member)
+{
+    uint32_t type = tim_type_of(&search->component->values[0]);
+    struct tim_cell cell;
+    uint64_t sequence = tim_read_cell_and_sequence(
+        tim_image_cells(process->image, head) + member->first_cell, &cell);
+    if (sequence / 2 == 0)
+        return 0;
+    if (!search->timeline->is_narrowed)
+        return tim_number_to_real(type, (union timemory_number){ (int64_t) cell.sum.whole });
+    struct tim_cell_history history =
+        tim_history_of(process, head->id, member->first_cell, &cell, sequence, member->cleared_at);
+    history.type = type;
+    struct tim_column_total laps;
+    return tim_history_laps(&history, search->timeline, 0, search->timeline->count, &laps)
+               ? laps.sum
+               : NAN;
+}
+
+static double amount_of(const struct search *search, const struct tim_process *process,
                         const struct tim_image_node *node)
 {
+    const struct tim_image *image = process->image;
     const struct tim_image_set *set = image->sets[node->head->set];
     for (const struct tim_image_member *member = set->members; member < set->members + set->count;
          member++) {
-        struct tim_cell cell;
         if (member->component == search->component &&
-            image->clearings[node->tree] >= member->cleared_at &&
-            tim_read_cell(tim_image_cells(image, node->head) + member->first_cell, &cell) > 0)
-            return tim_number_to_real(tim_type_of(&search->component->values[0]),
-                                      (union timemory_number){ (int64_t) cell.sum.whole });
+            image->clearings[node->tree] >= member->cleared_at)
+            return amount_in_cell(search, process, node->head, member);
     }
     return 0;
 }
@@ -85,17 +106,24 @@ int tim_hotspots_find(struct tim_hotspots *hotspots, const struct tim_profile *p
                       const struct timemory_component *component, bool by_line)
 {
     *hotspots = (struct tim_hotspots){ 0 };
-    struct search search = { .hotspots = hotspots, .component = component, .by_line = by_line };
+    struct search search = { .hotspots = hotspots,
+                             .component = component,
+                             .timeline = &profile->timeline,
+                             .by_line = by_line };
     bool has_memory = true;
+    bool is_known = true;
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct tim_image *image = profile->processes.items[i].image;
         for (uint32_t id = 1; id < image->node_limit && has_memory; id++) {
             const struct tim_image_node *node = &image->nodes[id];
-            double amount = node->head ? amount_of(&search, image, node) : 0;
+            double amount = node->head ? amount_of(&search, &profile->processes.items[i], node) : 0;
+            is_known &= !isnan(amount);
             if (amount > 0)
                 has_memory = add(&search, place_of(&search, image, node), amount);
         }
     }
+    if (!is_known)
+        hotspots->spots.count = 0;
     tim_map_free(&search.functions);
     tim_map_free(&search.spots);
     if (hotspots->spots.items)

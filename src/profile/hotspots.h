@@ -18,7 +18,8 @@ struct tim_hotspots {
 bool tim_component_is_sampled(const struct timemory_component *component);
 
 /* A spot for each function, or for each line of each, over all threads and processes. They add up
- * to everything that the component measured. Returns 0 or -ENOMEM; free `spots` either way. */
+ * to everything that the component measured. There are none in a span for which some of that is
+ * unknown. Returns 0 or -ENOMEM; free `spots` either way. */
 int tim_hotspots_find(struct tim_hotspots *hotspots, const struct tim_profile *profile,
                       const struct timemory_component *component, bool by_line);
 

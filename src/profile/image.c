@@ -29,6 +29,7 @@ struct reader {
     uint64_t slow_ticks;
     double busy_ticks;
     bool has_addresses;
+    bool has_intervals;
     const char *damage;
 };
 
@@ -107,6 +108,9 @@ static int count_record(struct reader *reader, const struct tim_scan *scan)
             image->header.last_tick = TIM_MAX(image->header.last_tick, slot.tick);
         }
         reader->slot_limit += slots_in(scan);
+        return 0;
+    case TIM_RECORD_INTERVALS:
+        reader->has_intervals = true;
         return 0;
     case TIM_RECORD_LAPS:
     case TIM_RECORD_BUCKETS:
@@ -405,6 +409,10 @@ int tim_image_read(struct tim_profile *profile, struct tim_process *process,
         result = tim_addresses_read(profile, reader.image, &reader.start, &reader.damage);
     result = result < 0 ? result : check_nodes(&reader, &laps);
     result = result < 0 ? result : tim_image_resolve_parents(reader.image);
+    if (result == 0 && reader.has_intervals)
+        result =
+            tim_intervals_read(&reader.image->intervals, &reader.start,
+                               !reader.image->header.copied_ns, &profile->arena, &reader.damage);
     if (result == 0 && !process->run)
         result = damaged(&reader, "the description of the process is missing");
     if (result == 0)

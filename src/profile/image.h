@@ -3,6 +3,7 @@
 #define TIM_PROFILE_IMAGE_H
 
 #include "profile/format.h"
+#include "profile/interval_image.h"
 #include "profile/profile.h"
 
 struct tim_image_member {
@@ -60,6 +61,7 @@ struct tim_image {
     struct tim_image_spread *spreads;
     size_t spread_count;
     size_t record_count; /* in the first pass */
+    struct tim_image_intervals intervals;
 };
 
 static inline const struct tim_node_cell *tim_image_cells(const struct tim_image *image,

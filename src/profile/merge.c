@@ -5,6 +5,7 @@
 #include "base/merge_rule.h"
 #include "os/pages.h"
 #include "profile/addresses.h"
+#include "profile/interval_history.h"
 #include "profile/upwards.h"
 
 #define MOST_COLUMNS (3 * TIMEMORY_MAX_VALUES)
@@ -45,6 +46,7 @@ struct merge {
     uint32_t *first_cells; /* by set; 0 if the set lacks the component */
     uint32_t *first_in_tree;
     uint32_t cleared_at;
+    bool with_open_laps;
 };
 
 static uint32_t first_cell(const struct merge *merge, uint32_t id)
@@ -298,7 +300,9 @@ static double scale_of(const struct merge *merge, uint32_t column)
 static bool add_node(struct merge *merge, uint32_t id)
 {
     const struct tim_image *image = merge->image;
-    const struct tim_image_running *running = &image->running[image->nodes[id].running];
+    const struct tim_timeline *timeline = &merge->tree->profile->timeline;
+    const struct tim_image_running *running =
+        &image->running[merge->with_open_laps ? image->nodes[id].running : 0];
     uint32_t index = merge->placements[id].row;
     if (!first_cell(merge, id))
         return note_contributor(merge, index, id, false);
@@ -319,11 +323,27 @@ static bool add_node(struct merge *merge, uint32_t id)
     for (uint32_t i = 0; i < merge->totals->columns; i++) {
         const struct column_source *source = &merge->sources[i];
         struct tim_cell cell;
-        uint64_t laps = tim_read_cell(cell_of(merge, id, i), &cell);
+        uint64_t sequence = tim_read_cell_and_sequence(cell_of(merge, id, i), &cell);
+        uint64_t laps = sequence / 2;
         double scale = scale_of(merge, i);
         double amount = source->cell == 0 ? open_ns : 0;
-        if (laps > 0)
+        struct tim_cell_history history;
+        if (laps > 0 && timeline->count) {
+            history = tim_history_of(&merge->tree->profile->processes.items[merge->process], id,
+                                     cell_number(merge, id, i), &cell, sequence, merge->cleared_at);
+            history.type = source->type;
+            history.scale = scale;
+            if (!tim_history_keep(merge->totals, &total->columns[i], &history))
+                return false;
+        }
+        if (laps > 0 && timeline->count && timeline->is_narrowed) {
+            struct tim_column_total added;
+            row->is_unknown |= !tim_history_laps(&history, timeline, 0, timeline->count, &added);
+            tim_column_add_laps(&total->columns[i], &added);
+            amount += added.sum;
+        } else if (laps > 0) {
             amount += add_cell(&total->columns[i], &cell, laps, source->type, scale);
+        }
         total->columns[i].latest += amount;
         if (nested)
             tim_row_total(merge->totals, row->parent)->columns[i].children += amount;
@@ -433,7 +453,7 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
         return -ENOMEM;
     struct merge merge = { .tree = tree,
                            .totals = tree->totals,
-                           .with_percentiles = with_percentiles,
+                           .with_percentiles = with_percentiles && !profile->timeline.is_narrowed,
                            .sums_upwards = component->flags & TIM_SUMS_UPWARDS };
     lay_out_columns(&merge);
 
@@ -441,6 +461,8 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
     bool merged = append_row(&merge, 0, NULL) && TIM_ARRAY_RESERVE(tree->contributors, 1);
     for (; merged && merge.process < profile->processes.count; merge.process++) {
         merge.image = profile->processes.items[merge.process].image;
+        merge.with_open_laps =
+            tim_timeline_has_end_of(&profile->timeline, &profile->processes.items[merge.process]);
         merged = add_process(&merge);
     }
     tim_map_free(&merge.rows);
@@ -464,6 +486,7 @@ void tim_tree_free(struct tim_tree *tree)
     if (tree->totals) {
         TIM_ARRAY_FREE(tree->totals->rows);
         TIM_ARRAY_FREE(tree->totals->points);
+        TIM_ARRAY_FREE(tree->totals->histories);
         tim_pages_free(tree->totals, sizeof *tree->totals);
         tree->totals = NULL;
     }

@@ -37,6 +37,7 @@ struct tim_outcome {
     uint64_t system_ns;
     uint64_t peak_bytes; /* the resident memory of the largest process */
     uint64_t delay_ns;
+    int64_t started_ns; /* since 1970; set by tim_profile_gather_outcomes */
 };
 
 /* Of a process that has not finished. Its file seldom tells, so this is for the command to find. */
@@ -72,6 +73,16 @@ struct tim_process {
     struct tim_image *image;
 };
 
+/* The intervals of a run; see profile/intervals.h. Times are since 1970. */
+struct tim_timeline {
+    size_t count;         /* 0 without intervals */
+    const int64_t *edges; /* one more than that, ascending */
+    int64_t origin_ns;    /* the start of the run */
+    int64_t length_ns;    /* what was asked for; intervals that have merged are longer */
+    bool is_selected;     /* a span was asked for */
+    bool is_narrowed;     /* and it is less than the run */
+};
+
 /* All zero is empty. */
 struct tim_profile {
     TIM_ARRAY(struct tim_process) processes; /* in the order added */
@@ -80,6 +91,7 @@ struct tim_profile {
     TIM_ARRAY(const struct timemory_component *) components;
     TIM_ARRAY(const struct tim_outcome *) outcomes; /* see profile/outcome.h */
     struct tim_labels labels;                       /* their notes number them, from 1 */
+    struct tim_timeline timeline;
     struct tim_arena arena;
     char problem[160]; /* why the last addition failed, to follow the file's name in a message */
 };

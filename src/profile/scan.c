@@ -1,6 +1,7 @@
 #include "profile/scan.h"
 
 #include "os/cpu.h"
+#include "profile/interval_format.h"
 
 #define PATIENT_ATTEMPTS 8
 #define MOST_ATTEMPTS 100000
@@ -13,6 +14,8 @@ static const uint8_t smallest_record[] = {
     [TIM_RECORD_NODE] = sizeof(struct tim_node_head),
     [TIM_RECORD_GUESSED_NODE] = sizeof(struct tim_node_head),
     [TIM_RECORD_INHERITED_NODE] = sizeof(struct tim_node_head),
+    [TIM_RECORD_INTERVALS] = sizeof(struct tim_intervals_record),
+    [TIM_RECORD_SERIES] = sizeof(struct tim_series_record),
     [TIM_RECORD_SLOTS] = sizeof(struct tim_slots_record),
     [TIM_RECORD_LAPS] = sizeof(struct tim_spread_record),
     [TIM_RECORD_BUCKETS] = sizeof(struct tim_spread_record),
@@ -81,8 +84,8 @@ TIM_READS_LIVE_MEMORY uint64_t tim_read_laps(const struct tim_node_cell *cell)
     return *(const volatile uint64_t *) &cell->sequence / 2;
 }
 
-TIM_READS_LIVE_MEMORY uint64_t tim_read_cell(const struct tim_node_cell *cell,
-                                             struct tim_cell *copy)
+TIM_READS_LIVE_MEMORY uint64_t tim_read_cell_and_sequence(const struct tim_node_cell *cell,
+                                                          struct tim_cell *copy)
 {
     const volatile uint64_t *sequence = &cell->sequence;
     uint64_t seen;
@@ -99,5 +102,10 @@ TIM_READS_LIVE_MEMORY uint64_t tim_read_cell(const struct tim_node_cell *cell,
     if (seen % 2 != 0)
         copy->sum = copy->sum_before;
     copy->sum_before.whole = 0;
-    return seen / 2;
+    return seen;
+}
+
+uint64_t tim_read_cell(const struct tim_node_cell *cell, struct tim_cell *copy)
+{
+    return tim_read_cell_and_sequence(cell, copy) / 2;
 }

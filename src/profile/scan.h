@@ -30,6 +30,8 @@ const struct tim_chunk *tim_scan_next_chunk(struct tim_scan *scan);
 
 /* Copies a cell as it was between two laps, and returns the number of laps. */
 uint64_t tim_read_cell(const struct tim_node_cell *cell, struct tim_cell *copy);
+/* The same, but returns the sequence word. */
+uint64_t tim_read_cell_and_sequence(const struct tim_node_cell *cell, struct tim_cell *copy);
 uint64_t tim_read_laps(const struct tim_node_cell *cell);
 
 /* Copies words that the recorder may be changing, each in one piece. */

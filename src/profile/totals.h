@@ -2,6 +2,8 @@
 #ifndef TIM_PROFILE_TOTALS_H
 #define TIM_PROFILE_TOTALS_H
 
+#include <math.h>
+
 #include "profile/image.h"
 #include "profile/tree.h"
 
@@ -16,6 +18,7 @@ struct tim_column_total {
     double children;   /* the sums of the children that ran on the same thread */
     double slowest;    /* over the threads before the latest */
     double latest;     /* the latest thread's sum */
+    uint32_t history;  /* the first of its list in `histories`, counted from 1 */
 };
 
 struct tim_row_total {
@@ -43,6 +46,7 @@ struct tim_totals {
     TIM_ARRAY(char) rows;
     TIM_ARRAY(struct tim_point) points;
     size_t sorted_points;
+    TIM_ARRAY(struct tim_cell_history) histories; /* only if the profile has a timeline */
 };
 
 static inline struct tim_row_total *tim_row_total(const struct tim_totals *totals, uint32_t row)
@@ -50,7 +54,7 @@ static inline struct tim_row_total *tim_row_total(const struct tim_totals *total
     return (void *) (totals->rows.items + row * totals->row_size);
 }
 
-/* Joins the statistics of two sets of laps. */
+/* Joins the statistics of two sets of laps. One that is unknown in either stays so. */
 static inline void tim_column_add_laps(struct tim_column_total *column,
                                        const struct tim_column_total *added)
 {
@@ -60,8 +64,10 @@ static inline void tim_column_add_laps(struct tim_column_total *column,
     double laps = (double) added->laps;
     double gap = earlier > 0 ? added->sum / laps - column->sum / earlier : 0;
     column->deviations += added->deviations + gap * gap * earlier * laps / (earlier + laps);
-    column->min = earlier > 0 ? TIM_MIN(column->min, added->min) : added->min;
-    column->max = earlier > 0 ? TIM_MAX(column->max, added->max) : added->max;
+    if (earlier == 0 || added->min < column->min || isnan(added->min))
+        column->min = added->min;
+    if (earlier == 0 || added->max > column->max || isnan(added->max))
+        column->max = added->max;
     column->laps += added->laps;
     column->sum += added->sum;
     column->exact_sum += added->exact_sum;
@@ -74,6 +80,11 @@ static inline double tim_latest_total(const struct tim_column_total *column, uin
         return column->latest;
     return column[2].latest != 0 ? column[1].latest / column[2].latest : 0;
 }
+
+/* From a value's one or three columns. */
+void tim_column_figures(const struct timemory_component *component, uint32_t value,
+                        const struct tim_row_total *total, const struct tim_column_total *column,
+                        struct tim_figures *figures);
 
 /* The first two return false without memory. Points can be looked up only once they are sorted. */
 bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, uint64_t weight);

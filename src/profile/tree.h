@@ -22,6 +22,7 @@ struct tim_row {
     uint32_t contributors; /* the first of its list, by process and then by thread; never empty */
     uint32_t open;         /* laps still running */
     uint64_t count;        /* finished laps */
+    bool is_unknown; /* in a span: the recorder had no memory for its history, so `count` is void */
 };
 
 struct tim_contributor {
@@ -61,7 +62,7 @@ static inline uint32_t tim_tree_next(const struct tim_tree *tree, uint32_t row)
 }
 
 /* One value of one row, in the raw units of its quantity. Without a finished lap the statistics
- * are 0. */
+ * are 0. In a span of the run (profile/intervals.h), what is unknown is NAN. */
 struct tim_figures {
     /* Over all finished laps on all threads. For a ratio, `numerator` over `denominator`. */
     double total;

@@ -29,6 +29,7 @@ void tim_upwards_finish(struct tim_tree *tree)
         const struct tim_column_total *columns = tim_row_total(tree->totals, row)->columns;
         tree->rows.items[row].count = columns[0].laps;
         uint32_t parent = tim_upwards_parent(tree, row);
+        tree->rows.items[parent].is_unknown |= tree->rows.items[row].is_unknown;
         for (uint32_t i = 0; parent && i < tree->totals->columns; i++) {
             struct tim_column_total *above = &tim_row_total(tree->totals, parent)->columns[i];
             tim_column_add_laps(above, &columns[i]);

@@ -7,12 +7,14 @@
 #include "settings/settings.h"
 
 #define MEGABYTE 1000000
+#define SHARE_OF_INTERVALS 8
 /* Under a limit on address space, what we take is taken from the program. */
 #define LARGEST_SHARE_OF_ADDRESS_SPACE 4
 
 static uint64_t limit;
 static uint64_t used;
 static uint64_t used_by_histograms;
+static uint64_t used_by_intervals;
 static bool exhausted;
 /* Once a row is refused all are, or small ones would go on filling the gap that a large one left.
  */
@@ -30,6 +32,10 @@ void tim_budget_apply_settings(void)
 
 bool tim_budget_take(size_t size, enum tim_need need)
 {
+    if (need == TIM_NEED_INTERVALS &&
+        (TIM_FETCH_ADD(used_by_intervals, size) + size > TIM_LOAD(limit) / SHARE_OF_INTERVALS ||
+         TIM_LOAD(used) + size > TIM_LOAD(limit)))
+        return false;
     if (need != TIM_NEED_ESSENTIAL) {
         if (TIM_LOAD(exhausted) || TIM_LOAD(full))
             return false;
@@ -56,6 +62,7 @@ void tim_budget_reset(void)
 {
     TIM_STORE(used, 0);
     TIM_STORE(used_by_histograms, 0);
+    TIM_STORE(used_by_intervals, 0);
     TIM_STORE(exhausted, false);
     TIM_STORE(full, false);
 }

@@ -5,6 +5,7 @@
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/process.h"
+#include "record/intervals.h"
 #include "record/recorder.h"
 #include "record/store.h"
 #include "settings/launch.h"
@@ -22,16 +23,21 @@ static int64_t interval_ns(void)
 
 static void warn_about_checkpoints(const char *step, int error)
 {
-    tim_warn("cannot %s for checkpoints: %s; the profile is written at the end", step,
-             tim_error_text(error));
+    if (tim_store_needs_checkpoints())
+        tim_warn("cannot %s for checkpoints: %s; the profile is written at the end", step,
+                 tim_error_text(error));
+    if (tim_setting_real(TIM_SETTING_INTERVAL) > 0)
+        tim_warn("cannot %s for intervals: %s; a process has none", step, tim_error_text(error));
 }
 
 /* A program whose main thread called pthread_exit ends with its last thread, so ours must not be
- * that one. Returns whether to go on. */
+ * that one. That is also why intervals share it. Returns whether to go on. */
 static bool wait_for(int64_t ns)
 {
-    for (; ns > 0; ns -= LONGEST_NAP_NS) {
-        tim_clock_sleep(TIM_MIN(ns, LONGEST_NAP_NS));
+    int64_t end = tim_clock_ns(CLOCK_MONOTONIC) + ns;
+    for (; ns > 0; ns = end - tim_clock_ns(CLOCK_MONOTONIC)) {
+        int64_t until_edge = tim_intervals_advance();
+        tim_clock_sleep(TIM_MIN(TIM_MIN(ns, until_edge), LONGEST_NAP_NS));
         int last = tim_is_last_thread();
         if (last < 0)
             warn_about_checkpoints("read /proc", last);
@@ -48,7 +54,8 @@ static void *copy_now_and_then(void *unused)
     int64_t first = (int64_t) (FIRST_COPY_SECONDS * (1 + place) * TIM_NS_PER_SECOND);
     int64_t wait = TIM_MIN(first, interval_ns());
     for (double share = 1 - place; wait_for(wait); share = 1) {
-        tim_store_checkpoint(true);
+        if (tim_store_needs_checkpoints())
+            tim_store_checkpoint(true);
         wait = TIM_MAX((int64_t) (share * (double) interval_ns()), 1);
     }
     return unused;
@@ -58,7 +65,7 @@ void tim_checkpoints_start(void)
 {
     static uint32_t started_in_epoch;
 
-    if (tim_recorder_is_closed() || !tim_store_needs_checkpoints() ||
+    if (tim_recorder_is_closed() || (!tim_intervals_start() && !tim_store_needs_checkpoints()) ||
         TIM_EXCHANGE(started_in_epoch, tim_fork_epoch()) == tim_fork_epoch())
         return;
     int result = tim_start_helper_thread(copy_now_and_then);

@@ -201,9 +201,9 @@ bool tim_store_open(void)
     tim_lock();
     if (!tim_store_is_open() && !store.finished && !tim_fork_memory_is_borrowed() && !create())
         tim_warn("out of memory; nothing is recorded");
-    bool checkpoints = tim_store_needs_checkpoints();
+    bool needs_helper = tim_store_needs_checkpoints() || tim_setting_real(TIM_SETTING_INTERVAL) > 0;
     tim_unlock();
-    if (checkpoints)
+    if (needs_helper)
         tim_checkpoints_start();
     return tim_store_is_open();
 }
@@ -280,6 +280,17 @@ int tim_store_read(struct tim_profile *profile)
     result = result < 0 ? result : tim_profile_add_spans(profile, spans.items, spans.count);
     TIM_ARRAY_FREE(spans);
     return result;
+}
+
+void tim_store_visit(void (*visitor)(const struct tim_span *spans, size_t count))
+{
+    span_list spans = { 0 };
+    tim_mutex_lock(&copying);
+    tim_store_note_time();
+    if (!store.finished && copy_spans(&spans) == 0)
+        visitor(spans.items, spans.count);
+    tim_mutex_unlock(&copying);
+    TIM_ARRAY_FREE(spans);
 }
 
 static int write_compact(void *path)

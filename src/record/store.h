@@ -43,6 +43,8 @@ void tim_store_refresh_rate(uint64_t now);
 void tim_store_note_time(void);
 /* Adds the image, as far as it is written, to a profile. Returns 0 or a negative errno value. */
 int tim_store_read(struct tim_profile *profile);
+/* Lets `visitor` go through the image while no copy is being made of it, unless it is finished. */
+void tim_store_visit(void (*visitor)(const struct tim_span *spans, size_t count));
 bool tim_store_needs_checkpoints(void);
 /* Writes a compact copy to the output folder. Warns, and returns a negative errno value, if not.
  * `unasked` means that the host may be doing anything with its descriptors meanwhile. */

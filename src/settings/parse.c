@@ -147,11 +147,12 @@ static int parse_number(const struct tim_setting_info *info, struct tim_word typ
     double lowest = (double) info->lowest;
     double highest = (double) info->highest;
     const char *end = typed.text;
-    double number;
+    double number = 0;
     bool found = scan_number(&end, real, &number);
     if (info->capped)
         number = TIM_MIN(number, highest);
-    if (!(found && number <= highest && (real ? number > lowest : number >= lowest))) {
+    bool is_enough = real ? number > lowest || number == info->initial.real : number >= lowest;
+    if (!(found && number <= highest && is_enough)) {
         WARN(info->variable, typed, "is not a %s %lld %s %lld, and is ignored",
              real ? "number above" : "whole number from", (long long) info->lowest,
              real ? "and up to" : "to", (long long) info->highest);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "report/formats/format.h"
+#include "report/formats/history.h"
 #include "report/formats/owners.h"
 #include "report/formats/samples.h"
 #include "report/formats/unfinished.h"
@@ -80,13 +81,17 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     struct tim_figures figures;
     tim_tree_figures(tree, index, value, &figures);
 
-    write_count(out, "count", row->count);
+    if (row->is_unknown)
+        write_real(out, "count", NAN);
+    else
+        write_count(out, "count", row->count);
     write_count(out, "open", row->open);
     if (row->open && rule == TIMEMORY_RULE_ELAPSED)
         write_real(out, "open_at_least", figures.open_at_least / unit_size);
     write_key(out, "sum");
     const struct timemory_value *described = &tree->component->values[value];
-    if (unit_size == 1 && tim_has_whole_total(described) && rule != TIMEMORY_RULE_ELAPSED)
+    if (unit_size == 1 && tim_has_whole_total(described) && rule != TIMEMORY_RULE_ELAPSED &&
+        !isnan(figures.total))
         tim_json_whole(out, figures.exact_total, described->type == TIMEMORY_TYPE_UNSIGNED);
     else
         tim_json_real(out, figures.total / unit_size);
@@ -139,6 +144,7 @@ static int write_rows(const struct tim_tree *tree, void *context)
                 write_text(out, "value", bare_name(&component->values[value]));
             write_text(out, "unit", displays[value].unit);
             write_figures(out, tree, row, value, displays[value].unit_size);
+            tim_json_series(out, tree, row, value, displays[value].unit_size);
             tim_emit_char(out, '}');
         }
     }
@@ -263,6 +269,7 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
         result = write_lines(out, report->profile);
     if (result < 0)
         return result;
+    tim_json_timeline(out, &report->profile->timeline);
     tim_emit_text(out, ",\n \"rows\": [");
 
     struct writer writer = { .out = out };

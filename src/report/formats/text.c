@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "report/formats/format.h"
+#include "report/formats/history.h"
 #include "report/formats/outcome_text.h"
 #include "report/formats/readable.h"
 #include "report/formats/samples.h"
@@ -122,6 +123,7 @@ static int write_heading(struct page *page)
         &page->terminal, "Elapsed   ", "%s %s in %s%s process%s, with %s thread%s", elapsed.number,
         elapsed.unit, count > 1 ? "the longest of " : "", tim_readable_count(count).number,
         plural(count, "es"), tim_readable_count(threads).number, plural(threads, "s"));
+    tim_text_span(&page->terminal, &profile->timeline, &page->elapsed_ns);
     tim_terminal_paragraph(&page->terminal, "Overhead  ", "%s (estimated)",
                            tim_readable_percent(tim_report_overhead_percent(page->report)).number);
     return 0;
@@ -224,6 +226,7 @@ static int write_samples(struct page *page, const struct tim_tree *tree)
 static int write_tables(const struct tim_tree *tree, void *context)
 {
     struct page *page = context;
+    bool is_first = !page->has_tables;
     page->has_tables = true;
     if (tim_component_is_sampled(tree->component))
         return write_samples(page, tree);
@@ -233,7 +236,8 @@ static int write_tables(const struct tim_tree *tree, void *context)
         write_title(page, tree->component, &tree->component->values[value]);
         tim_text_table(&page->terminal, tree, value, page->elapsed_ns, &page->marks);
     }
-    return page->terminal.out->error;
+    int result = is_first ? tim_text_history(&page->terminal, tree) : 0;
+    return result < 0 ? result : page->terminal.out->error;
 }
 
 static void explain(struct page *page, bool used, const char *mark, const char *meaning)

@@ -14,6 +14,7 @@
 #define LEVEL_WIDTH 2
 #define DEPTH_FORMAT "[%d] "
 #define LEAST_LABEL_WIDTH 3
+#define SHARE_WITH_OVERHANG 1.05
 
 /* What it makes sense to say about a value. */
 enum kind {
@@ -203,6 +204,13 @@ static struct cell amount_cell(const struct table *table, bool known, double raw
     return (struct cell){ tim_readable_amount(value_of(table), raw), at_least };
 }
 
+/* Laps that began long before a span are no share of it. */
+static bool outlasts_span(const struct table *table, const struct tim_figures *figures)
+{
+    return table->tree->profile->timeline.is_narrowed && is_elapsed(table) &&
+           figures->slowest > SHARE_WITH_OVERHANG * table->whole;
+}
+
 static struct cell cell_of(const struct table *table, uint32_t index,
                            const struct tim_figures *figures, enum figure figure)
 {
@@ -220,11 +228,12 @@ static struct cell cell_of(const struct table *table, uint32_t index,
     case THREAD:
         return owner.thread == TIM_OTHER_THREADS ? word_cell("others") : id_cell(owner.thread);
     case COUNT:
-        return (struct cell){ .text = tim_readable_count(row->count) };
+        return row->is_unknown ? word_cell("-")
+                               : (struct cell){ .text = tim_readable_count(row->count) };
     case THREADS:
         return (struct cell){ .text = tim_readable_count(figures->threads) };
     case SHARE:
-        if (!known || table->whole <= 0 || part < 0)
+        if (!known || table->whole <= 0 || !(part >= 0) || outlasts_span(table, figures))
             return word_cell("-");
         return (struct cell){ .text = tim_readable_percent(100 * part / table->whole) };
     case SLOWEST:
