@@ -30,7 +30,7 @@ target_include_directories(timemory-headers INTERFACE
 
 add_library(tim-internal INTERFACE)
 target_include_directories(tim-internal INTERFACE . ${PROJECT_BINARY_DIR}/generated)
-target_compile_options(tim-internal INTERFACE -fno-math-errno)
+target_compile_options(tim-internal INTERFACE -fno-math-errno -ffunction-sections -fdata-sections)
 target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads ${CMAKE_DL_LIBS})
 
 # Compiled once, for the libraries, the command and the unit tests.
@@ -40,6 +40,10 @@ add_library(tim-recorder OBJECT ${record_sources} ${intercept_sources} ${sample_
     ${api_sources} intercept/x86_64/entries.S)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_property(SOURCE intercept/call.c APPEND PROPERTY COMPILE_OPTIONS -mno-avx)
+endif()
+# The library is mapped into every process of a job, so what runs rarely is compiled for size.
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+    set_property(SOURCE ${os_sources} ${settings_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
 endif()
 target_link_libraries(tim-common PRIVATE tim-internal)
 target_link_libraries(tim-recorder PRIVATE tim-internal)
@@ -90,7 +94,16 @@ set_target_properties(timemory-c-shared PROPERTIES INSTALL_RPATH $ORIGIN)
 # nodelete: threads and exit handlers still call in after a dlclose.
 # now: lazy binding would enter the dynamic loader from signal handlers and under our lock.
 target_link_options(timemory-cxx-shared PRIVATE
-    LINKER:--version-script=${exports},-z,nodelete,-z,now,-Bsymbolic-functions)
+    LINKER:--version-script=${exports},-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections)
+# Packed relocations save 35 KB, where the linker and libc know them.
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:-z,pack-relative-relocs,--fatal-warnings)
+check_c_source_compiles("#include <stdlib.h>
+    int main(void) { return sizeof(char[__GLIBC_PREREQ(2, 36) ? 1 : -1]); }" TIMEMORY_PACKS_RELOCATIONS)
+unset(CMAKE_REQUIRED_LINK_OPTIONS)
+if(TIMEMORY_PACKS_RELOCATIONS)
+    target_link_options(timemory-cxx-shared PRIVATE LINKER:-z,pack-relative-relocs)
+endif()
 
 add_library(timemory INTERFACE)
 target_link_libraries(timemory INTERFACE timemory-cxx-shared)
