@@ -155,7 +155,7 @@ static const char *accepted_values(struct tim_listing *listing, const struct tim
     case TIM_TYPE_CHOICE:
         return list_choices(listing, info->choices);
     default:
-        return "text";
+        return info->is_percent ? "above 0, up to 100; off" : "text";
     }
 }
 

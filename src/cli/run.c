@@ -13,6 +13,7 @@
 #include "components/registry.h"
 #include "os/file.h"
 #include "os/objects.h"
+#include "settings/parse.h"
 #include "settings/settings.h"
 
 #define LONGEST_LABEL 1024
@@ -60,6 +61,16 @@ static bool check_interval(struct tim_run *run, const char *text)
     return tim_read_seconds(text, 0.01, &seconds);
 }
 
+static bool check_budget(struct tim_run *run, const char *text)
+{
+    (void) run;
+    double percent;
+    if (tim_parse_percent(text, &percent))
+        return true;
+    tim_inform("the budget '%s' is " TIM_NO_PERCENT, text);
+    return false;
+}
+
 /* An option that stands for a setting needs nothing but its row. */
 static const struct row {
     const char *name;
@@ -82,6 +93,8 @@ static const struct row {
       .help = "Also keep statistics for each interval of this length" },
     { "wrap", 0, "F,G", "TIMEMORY_WRAP", .accumulates = true,
       .help = "Measure calls to these library functions; * and ? are wildcards" },
+    { "budget", 0, "PERCENT", "TIMEMORY_BUDGET", .take = check_budget,
+      .help = "The overhead allowed for functions; 5 by default, or off" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
     { "io", 0, NULL, "TIMEMORY_IO", "on", .help = "Measure reading and writing, file by file" },
 };

@@ -10,6 +10,8 @@
 #define CAPPED(value, low, high) INTEGER(value, low, high), .capped = true
 #define POSITIVE(value, high) \
     .type = TIM_TYPE_REAL, .initial = { #value, { .real = (value) } }, .highest = (high)
+#define PERCENT(value) \
+    .type = TIM_TYPE_TEXT, .initial = { #value, { .real = (value) } }, .is_percent = true
 #define TEXT(value) .type = TIM_TYPE_TEXT, .initial.text = (value)
 #define CHOICE(first, list) .type = TIM_TYPE_CHOICE, .initial.text = (first), .choices = (list)
 #define UNIT(list) .type = TIM_TYPE_CHOICE, .initial = { "", { -1 } }, .choices = (list)

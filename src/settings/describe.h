@@ -37,7 +37,8 @@ struct tim_setting_info {
     int64_t lowest; /* an integer may equal it; a real number must be above it */
     int64_t highest;
     enum tim_setting_type type;
-    bool capped; /* more than `highest` means `highest` */
+    bool capped;     /* more than `highest` means `highest` */
+    bool is_percent; /* a text that also has a real value, which is 0 for "off" */
 };
 
 const struct tim_setting_info *tim_setting_describe(enum tim_setting setting);

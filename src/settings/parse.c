@@ -176,6 +176,28 @@ static int parse_number(const struct tim_setting_info *info, struct tim_word typ
     return -EINVAL;
 }
 
+bool tim_parse_percent(const char *text, double *percent)
+{
+    struct tim_word typed = tim_parse_trim(text);
+    *percent = 0;
+    if (is_listed(typed, "off"))
+        return true;
+    const char *end = typed.text;
+    return scan_number(&end, true, percent) && end + (*end == '%') == typed.text + typed.length &&
+           *percent > 0 && *percent <= 100;
+}
+
+static int parse_percent(const struct tim_setting_info *info, struct tim_word typed,
+                         struct tim_setting_value *value)
+{
+    if (!tim_parse_percent(typed.text, &value->real)) {
+        WARN(info->variable, typed, "is %s, and is ignored", TIM_NO_PERCENT);
+        return -EINVAL;
+    }
+    value->text = tim_settings_keep(typed);
+    return 0;
+}
+
 int tim_parse_setting(const struct tim_setting_info *info, const char *text,
                       struct tim_setting_value *value)
 {
@@ -186,12 +208,14 @@ int tim_parse_setting(const struct tim_setting_info *info, const char *text,
         return check_flag(info->variable, text);
     }
     struct tim_word typed = tim_parse_trim(text);
-    if (info->type == TIM_TYPE_TEXT) {
+    if (info->type == TIM_TYPE_TEXT && !info->is_percent) {
         value->text = tim_settings_keep(typed);
         return 0;
     }
     if (typed.length == 0) /* as from VARIABLE=$UNSET in a script */
         return 0;
+    if (info->is_percent)
+        return parse_percent(info, typed, value);
     return info->type == TIM_TYPE_CHOICE ? parse_choice(info, typed, value)
                                          : parse_number(info, typed, value);
 }

@@ -16,4 +16,8 @@ bool tim_parse_is_false(const char *text);
 /* Whether it is one of the words for true or false. */
 bool tim_parse_is_flag(const char *text);
 
+/* False for a text that is TIM_NO_PERCENT. "off" is 0. */
+bool tim_parse_percent(const char *text, double *percent);
+#define TIM_NO_PERCENT "neither a percentage above 0 and up to 100 nor 'off'"
+
 #endif

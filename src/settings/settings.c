@@ -75,8 +75,8 @@ bool tim_setting_flag(enum tim_setting setting)
 double tim_setting_real(enum tim_setting setting)
 {
     struct tim_setting_value value = { .integer = tim_setting_integer(setting) };
-    return tim_setting_describe(setting)->type == TIM_TYPE_REAL ? value.real
-                                                                : (double) value.integer;
+    const struct tim_setting_info *info = tim_setting_describe(setting);
+    return info->type == TIM_TYPE_REAL || info->is_percent ? value.real : (double) value.integer;
 }
 
 const char *tim_setting_text(enum tim_setting setting)
