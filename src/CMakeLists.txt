@@ -125,6 +125,14 @@ list(FILTER cli_sources EXCLUDE REGEX "/time_main\\.c$")
 # Plug-ins register with the shared library, so the command asks that one what there is.
 add_executable(timemory-command ${cli_sources})
 target_link_libraries(timemory-command PRIVATE tim-tools timemory-cxx-shared)
+# Only the header again: ncurses is loaded when `top` has a terminal.
+find_path(TIMEMORY_NCURSES_INCLUDE_DIR curses.h PATH_SUFFIXES ncursesw)
+if(TIMEMORY_NCURSES_INCLUDE_DIR)
+    target_include_directories(timemory-command SYSTEM PRIVATE ${TIMEMORY_NCURSES_INCLUDE_DIR})
+    set_property(SOURCE cli/top_screen.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_NCURSES)
+else()
+    message(STATUS "No live view in `timemory top`: it needs libncurses-dev")
+endif()
 file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(timemory-command PROPERTIES
     OUTPUT_NAME timemory INSTALL_RPATH $ORIGIN/${bindir_to_libdir})

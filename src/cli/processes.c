@@ -13,6 +13,7 @@
 
 /* The numbers of proc(5). */
 #define STATE_FIELD 3
+#define PARENT_FIELD 4
 #define THREADS_FIELD 20
 #define START_FIELD 22
 
@@ -27,6 +28,8 @@ struct tim_process_status tim_process_status(pid_t pid)
          field++) {
         if (field == STATE_FIELD)
             status.state = at[1];
+        else if (field == PARENT_FIELD)
+            status.parent = (pid_t) strtol(at, NULL, 10);
         else if (field == THREADS_FIELD)
             status.threads = strtol(at, NULL, 10);
         else if (field == START_FIELD)

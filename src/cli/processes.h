@@ -8,6 +8,7 @@
 
 struct tim_process_status {
     char state; /* the letter that ps shows; 0 if nothing could be read */
+    pid_t parent;
     long threads;
     int64_t started_boottime_ns;
 };

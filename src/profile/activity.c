@@ -45,12 +45,27 @@ struct tim_region tim_region_at(const struct tim_process *process, uint32_t numb
     };
 }
 
+/* The file does not say which clock ticks, so each is tried against the process's age. 0 if neither
+ * fits, as after a suspend. */
+static uint64_t present_tick(const struct tim_file_header *header)
+{
+    double age_ns = (double) tim_clock_ns(CLOCK_BOOTTIME) - (double) header->started_boottime_ns;
+    uint64_t ticks[] = { (uint64_t) tim_clock_ns(CLOCK_MONOTONIC), tim_cpu_counter() };
+    for (size_t i = header->ns_per_tick == 1 ? 0 : 1; i < TIM_COUNT_OF(ticks); i++) {
+        double ns = (double) (ticks[i] - header->started_tick) * header->ns_per_tick;
+        if (__builtin_fabs(ns - age_ns) <= RATE_DOUBT * age_ns + START_DOUBT_NS)
+            return ticks[i];
+    }
+    return 0;
+}
+
 /* A lap that ends while we look would be in `earlier` too, so the slot is read on both sides. */
 static bool read_slot(struct tim_activity *activity, const struct tim_process *process,
                       const struct tim_slot *live)
 {
     struct tim_slot slot, again;
     struct tim_region_work earlier;
+    uint64_t now = 0;
     tim_read_words(&again, live, sizeof again);
     for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
         slot = again;
@@ -58,6 +73,8 @@ static bool read_slot(struct tim_activity *activity, const struct tim_process *p
         if (!slot.node || slot.node >= tim_region_limit(process) ||
             !tim_region_work(process, (uint32_t) slot.node, &earlier))
             return true;
+        /* Scanning a large file takes longer than many a lap. */
+        now = activity->is_live ? present_tick(&process->image->header) : 0;
         tim_cpu_load_fence();
         tim_read_words(&again, live, sizeof again);
         if (again.node == slot.node && again.tick == slot.tick)
@@ -69,6 +86,9 @@ static bool read_slot(struct tim_activity *activity, const struct tim_process *p
                                       .thread = process->image->nodes[slot.node].tree,
                                       .region = (uint32_t) slot.node,
                                       .tick = slot.tick,
+                                      .ns = now > slot.tick
+                                                ? (double) (now - slot.tick) * activity->ns_per_tick
+                                                : 0,
                                       .earlier = earlier };
     return lap != NULL;
 }
@@ -98,20 +118,6 @@ static bool read_record(struct tim_activity *activity, const struct tim_process 
     return true;
 }
 
-/* The file does not say which clock ticks, so each is tried against the process's age. 0 if neither
- * fits, as after a suspend. */
-static uint64_t present_tick(const struct tim_file_header *header)
-{
-    double age_ns = (double) tim_clock_ns(CLOCK_BOOTTIME) - (double) header->started_boottime_ns;
-    uint64_t ticks[] = { (uint64_t) tim_clock_ns(CLOCK_MONOTONIC), tim_cpu_counter() };
-    for (size_t i = header->ns_per_tick == 1 ? 0 : 1; i < TIM_COUNT_OF(ticks); i++) {
-        double ns = (double) (ticks[i] - header->started_tick) * header->ns_per_tick;
-        if (__builtin_fabs(ns - age_ns) <= RATE_DOUBT * age_ns + START_DOUBT_NS)
-            return ticks[i];
-    }
-    return 0;
-}
-
 static int compare_laps(const void *first, const void *second)
 {
     const struct tim_open_lap *a = first, *b = second;
@@ -133,7 +139,8 @@ static bool place_threads(struct tim_activity *activity)
     if (laps)
         qsort(laps, activity->laps.count, sizeof *laps, compare_laps);
     for (size_t i = 0; laps && i < activity->laps.count; i++) {
-        laps[i].ns = (double) (activity->tick - laps[i].tick) * activity->ns_per_tick;
+        if (laps[i].ns == 0)
+            laps[i].ns = (double) (activity->tick - laps[i].tick) * activity->ns_per_tick;
         if ((i == 0 || laps[i].thread != laps[i - 1].thread) &&
             !add_thread(activity, laps[i].thread))
             return false;
@@ -164,15 +171,19 @@ int tim_activity_read(struct tim_activity *activity, const struct tim_process *p
     activity->finished = header.flags & TIM_FILE_FINISHED;
 
     /* Before the slots, so that a lap seen open has surely lasted until this moment. */
-    if (process->fate == TIM_FATE_RUNNING && !process->is_copy && !activity->finished)
+    activity->is_live =
+        process->fate == TIM_FATE_RUNNING && !process->is_copy && !activity->finished;
+    if (activity->is_live)
         activity->tick = TIM_MAX(activity->tick, present_tick(&header));
 
     struct tim_scan scan;
-    size_t records = 0;
+    size_t nodes = 0;
     bool has_memory = true;
-    for (tim_scan_start(&scan, &image->mapping, 1); has_memory && tim_scan_next(&scan); records++)
+    for (tim_scan_start(&scan, &image->mapping, 1); has_memory && tim_scan_next(&scan);) {
+        nodes += scan.type >= TIM_RECORD_NODE && scan.type <= TIM_RECORD_INHERITED_NODE;
         has_memory = read_record(activity, process, &scan);
-    activity->outgrown = records != image->record_count || header.size != image->mapping.size;
+    }
+    activity->outgrown = nodes != image->nodes_seen || header.size != image->mapping.size;
     if (has_memory && place_threads(activity))
         return 0;
     activity->threads.count = activity->laps.count = 0;

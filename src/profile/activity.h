@@ -32,8 +32,9 @@ struct tim_activity {
     uint64_t started_tick;
     uint64_t tick; /* up to which the open laps are timed */
     double ns_per_tick;
+    bool is_live; /* that is the present, not the last event */
     bool finished;
-    bool outgrown; /* the file has records that were not there when the profile read it */
+    bool outgrown; /* the file has regions or chunks that were not there when the profile read it */
 };
 
 /* The process came from a file. Laps are timed up to its last event, or up to now if its fate is

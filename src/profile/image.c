@@ -81,7 +81,6 @@ static int raise_limit(struct reader *reader, uint32_t *limit, uint32_t id, size
 static int count_record(struct reader *reader, const struct tim_scan *scan)
 {
     struct tim_image *image = reader->image;
-    image->record_count++;
     if (raise_limit(reader, &image->tree_limit, scan->tree, reader->id_bound) < 0)
         return -EBADMSG;
     switch (scan->type) {
@@ -98,6 +97,7 @@ static int count_record(struct reader *reader, const struct tim_scan *scan)
     case TIM_RECORD_NODE:
     case TIM_RECORD_GUESSED_NODE:
     case TIM_RECORD_INHERITED_NODE:
+        image->nodes_seen++;
         return raise_limit(reader, &image->node_limit,
                            ((const struct tim_node_head *) scan->record)->id, reader->id_bound);
     case TIM_RECORD_SLOTS:

@@ -60,7 +60,7 @@ struct tim_image {
     struct tim_image_running *running;
     struct tim_image_spread *spreads;
     size_t spread_count;
-    size_t record_count; /* in the first pass */
+    size_t nodes_seen; /* in the first pass */
     struct tim_image_intervals intervals;
 };
 
