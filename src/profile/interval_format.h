@@ -24,13 +24,15 @@ struct tim_intervals_record {
 
 /* A cell at an edge. */
 struct tim_mark {
-    uint64_t sequence;  /* if odd, the last three may include a lap that the sum does not */
-    uint32_t clearings; /* of its tree */
-    uint32_t unused;
+    uint64_t sequence; /* if odd, the last three may include a lap that the sum does not */
     union tim_amount sum;
     double min;
     double max;
     double squares;
+    uint32_t clearings; /* of its tree */
+    /* Written first and copied last, so that a copy of a running process can tell a mark that was
+     * overwritten after its edges were copied. */
+    uint32_t edge_number;
 };
 
 struct tim_series_record {
@@ -50,6 +52,11 @@ static inline struct tim_mark tim_mark_of(const struct tim_cell *cell, uint64_t 
                               .min = cell->min,
                               .max = cell->max,
                               .squares = cell->squares };
+}
+
+static inline uint32_t tim_edge_number(int64_t time_ns, int64_t length_ns)
+{
+    return (uint32_t) (time_ns / length_ns);
 }
 
 _Static_assert(sizeof(struct tim_intervals_record) == 16 && sizeof(struct tim_edge) == 16 &&

@@ -54,6 +54,9 @@ static const struct tim_mark *mark_at(const struct tim_cell_history *history, in
     if (edge->place >= history->series->count)
         return &no_laps;
     const struct tim_mark *mark = &history->series->marks[edge->place];
+    int64_t length = history->process->image->intervals.length_ns;
+    if (mark->sequence != 0 && mark->edge_number != tim_edge_number(time_ns, length))
+        return NULL;
     if (mark->clearings < history->cleared_at || mark->sequence < 2)
         return &no_laps;
     return mark->sequence / 2 <= history->final.sequence / 2 ? mark : NULL;

@@ -142,7 +142,11 @@ static void mark_node(const struct tim_scan *scan, size_t place)
         if (series) {
             struct tim_cell cell;
             uint64_t sequence = tim_read_cell_and_sequence(&cells[i], &cell);
-            series->marks[place] = tim_mark_of(&cell, sequence, clearings);
+            struct tim_mark mark = tim_mark_of(&cell, sequence, clearings);
+            mark.edge_number = tim_edge_number(history.latest_ns, history.record->length_ns);
+            series->marks[place].edge_number = mark.edge_number;
+            tim_cpu_store_fence();
+            series->marks[place] = mark;
         }
     }
 }

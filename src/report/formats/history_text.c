@@ -90,8 +90,10 @@ static void choose_lines(struct chart *chart)
         for (size_t i = 1; i < chart->line_count; i++)
             least = chart->lines[i].weight < chart->lines[least].weight ? i : least;
         bool is_full = chart->line_count == MOST_LINES;
-        if (!has_history(chart, row) || !(figures.lap_sum > 0) ||
-            (is_full && figures.lap_sum <= chart->lines[least].weight))
+        bool is_large =
+            figures.lap_sum > 0 && (!is_full || figures.lap_sum > chart->lines[least].weight);
+        /* Small rows are looked at until one lacks its history, so no more than have one. */
+        if ((!is_large && chart->lacks_rows) || !has_history(chart, row) || !is_large)
             continue;
         if (is_full)
             memmove(&chart->lines[least], &chart->lines[least + 1],
@@ -257,7 +259,9 @@ int tim_text_history(const struct tim_terminal *terminal, const struct tim_tree 
         return -ENOMEM;
     choose_lines(&chart);
     int result = chart.line_count > 0 ? write_chart(&chart) : 0;
-    if (chart.line_count == 0 && !chart.timeline->is_narrowed)
+    if (chart.line_count == 0 && (chart.lacks_rows || !chart.timeline->is_narrowed))
+        tim_emit_char(terminal->out, '\n');
+    if (chart.line_count == 0 && !chart.timeline->is_narrowed && !chart.lacks_rows)
         tim_terminal_paragraph(terminal, "",
                                "No history is drawn, since no region has laps in two intervals.");
     if (chart.lacks_rows)

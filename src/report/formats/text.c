@@ -1,5 +1,6 @@
 /* The form for people: a heading, what is missing from the profile, and a table for each value. */
 #include <errno.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -24,6 +25,7 @@ struct page {
     double elapsed_ns; /* of the longest process */
     struct tim_table_marks marks;
     bool has_tables;
+    bool has_history;
     bool has_notes; /* since the last blank line */
 };
 
@@ -199,9 +201,16 @@ static void write_title(const struct page *page, const struct timemory_component
 static int write_samples(struct page *page, const struct tim_tree *tree)
 {
     const char *name = tree->component->name;
-    struct tim_readable total =
-        tim_readable_amount(&tree->component->values[0], tim_sampled_total(tree, 0));
+    double raw_total = tim_sampled_total(tree, 0);
     end_line(page);
+    if (isnan(raw_total)) {
+        tim_terminal_paragraph(&page->terminal, "! ",
+                               "%s is unknown in this span: the recorder had no memory for the "
+                               "history of all its rows.",
+                               name);
+        return page->terminal.out->error;
+    }
+    struct tim_readable total = tim_readable_amount(&tree->component->values[0], raw_total);
     tim_terminal_paragraph(&page->terminal, "", "%s: %s %s, by %s", name, total.number, total.unit,
                            page->report->lines ? "line" : "function");
     if (page->report->lines)
@@ -226,7 +235,6 @@ static int write_samples(struct page *page, const struct tim_tree *tree)
 static int write_tables(const struct tim_tree *tree, void *context)
 {
     struct page *page = context;
-    bool is_first = !page->has_tables;
     page->has_tables = true;
     if (tim_component_is_sampled(tree->component))
         return write_samples(page, tree);
@@ -236,7 +244,8 @@ static int write_tables(const struct tim_tree *tree, void *context)
         write_title(page, tree->component, &tree->component->values[value]);
         tim_text_table(&page->terminal, tree, value, page->elapsed_ns, &page->marks);
     }
-    int result = is_first ? tim_text_history(&page->terminal, tree) : 0;
+    int result = page->has_history ? 0 : tim_text_history(&page->terminal, tree);
+    page->has_history = true;
     return result < 0 ? result : page->terminal.out->error;
 }
 
