@@ -9,6 +9,7 @@
 #include "record/frames.h"
 #include "record/recorder.h"
 #include "record/source.h"
+#include "sample/signals.h"
 #include "settings/launch.h"
 
 #define NOTE_NAME "timemory"
@@ -137,6 +138,7 @@ __attribute__((constructor(101))) static void load(void)
     if (tim_core() != &tim_own_core)
         return;
     tim_objects_pin(&tim_own_core);
+    tim_crash_set_finalizer(tim_api_finalize_at_exit);
     tim_fork_epoch();
     tim_launch_time();
     tim_threads_prepare();

@@ -10,6 +10,7 @@
 #include <timemory/library.h>
 #include <timemory/results.h>
 #include <timemory/settings.h>
+#include <timemory/signals.h>
 #include <timemory/tag.h>
 #include <timemory/unstable.h>
 

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/runner.h"
+#include "os/dying.h"
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/lock.h"
@@ -17,6 +18,7 @@
 #include "record/source.h"
 #include "record/thread.h"
 #include "report/views.h"
+#include "sample/signals.h"
 #include "settings/paths.h"
 #include "settings/settings.h"
 
@@ -35,6 +37,7 @@ static bool begin_writing(struct host_state *host)
 {
     if (is_writing || tim_fork_memory_is_borrowed())
         return false;
+    tim_dying_stand_aside();
     is_writing = true;
     host->error = errno;
     pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &host->cancel_type); /* see tim_lock */
@@ -47,6 +50,7 @@ static void end_writing(const struct host_state *host)
 {
     tim_mutex_unlock(&writing);
     is_writing = false;
+    tim_dying_stand_aside();
     pthread_setcancelstate(host->cancel_state, NULL);
     pthread_setcanceltype(host->cancel_type, NULL);
     errno = host->error;
@@ -125,10 +129,11 @@ static bool is_wanted_even_if_empty(void)
 static void finish(bool at_exit)
 {
     tim_recorder_start();
-    tim_sources_finish();
-    tim_thread_end_regions();
+    /* These run the program's hooks, which after a crash may never return. */
+    tim_crash_attempt(tim_sources_finish);
+    tim_crash_attempt(tim_thread_end_regions);
     tim_recorder_close();
-    tim_life_end_process();
+    tim_crash_attempt(tim_life_end_process);
     if (!tim_fork_is_child())
         tim_sets_check_switches(); /* only now are all of the program's own components known */
     bool even_if_empty = is_wanted_even_if_empty();

@@ -73,10 +73,8 @@ static int read_locked(struct tim_proc_file *file, int64_t pid, int64_t *reading
  * torn lines. With signals blocked, a handler can neither deadlock here nor jump out. */
 static int read_alone(struct tim_proc_file *file, int64_t pid, int64_t *readings)
 {
-    sigset_t all;
     sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
+    tim_signals_block(&before);
     int saved_errno = errno;
     tim_mutex_lock(&file->mutex);
     int result = read_locked(file, pid, readings);

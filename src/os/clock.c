@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "os/cpu.h"
+#include "os/dying.h"
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/syscall.h"
@@ -60,7 +61,7 @@ void tim_clock_local(int64_t epoch_ns, struct tm *out)
 
     time_t seconds = epoch_ns / TIM_NS_PER_SECOND;
     int saved_errno = errno;
-    bool found = !tim_fork_is_child() && localtime_r(&seconds, out);
+    bool found = !tim_fork_is_child() && !tim_is_dying() && localtime_r(&seconds, out);
     errno = saved_errno;
     if (found) {
         TIM_STORE(last_offset, out->tm_gmtoff);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "os/compiler.h"
+#include "os/dying.h"
 
 typedef char *demangler(const char *symbol, char *buffer, size_t *length, int *status);
 
@@ -17,7 +18,7 @@ char *tim_demangle(const char *symbol)
 {
     static demangler *loaded;
 
-    if (strncmp(symbol, "_Z", 2) != 0)
+    if (strncmp(symbol, "_Z", 2) != 0 || tim_is_dying())
         return NULL;
     demangler *demangle = TIM_ACQUIRE(loaded);
     if (!demangle) {

@@ -46,6 +46,25 @@ void tim_mutex_unlock(struct tim_mutex *mutex)
     ANNOTATE(AnnotateIgnoreWritesEnd);
 }
 
+static uint64_t spared_signals;
+
+void tim_signals_spare(int number, bool is_spared)
+{
+    if (is_spared)
+        __atomic_fetch_or(&spared_signals, UINT64_C(1) << number, __ATOMIC_RELAXED);
+    else
+        __atomic_fetch_and(&spared_signals, ~(UINT64_C(1) << number), __ATOMIC_RELAXED);
+}
+
+void tim_signals_block(sigset_t *before)
+{
+    sigset_t blocked;
+    sigfillset(&blocked);
+    for (uint64_t left = TIM_LOAD(spared_signals); left; left &= left - 1)
+        sigdelset(&blocked, __builtin_ctzll(left));
+    pthread_sigmask(SIG_BLOCK, &blocked, before);
+}
+
 static struct {
     struct tim_mutex mutex;
     sigset_t signals;
@@ -65,13 +84,11 @@ void tim_lock(void)
     int error = errno;
     int cancel_state;
     int cancel_type;
-    sigset_t all;
     sigset_t signals;
-    sigfillset(&all);
     /* glibc acts on an asynchronous request that is already on its way, even when disabled. */
     pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &cancel_type);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-    pthread_sigmask(SIG_BLOCK, &all, &signals);
+    tim_signals_block(&signals);
     tim_mutex_lock(&holder.mutex);
     tim_lock_depth = 1;
     holder.signals = signals;

@@ -3,6 +3,8 @@
 #ifndef TIM_OS_LOCK_H
 #define TIM_OS_LOCK_H
 
+#include <signal.h>
+
 #include "os/compiler.h"
 
 /* Zero is unlocked. Not recursive. */
@@ -12,6 +14,10 @@ struct tim_mutex {
 
 void tim_mutex_lock(struct tim_mutex *mutex);
 void tim_mutex_unlock(struct tim_mutex *mutex);
+
+/* Blocks all signals but the spared ones. A fault that is blocked ends the process unreported. */
+void tim_signals_block(sigset_t *before);
+void tim_signals_spare(int number, bool is_spared);
 
 /* The one lock for the library's shared tables. It is recursive, and blocks signals while held, so
  * a handler can neither deadlock on it nor jump out with it. errno is restored on release.

@@ -12,6 +12,7 @@
 #include <sys/utsname.h>
 
 #include "os/compiler.h"
+#include "os/dying.h"
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/own_calls.h"
@@ -57,7 +58,7 @@ void tim_command_line(char *text, size_t size)
 
 static int create_thread(pthread_t *thread, void *(*body)(void *), void *argument)
 {
-    if (tim_fork_bypassed_libc())
+    if (tim_fork_bypassed_libc() || tim_is_dying())
         return -EDEADLK;
     int saved_errno = errno;
     sigset_t all;
@@ -156,7 +157,7 @@ int tim_flushed_stdout(bool exiting)
         return -1;
     /* A forked child's buffer repeats its parent's, and is often meant to be dropped by _exit.
      * Another thread may hold the stream for ever. */
-    if ((exiting || !tim_fork_is_child()) && ftrylockfile(stdout) == 0) {
+    if ((exiting || !tim_fork_is_child()) && !tim_is_dying() && ftrylockfile(stdout) == 0) {
         fflush(stdout);
         funlockfile(stdout);
     }

@@ -40,6 +40,13 @@ void tim_sources_finish(void)
             (*source)->finish();
 }
 
+void tim_sources_begin_thread(void)
+{
+    for (const struct tim_source *const *source = sources; *source; source++)
+        if ((*source)->begin_thread)
+            (*source)->begin_thread();
+}
+
 void tim_sources_end_thread(void)
 {
     for (const struct tim_source *const *source = sources; *source; source++)

@@ -14,6 +14,8 @@ struct tim_source {
     void (*follow_settings)(void);
     /* At finalization, while the recorder still records. May be NULL. */
     void (*finish)(void);
+    /* On a thread that is about to record for the first time. May be NULL. */
+    void (*begin_thread)(void);
     /* On a thread that has recorded and is ending, before its regions end. May be NULL. */
     void (*end_thread)(void);
 };
@@ -21,6 +23,7 @@ struct tim_source {
 bool tim_sources_are_in_environment(void);
 void tim_sources_follow_settings(void);
 void tim_sources_finish(void);
+void tim_sources_begin_thread(void);
 void tim_sources_end_thread(void);
 
 #endif

@@ -136,6 +136,7 @@ static struct tim_thread *attach(void)
     self->in_hook = false;
     if (has_exit_key)
         pthread_setspecific(exit_key, self);
+    tim_sources_begin_thread();
     return self;
 }
 
