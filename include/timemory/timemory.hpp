@@ -7,6 +7,7 @@
 #include "timemory/cxx/gotcha.hpp"
 #include "timemory/cxx/markers.hpp"
 #include "timemory/cxx/process.hpp"
+#include "timemory/cxx/sampler.hpp"
 #include "timemory/timemory.h"
 
 #endif

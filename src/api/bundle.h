@@ -59,6 +59,8 @@ static inline bool tim_bundle_is_busy(const struct tim_bundle_body *body)
 {
     return body->is_operating || body->meter.is_changing;
 }
+/* Tests the switches of its members, as every operation that measures does. */
+void tim_bundle_enable_members(struct tim_bundle_body *body);
 void tim_bundle_pop(struct tim_thread *self, struct tim_bundle_body *body, uint64_t now);
 
 #endif

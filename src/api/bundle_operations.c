@@ -49,6 +49,11 @@ static struct tim_set *enable_members(const struct request *request)
     return set;
 }
 
+void tim_bundle_enable_members(struct tim_bundle_body *body)
+{
+    enable_members(&(struct request){ .body = body });
+}
+
 static void push(const struct request *request, struct tim_set *set, bool resets)
 {
     struct tim_bundle_body *body = request->body;

@@ -9,6 +9,7 @@
 #include <timemory/gotcha.h>
 #include <timemory/library.h>
 #include <timemory/results.h>
+#include <timemory/sampler.h>
 #include <timemory/settings.h>
 #include <timemory/signals.h>
 #include <timemory/tag.h>

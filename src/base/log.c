@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/runner.h"
 #include "os/file.h"
+#include "os/lock.h"
 
 #define PREFIX "timemory: "
 #define LINE_SIZE 1024
@@ -61,7 +62,7 @@ void tim_warn(const char *format, ...)
 {
     static uint64_t printed[MOST_WARNINGS];
 
-    if (TIM_LOAD(printed[MOST_WARNINGS - 1]))
+    if (tim_must_not_wait || TIM_LOAD(printed[MOST_WARNINGS - 1]))
         return;
     char line[LINE_SIZE];
     va_list arguments;

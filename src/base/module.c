@@ -262,6 +262,8 @@ struct tim_module *tim_module_at(struct tim_module_search *search, uintptr_t add
     if (!module && !is_worth_a_look(address, false))
         return NULL;
     if (!module || !is_still_loaded(module, &search->probe)) {
+        if (tim_must_not_wait)
+            return NULL;
         tim_lock();
         module = discover(&search->probe, address);
         tim_unlock();

@@ -76,9 +76,13 @@ static int read_alone(struct tim_proc_file *file, int64_t pid, int64_t *readings
     sigset_t before;
     tim_signals_block(&before);
     int saved_errno = errno;
-    tim_mutex_lock(&file->mutex);
-    int result = read_locked(file, pid, readings);
-    tim_mutex_unlock(&file->mutex);
+    int result = -EBUSY;
+    if (!tim_must_not_wait)
+        tim_mutex_lock(&file->mutex);
+    if (!tim_must_not_wait || tim_mutex_try_lock(&file->mutex)) {
+        result = read_locked(file, pid, readings);
+        tim_mutex_unlock(&file->mutex);
+    }
     errno = saved_errno;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return result;

@@ -7,6 +7,7 @@
 #include "base/spelling.h"
 #include "components/builtin.h"
 #include "components/proc_file.h"
+#include "os/lock.h"
 #include "settings/settings.h"
 
 /* A line has eight columns for receiving, then eight for sending. Each half starts with these. */
@@ -45,6 +46,8 @@ static struct interface *interface_of(const struct tim_label *label)
 
 static struct interface *find_or_add_interface(struct tim_word name)
 {
+    if (tim_must_not_wait)
+        return interface_of(tim_labels_find(&traffic.names, name.text, name.length));
     struct tim_label *label = tim_labels_add(&traffic.names, name.text, name.length);
     if (label && !label->note)
         label->note =
@@ -74,7 +77,7 @@ static int count_line(const char *line, const char *chosen)
     struct tim_word name = { line, (int) (colon - line) };
     struct interface *interface = find_or_add_interface(name);
     if (!interface)
-        return -ENOMEM;
+        return tim_must_not_wait ? -EAGAIN : -ENOMEM;
 
     bool counts = is_chosen(name, chosen);
     for (int i = 0; i < READINGS; i++) {

@@ -39,6 +39,16 @@ void tim_mutex_lock(struct tim_mutex *mutex)
     }
 }
 
+bool tim_mutex_try_lock(struct tim_mutex *mutex)
+{
+    uint32_t held = tim_fork_epoch() << 1;
+    uint32_t seen = TIM_LOAD(mutex->word);
+    if ((seen & ~CONTENDED) == held || !TIM_REPLACE(mutex->word, &seen, held))
+        return false;
+    ANNOTATE(AnnotateIgnoreWritesBegin);
+    return true;
+}
+
 void tim_mutex_unlock(struct tim_mutex *mutex)
 {
     if (TIM_EXCHANGE(mutex->word, 0) & CONTENDED)
@@ -74,6 +84,7 @@ static struct {
 } holder;
 
 TIM_THREAD_LOCAL uint32_t tim_lock_depth;
+TIM_THREAD_LOCAL bool tim_must_not_wait;
 
 void tim_lock(void)
 {

@@ -13,7 +13,11 @@ struct tim_mutex {
 };
 
 void tim_mutex_lock(struct tim_mutex *mutex);
+bool tim_mutex_try_lock(struct tim_mutex *mutex);
 void tim_mutex_unlock(struct tim_mutex *mutex);
+
+/* Set in a sampler's handler. What it reaches fails where it would have waited, and stays quiet. */
+extern TIM_HIDDEN TIM_THREAD_LOCAL bool tim_must_not_wait;
 
 /* Blocks all signals but the spared ones. A fault that is blocked ends the process unreported. */
 void tim_signals_block(sigset_t *before);

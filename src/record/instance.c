@@ -311,7 +311,8 @@ static bool record(struct tim_instance *instance, struct tim_arguments arguments
         return true;
     }
     int saved_errno = errno;
-    bool read = component->read && component->read(readings) >= 0;
+    instance->read_error = component->read ? component->read(readings) : 0;
+    bool read = component->read && instance->read_error >= 0;
     errno = saved_errno;
     for (uint32_t i = 0; read && i < component->value_count; i++)
         if (component->values[i].rule != TIMEMORY_RULE_RATIO)

@@ -10,6 +10,12 @@
 
 namespace tim
 {
+namespace sampling
+{
+/* What a sampler with backtraces passes to sample(). */
+using frames = std::array<const void *, 4>;
+}
+
 namespace detail
 {
 namespace call
@@ -156,7 +162,23 @@ private:
     {
         const slot<T> &state = slot_of(self);
         return state.typed_call ? state.typed_call(object, state.closure)
-                                : try_call(Call{}, object);
+                                : offer_frames(Call{}, object, self) || try_call(Call{}, object);
+    }
+    static bool offer_frames(call::sample, T &object, const timemory_instance *self)
+    {
+        sampling::frames frames;
+        if (self->argument_count != frames.size())
+            return false;
+        for (size_t i = 0; i < frames.size(); i++) {
+            if (self->arguments[i].type != TIMEMORY_TYPE_POINTER)
+                return false;
+            frames[i] = self->arguments[i].as.pointer;
+        }
+        return try_call(call::sample{}, object, frames);
+    }
+    template <class Call> static bool offer_frames(Call, T &, const timemory_instance *)
+    {
+        return false;
     }
 
     template <class Work> static void run(timemory_instance *self, Work work) noexcept
