@@ -10,6 +10,8 @@ def test_defaults_are_those_of_3_3(probe):
     columns = "COUNT DEPTH METRIC UNITS SUM MEAN MIN MAX VARIANCE STDDEV SELF STATS"
     assert on == {
         *"ENABLED COLLAPSE_THREADS COLLAPSE_PROCESSES LIVE ADD_SECONDARY".split(),
+        "ALLOW_SIGNAL_HANDLER",
+        "ENABLE_MALLOCP",
         *(f"{kind}_OUTPUT" for kind in "AUTO COUT FILE TEXT JSON TREE FLAMEGRAPH".split()),
         *(f"PRINT_{column}" for column in columns.split()),
     }
