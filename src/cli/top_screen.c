@@ -32,15 +32,16 @@ bool tim_top_show(struct tim_top_job *job)
 #define ESCAPE 0x1b
 #define ESCAPE_DELAY_MS 100
 
-#define FUNCTIONS(X)                                                                        \
-    X(newterm)                                                                              \
-    X(endwin)                                                                               \
-    X(cbreak) X(noecho) X(keypad) X(curs_set) X(set_escdelay) X(tigetstr) X(has_colors)     \
-        X(start_color) X(use_default_colors) X(init_pair) X(getmaxx) X(getmaxy) X(wtimeout) \
-            X(wgetch) X(werase) X(wmove) X(wattrset) X(waddnstr) X(wrefresh) X(clearok)
+#define FUNCTIONS(X)                                                                             \
+    X(newterm)                                                                                   \
+    X(endwin)                                                                                    \
+    X(cbreak)                                                                                    \
+    X(noecho) X(keypad) X(curs_set) X(set_escdelay) X(tigetstr) X(has_colors) X(start_color)     \
+        X(use_default_colors) X(init_pair) X(getmaxx) X(getmaxy) X(wtimeout) X(wgetch) X(werase) \
+            X(wmove) X(wattrset) X(waddnstr) X(wrefresh) X(clearok)
 
 static struct {
-#define DECLARE(name) __typeof__(name) *name;
+#define DECLARE(name) __typeof__(name) *(name);
     FUNCTIONS(DECLARE)
 #undef DECLARE
     WINDOW **whole;
@@ -106,8 +107,8 @@ static void choose_attributes(attr_t attributes[TIM_TOP_STYLES])
     if ((no_color && *no_color) || !curses.has_colors() || curses.start_color() == ERR ||
         curses.use_default_colors() == ERR)
         return;
-    for (short style = 1; style < TIM_TOP_STYLES; style++)
-        if (colors[style] && curses.init_pair(style, colors[style], -1) != ERR)
+    for (int style = 1; style < TIM_TOP_STYLES; style++)
+        if (colors[style] && curses.init_pair((short) style, colors[style], -1) != ERR)
             attributes[style] |= NCURSES_BITS(style, 0) & A_COLOR;
 }
 

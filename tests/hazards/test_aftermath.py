@@ -220,6 +220,20 @@ def test_laps_are_saved_between_sigterm_and_sigkill(job, away, target):
 
 
 @pytest.mark.single_threaded
+def test_both_signals_for_the_child_alone_lose_nothing(job, away):
+    output = away["TIMEMORY_OUTPUT_PATH"]
+    process = job('trap "" TERM; exec "$0" push:all lap:a:2 wait lap:a:3 wait')
+    wait_until(lambda: profiles(output))
+    send(process, "child", signal.SIGTERM, output)
+    process.stdin.write(b"\n")
+    assert process.stdout.readline() == b"waiting\n"
+    send(process, "child", signal.SIGKILL, output)
+    assert process.wait() == KILLED
+    wipe_node(away)
+    assert counts_in(output) == {"all": 0, "all/a": 5}
+
+
+@pytest.mark.single_threaded
 def test_a_program_that_ends_cleanly_after_sigterm_is_complete(job, away):
     output = away["TIMEMORY_OUTPUT_PATH"]
     process = job('trap "" TERM; exec "$0" lap:a:2 wait rows:r:2000')
