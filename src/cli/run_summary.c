@@ -13,6 +13,7 @@
 #include "os/file.h"
 #include "profile/hotspots.h"
 #include "report/formats/format.h"
+#include "report/formats/function_name.h"
 #include "report/formats/outcome_text.h"
 #include "report/formats/samples_text.h"
 #include "report/formats/terminal.h"
@@ -184,8 +185,8 @@ static void write_hot_functions(const struct summary *summary, const struct tim_
         snprintf(figures, sizeof figures, "  %8s %-4s%11s   ", self.number, self.unit,
                  tim_readable_percent(100 * spot->self / hot.total).number);
         tim_emit_text(summary->terminal.out, figures);
-        write_text(summary, spot->place.function->text,
-                   summary->terminal.width - FIGURES_WIDTH - 1);
+        tim_terminal_write_function(&summary->terminal, spot->place.function,
+                                    summary->terminal.width - FIGURES_WIDTH - 1);
         tim_emit_char(summary->terminal.out, '\n');
     }
     TIM_ARRAY_FREE(hot.spots);

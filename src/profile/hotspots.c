@@ -116,7 +116,9 @@ int tim_hotspots_find(struct tim_hotspots *hotspots, const struct tim_profile *p
         const struct tim_image *image = profile->processes.items[i].image;
         for (uint32_t id = 1; id < image->node_limit && has_memory; id++) {
             const struct tim_image_node *node = &image->nodes[id];
-            double amount = node->head ? amount_of(&search, &profile->processes.items[i], node) : 0;
+            if (!node->head)
+                continue;
+            double amount = amount_of(&search, &profile->processes.items[i], node);
             is_known &= !isnan(amount);
             if (amount > 0)
                 has_memory = add(&search, place_of(&search, image, node), amount);

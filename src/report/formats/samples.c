@@ -8,6 +8,8 @@
 #include "base/map.h"
 
 #define LONGEST_LINE 512
+#define READABLE_ROWS 120
+#define HIGHEST_LEAST_PERCENT 10
 
 int tim_each_unnamed_file(const struct tim_profile *profile,
                           void (*visit)(const struct tim_code_file *file, void *context),
@@ -55,7 +57,7 @@ static int compare_sizes(const void *first, const void *second)
                               : (a->row < b->row) - (a->row > b->row);
 }
 
-int tim_keep_largest_rows(struct tim_tree *tree, double least_percent)
+int tim_keep_largest_rows(struct tim_tree *tree, int *least_percent)
 {
     struct tim_row *rows = tree->rows.items;
     uint32_t count = (uint32_t) tree->rows.count;
@@ -70,12 +72,16 @@ int tim_keep_largest_rows(struct tim_tree *tree, double least_percent)
         sized[rows[row].parent].size += sized[row].size;
         rows[rows[row].parent].first_child = 0;
     }
-    double least = sized[0].size * least_percent / 100;
     qsort(sized + 1, count - 1, sizeof *sized, compare_sizes);
+    double percent = sized[0].size / 100;
+    double one_too_many = count - 1 > READABLE_ROWS ? sized[count - 1 - READABLE_ROWS].size : 0;
+    *least_percent = 1;
+    while (*least_percent < HIGHEST_LEAST_PERCENT && one_too_many >= *least_percent * percent)
+        ++*least_percent;
     int unlinked = 0;
     for (uint32_t i = 1; i < count; i++) {
         struct tim_row *row = &rows[sized[i].row];
-        if (sized[i].size < least) {
+        if (sized[i].size < *least_percent * percent) {
             unlinked++;
             continue;
         }

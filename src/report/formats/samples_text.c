@@ -2,13 +2,13 @@
 
 #include <stdio.h>
 
+#include "report/formats/function_name.h"
 #include "report/formats/readable.h"
 #include "report/formats/samples.h"
 
 #define MOST_FUNCTIONS 15
 #define MOST_LINES 25
 #define MOST_FILES 5
-#define FIGURES "%6s %-3s %6s  "
 #define FIGURES_WIDTH 19
 #define GAP 2
 
@@ -31,8 +31,8 @@ static void write_figures(const struct table *table, double self)
 {
     struct tim_readable amount = tim_readable_amount(table->value, self);
     char text[3 * TIM_NUMBER_SIZE];
-    snprintf(text, sizeof text, FIGURES, amount.number, amount.unit,
-             tim_readable_percent(100 * self / table->hotspots.total).number);
+    snprintf(text, sizeof text, "%*s %-2s %6s  ", strlen(amount.unit) > 2 ? 6 : 7, amount.number,
+             amount.unit, tim_readable_percent(100 * self / table->hotspots.total).number);
     tim_emit_text(table->terminal->out, text);
 }
 
@@ -102,7 +102,8 @@ int tim_text_hot_functions(const struct tim_terminal *terminal, const struct tim
         write_titles(&table, (const char *[]){ "function" }, &width, 1);
         for (size_t i = 0; i < table.shown; i++) {
             write_figures(&table, table.hotspots.spots.items[i].self);
-            write_text(&table, table.hotspots.spots.items[i].place.function->text, width);
+            tim_terminal_write_function(terminal, table.hotspots.spots.items[i].place.function,
+                                        width);
             tim_emit_char(terminal->out, '\n');
         }
         write_rest(&table);
@@ -139,7 +140,7 @@ static void write_lines(const struct table *table, const char *const *texts)
                 TIM_MAX(TIM_MAX(widths[2], measure(table, texts[i])), (int) strlen("source"));
         lacks_lines |= !spots[i].place.file;
     }
-    widths[0] = TIM_MIN(widths[0], room / 2);
+    widths[0] = TIM_MIN(widths[0], widths[2] ? room / 4 : room / 2);
     room -= widths[0] + GAP + (widths[2] ? GAP : 0);
     widths[1] = widest_function(table, TIM_MAX(room - widths[2], room * 2 / 5));
     widths[2] = TIM_MIN(widths[2], room - widths[1]);
@@ -149,7 +150,8 @@ static void write_lines(const struct table *table, const char *const *texts)
     for (size_t i = 0; i < table->shown; i++) {
         write_figures(table, spots[i].self);
         pad(table, widths[0] + GAP - write_text(table, name_line(&spots[i].place).text, widths[0]));
-        int width = write_text(table, spots[i].place.function->text, widths[1]);
+        int width =
+            tim_terminal_write_function(table->terminal, spots[i].place.function, widths[1]);
         if (texts[i] && *texts[i] && widths[2] > 0) {
             pad(table, widths[1] + GAP - width);
             write_text(table, texts[i], widths[2]);

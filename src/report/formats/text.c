@@ -15,7 +15,6 @@
 
 #define MOST_NAMED_PROCESSES 4
 #define MARK_WIDTH 8
-#define LEAST_SAMPLED_PERCENT 1
 
 struct page {
     const struct tim_report *report;
@@ -217,8 +216,9 @@ static int write_samples(struct page *page, const struct tim_tree *tree)
         return tim_text_hot_lines(&page->terminal, tree);
 
     struct tim_tree largest = *tree; /* with the same rows, which nothing reads after us */
+    int least_percent = 0;
     int result = tim_text_hot_functions(&page->terminal, tree);
-    int left_out = result < 0 ? result : tim_keep_largest_rows(&largest, LEAST_SAMPLED_PERCENT);
+    int left_out = result < 0 ? result : tim_keep_largest_rows(&largest, &least_percent);
     if (left_out < 0)
         return left_out;
     end_line(page);
@@ -228,7 +228,7 @@ static int write_samples(struct page *page, const struct tim_tree *tree)
         tim_terminal_paragraph(&page->terminal, "",
                                "Not shown: %s row%s below %d%%. --format json has them all.",
                                tim_readable_count((uint64_t) left_out).number,
-                               plural((size_t) left_out, "s"), LEAST_SAMPLED_PERCENT);
+                               plural((size_t) left_out, "s"), least_percent);
     return page->terminal.out->error;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "report/formats/function_name.h"
 #include "report/formats/owners.h"
 #include "report/formats/readable.h"
 #include "report/formats/samples.h"
@@ -241,6 +242,8 @@ static struct cell cell_of(const struct table *table, uint32_t index,
     case SUM:
         return amount_cell(table, known, figures->total + figures->open_at_least, running);
     case SELF:
+        if (table->kind == SAMPLED && figures->self == 0)
+            return word_cell(""); /* most rows are only callers */
         return amount_cell(table, known, figures->self, running);
     case MIN:
         return amount_cell(table, lapped, figures->min, false);
@@ -450,8 +453,10 @@ static int write_label(struct table *table, const struct tim_row *row)
         table->marks->open |= row->open > 0;
     }
     width += (int) strlen(mark);
-    width += tim_terminal_write(table->terminal, row->label->text, row->label->length,
-                                table->label_width - width);
+    int room = table->label_width - width;
+    width += table->kind == SAMPLED
+                 ? tim_terminal_write_function(table->terminal, row->label, room)
+                 : tim_terminal_write(table->terminal, row->label->text, row->label->length, room);
     tim_emit_text(table->terminal->out, mark);
     return width;
 }
@@ -466,6 +471,10 @@ static void write_row(struct table *table, uint32_t index)
     int blank = table->label_width - write_label(table, &table->tree->rows.items[index]);
     for (const struct slot *slot = table->slots; slot < table->slots + table->slot_count; slot++) {
         struct cell cell = cell_of(table, index, &figures, slot->column->figure);
+        if (!*cell.text.number) {
+            blank += slot->gap + slot->width;
+            continue;
+        }
         int after = unit_room(table, slot);
         pad(table,
             TIM_MAX(blank + slot->gap + slot->width - after - number_width(table, &cell), 1));
