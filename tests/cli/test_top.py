@@ -232,7 +232,10 @@ def test_colour_and_harmless_labels(job, terminal, variables):
     assert bool(coloured) == (not variables)
 
 
-@pytest.mark.parametrize("name", ["dumb", "no-such-terminal"])
+LEAKS = pytest.mark.unsanitized("a newterm that fails leaks inside ncurses")
+
+
+@pytest.mark.parametrize("name", ["dumb", pytest.param("no-such-terminal", marks=LEAKS)])
 def test_a_terminal_that_cannot_be_drawn_on_gets_a_snapshot(job, terminal, name):
     job("push main")
     terminal.open(f"TERM={name}")

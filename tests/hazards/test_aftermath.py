@@ -14,6 +14,8 @@ import harness
 import pytest
 from hazards.processes import KILLED, Steps, counts_in, mounted, names_in, profiles, wait_until
 
+preloads = pytest.mark.unsanitized("the library is preloaded into sh")
+
 
 @pytest.fixture
 def steps(program, tmp_path):
@@ -180,7 +182,7 @@ def send(process, target, number, output):
         (os.killpg if target == "group" else os.kill)(process.pid, number)
 
 
-@pytest.mark.single_threaded
+@preloads
 @pytest.mark.parametrize(
     ("target", "start"), [("run", "exec"), ("child", "exec"), ("group", "exec"), ("group", "")]
 )
@@ -197,7 +199,7 @@ def test_a_time_limit_loses_nothing(job, away, target, start):
     assert "|_a" in (output / "wall.txt").read_text()
 
 
-@pytest.mark.single_threaded
+@preloads
 @pytest.mark.parametrize("target", ["run", "group"])
 def test_laps_are_saved_between_sigterm_and_sigkill(job, away, target):
     output = away["TIMEMORY_OUTPUT_PATH"]
@@ -219,7 +221,7 @@ def test_laps_are_saved_between_sigterm_and_sigkill(job, away, target):
     assert counts_in(output) == {"all": 0, "all/a": 5, "all/b": 1}
 
 
-@pytest.mark.single_threaded
+@preloads
 def test_both_signals_for_the_child_alone_lose_nothing(job, away):
     output = away["TIMEMORY_OUTPUT_PATH"]
     process = job('trap "" TERM; exec "$0" push:all lap:a:2 wait lap:a:3 wait')
@@ -233,7 +235,7 @@ def test_both_signals_for_the_child_alone_lose_nothing(job, away):
     assert counts_in(output) == {"all": 0, "all/a": 5}
 
 
-@pytest.mark.single_threaded
+@preloads
 def test_a_program_that_ends_cleanly_after_sigterm_is_complete(job, away):
     output = away["TIMEMORY_OUTPUT_PATH"]
     process = job('trap "" TERM; exec "$0" lap:a:2 wait rows:r:2000')
