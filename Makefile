@@ -39,6 +39,7 @@ bench: build-bench
 	cd build/bench && bin/bench-heap
 	cd build/bench && if [ -e bin/bench-markers ]; then bin/bench-markers; fi
 	cd build/bench && bin/bench-io
+	cd build/bench && bin/bench-sampling
 	cd build/bench && bin/bench-gotcha
 	cd build/bench && bin/bench-timem
 

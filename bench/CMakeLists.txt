@@ -54,3 +54,11 @@ add_executable(bench-timem timem.c)
 add_dependencies(bench-timem timem timemory-command)
 target_compile_definitions(bench-timem PRIVATE
     TIMEM_PATH="$<TARGET_FILE:timem>" COMMAND_PATH="$<TARGET_FILE:timemory-command>")
+
+add_executable(bench-sampling sampling.c)
+add_dependencies(bench-sampling timemory-command)
+find_library(GPERFTOOLS_LIBRARY NAMES profiler libprofiler.so.0)
+find_program(PERF_PROGRAM perf)
+target_compile_definitions(bench-sampling PRIVATE COMMAND="$<TARGET_FILE:timemory-command>"
+    $<$<BOOL:${GPERFTOOLS_LIBRARY}>:GPERFTOOLS="${GPERFTOOLS_LIBRARY}">
+    $<$<BOOL:${PERF_PROGRAM}>:PERF="${PERF_PROGRAM}">)

@@ -13,6 +13,7 @@
 #include "components/registry.h"
 #include "os/file.h"
 #include "os/objects.h"
+#include "settings/describe.h"
 #include "settings/parse.h"
 #include "settings/settings.h"
 
@@ -71,6 +72,16 @@ static bool check_budget(struct tim_run *run, const char *text)
     return false;
 }
 
+static bool check_rate(struct tim_run *run, const char *text)
+{
+    (void) run;
+    long highest = (long) tim_setting_describe(TIM_SETTING_SAMPLE)->highest;
+    long rate = text[strspn(text, "0123456789")] ? 0 : strtol(text, NULL, 10);
+    if (rate < 1 || rate > highest)
+        tim_inform("'%s' is not a number of samples a second from 1 to %ld", text, highest);
+    return rate >= 1 && rate <= highest;
+}
+
 /* An option that stands for a setting needs nothing but its row. */
 static const struct row {
     const char *name;
@@ -97,6 +108,10 @@ static const struct row {
       .help = "The overhead allowed for functions; 5 by default, or off" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
     { "io", 0, NULL, "TIMEMORY_IO", "on", .help = "Measure reading and writing, file by file" },
+    { "sample", 0, "HZ", "TIMEMORY_SAMPLE", "1000", .take = check_rate,
+      .help = "Sample call stacks by CPU time; the default rate is 1000" },
+    { "sample-wall", 0, NULL, "TIMEMORY_SAMPLE_WALL", "on",
+      .help = "Sample by elapsed time too, to see where threads are blocked" },
 };
 
 #define ROW_COUNT TIM_COUNT_OF(rows)

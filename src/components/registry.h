@@ -15,6 +15,8 @@
 /* Our components that have no enumerator in 3.3. A program's own are numbered after these. */
 enum {
     TIM_NUMBER_FILE_IO = TIM_UNKNOWN_COMPONENT + 1,
+    TIM_NUMBER_SAMPLED_CPU,
+    TIM_NUMBER_SAMPLED_WALL,
     TIM_FIRST_CUSTOM_NUMBER = TIM_UNKNOWN_COMPONENT + 9,
 };
 

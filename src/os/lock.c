@@ -100,8 +100,8 @@ void tim_lock(void)
     pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &cancel_type);
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     tim_signals_block(&signals);
+    tim_lock_depth = 1; /* first, for the sampler's signal may ignore the mask in a static link */
     tim_mutex_lock(&holder.mutex);
-    tim_lock_depth = 1;
     holder.signals = signals;
     holder.cancel_state = cancel_state;
     holder.cancel_type = cancel_type;
@@ -110,13 +110,16 @@ void tim_lock(void)
 
 void tim_unlock(void)
 {
-    if (--tim_lock_depth > 0)
+    if (tim_lock_depth > 1) {
+        tim_lock_depth--;
         return;
+    }
     sigset_t signals = holder.signals;
     int cancel_state = holder.cancel_state;
     int cancel_type = holder.cancel_type;
     int error = holder.error;
     tim_mutex_unlock(&holder.mutex);
+    tim_lock_depth = 0;
     pthread_sigmask(SIG_SETMASK, &signals, NULL);
     pthread_setcancelstate(cancel_state, NULL);
     pthread_setcanceltype(cancel_type, NULL);

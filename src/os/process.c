@@ -6,6 +6,7 @@
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
@@ -27,6 +28,7 @@
 
 #define ROOM_FOR_DESCRIPTORS 4
 #define LINKS_OF_EMPTY_FOLDER 2
+#define MOST_HELPERS 16
 
 /* glibc's support for C++ thread_local objects. */
 extern int add_thread_destructor(void (*function)(void *), void *argument,
@@ -64,22 +66,83 @@ static int create_thread(pthread_t *thread, void *(*body)(void *), void *argumen
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
     tim_hooks_suppressed++;
+    pthread_sigmask(SIG_BLOCK, &all, &before);
     int error = pthread_create(thread, NULL, body, argument);
-    tim_hooks_suppressed--;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    tim_hooks_suppressed--;
     errno = saved_errno;
     return -error;
+}
+
+/* Each is a fork epoch and then a thread id. Those of another epoch are vacant. */
+static uint64_t helpers[MOST_HELPERS];
+
+static bool is_of_this_process(uint64_t helper)
+{
+    return helper >> 32 == tim_fork_epoch();
+}
+
+/* With 0, all of them. */
+static nlink_t count_helpers(pid_t id)
+{
+    nlink_t count = 0;
+    for (size_t i = 0; i < MOST_HELPERS; i++) {
+        uint64_t helper = TIM_LOAD(helpers[i]);
+        count += is_of_this_process(helper) && (!id || (pid_t) helper == id);
+    }
+    return count;
+}
+
+bool tim_is_helper_thread(pid_t id)
+{
+    return count_helpers(id) > 0;
+}
+
+static void *help(void *body)
+{
+    uint64_t own = (uint64_t) tim_fork_epoch() << 32 | (uint32_t) syscall(SYS_gettid);
+    size_t at = 0;
+    for (; at < MOST_HELPERS; at++) {
+        uint64_t seen = TIM_LOAD(helpers[at]);
+        if (!is_of_this_process(seen) && TIM_REPLACE(helpers[at], &seen, own))
+            break;
+    }
+    void *result = ((void *(*) (void *) ) body)(NULL);
+    if (at < MOST_HELPERS)
+        TIM_STORE(helpers[at], 0);
+    return result;
+}
+
+int tim_start_joinable_helper(pthread_t *thread, void *(*body)(void *) )
+{
+    return create_thread(thread, help, (void *) body);
 }
 
 int tim_start_helper_thread(void *(*body)(void *) )
 {
     pthread_t thread;
-    int result = create_thread(&thread, body, NULL);
+    int result = tim_start_joinable_helper(&thread, body);
     if (result == 0)
         pthread_detach(thread);
     return result;
+}
+
+bool tim_drop_shared_descriptors(void)
+{
+    if (TIM_SYSCALL(close_range, 0, ~0U, CLOSE_RANGE_UNSHARE) == 0)
+        return true;
+    /* Before Linux 5.9 the table is copied whole, and a copy of a pipe's end would keep it open. */
+    char status[2048];
+    if (TIM_SYSCALL(unshare, CLONE_FILES) < 0)
+        return false;
+    for (int fd = 0; fd < ROOM_FOR_DESCRIPTORS; fd++)
+        tim_file_close(fd);
+    tim_file_read_text("/proc/thread-self/status", status, sizeof status);
+    const char *size = strstr(status, "\nFDSize:");
+    for (long fd = size ? strtol(size + strlen("\nFDSize:"), NULL, 10) : FD_SETSIZE; fd-- > 0;)
+        tim_file_close((int) fd);
+    return true;
 }
 
 struct call {
@@ -120,7 +183,7 @@ int tim_is_last_thread(void)
     if (result < 0)
         return result;
     char first_byte;
-    return tasks.st_nlink <= LINKS_OF_EMPTY_FOLDER + 2 &&
+    return tasks.st_nlink <= LINKS_OF_EMPTY_FOLDER + 1 + count_helpers(0) &&
            TIM_SYSCALL(readlinkat, AT_FDCWD, "/proc/self/cwd", &first_byte, (size_t) 1) == -ENOENT;
 }
 

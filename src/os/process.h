@@ -2,6 +2,7 @@
 #ifndef TIM_OS_PROCESS_H
 #define TIM_OS_PROCESS_H
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,12 +18,17 @@ void tim_command_line(char *text, size_t size);
 
 /* A detached thread with all signals blocked. Returns 0 or a negative errno value. */
 int tim_start_helper_thread(void *(*body)(void *) );
+int tim_start_joinable_helper(pthread_t *thread, void *(*body)(void *) );
+bool tim_is_helper_thread(pid_t id);
+/* Gives this thread an empty table of descriptors. It must then not be the last to end, since that
+ * one runs the exit handlers. False if the system does not allow it. */
+bool tim_drop_shared_descriptors(void);
 /* Runs `job` on a thread that has its own table of descriptors, where the system allows that, with
  * the standard streams and those up to `last_needed` in it. So the job finds free numbers, and
  * neither it nor the host can get or close the other's. Waits, and returns the job's result. Not
  * under tim_lock, and with cancellation off. */
 int tim_call_with_own_descriptors(int (*job)(void *), void *argument, int last_needed);
-/* For a helper thread: 1 if all the others have ended, else 0, or a negative errno value. */
+/* For a helper thread: 1 if all of the host's have ended, else 0, or a negative errno value. */
 int tim_is_last_thread(void);
 bool tim_is_main_thread(void);
 /* Whether the program has privileges that its user lacks, as a set-uid one does. */

@@ -66,13 +66,10 @@ static TIM_COLD struct tim_node *make_do(struct tim_thread *self, const struct t
     return ancestor;
 }
 
-struct tim_node *tim_charge_row(struct tim_thread *self, struct tim_charger *charger,
-                                struct tim_label *const *path, size_t length)
+TIM_INLINE struct tim_node *descend(struct tim_thread *self, struct tim_set *set,
+                                    struct tim_node *parent, struct tim_label *const *path,
+                                    size_t length)
 {
-    struct tim_set *set = TIM_LOAD(tim_paused) || self->is_delayed ? NULL : set_of(self, charger);
-    if (!set || (!self->measuring && !tim_node_begin_measuring(self)))
-        return NULL;
-    struct tim_node *parent = parent_for(self, set);
     struct tim_node *row = parent ? child_of(self, parent, path[0], set) : NULL;
     if (!row)
         return make_do(self, set, NULL);
@@ -84,4 +81,29 @@ struct tim_node *tim_charge_row(struct tim_thread *self, struct tim_charger *cha
         row = child;
     }
     return row;
+}
+
+TIM_INLINE struct tim_set *begin(struct tim_thread *self, struct tim_charger *charger)
+{
+    struct tim_set *set = TIM_LOAD(tim_paused) || self->is_delayed ? NULL : set_of(self, charger);
+    return set && (self->measuring || tim_node_begin_measuring(self)) ? set : NULL;
+}
+
+struct tim_node *tim_charge_row(struct tim_thread *self, struct tim_charger *charger,
+                                struct tim_label *const *path, size_t length)
+{
+    struct tim_set *set = begin(self, charger);
+    return set ? descend(self, set, parent_for(self, set), path, length) : NULL;
+}
+
+struct tim_node *tim_charge_row_under(struct tim_thread *self, struct tim_charger *charger,
+                                      struct tim_node *place, struct tim_label *const *path,
+                                      size_t length)
+{
+    struct tim_set *set = begin(self, charger);
+    if (!set)
+        return NULL;
+    bool flat = set->key.scope & TIMEMORY_SCOPE_FLAT;
+    return descend(self, set, flat ? self->root : tim_parent_exact_anchor(self, place), path,
+                   length);
 }

@@ -29,6 +29,11 @@ struct tim_charger {
 struct tim_node *tim_charge_row(struct tim_thread *self, struct tim_charger *charger,
                                 struct tim_label *const *path, size_t length);
 
+/* The same below a node of any thread, or with NULL at the top. */
+struct tim_node *tim_charge_row_under(struct tim_thread *self, struct tim_charger *charger,
+                                      struct tim_node *place, struct tim_label *const *path,
+                                      size_t length);
+
 /* Adds one lap, of the component's `value_count` numbers in raw units, to such a row. */
 static inline void tim_charge_lap(struct tim_thread *self, struct tim_node *row,
                                   const union timemory_number *values)

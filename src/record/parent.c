@@ -169,6 +169,13 @@ struct tim_node *tim_parent_current_place(struct tim_thread *self)
     return stood_for(open_in_main(self));
 }
 
+struct tim_node *tim_parent_place_of(const struct tim_thread *other)
+{
+    struct tim_node *place = TIM_ACQUIRE(other->cursor);
+    bool follows_main = !place->label && TIM_LOAD(place->watched);
+    return stood_for(follows_main ? TIM_ACQUIRE(*other->main_cursor) : place);
+}
+
 struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name *name,
                                   struct tim_set *set)
 {

@@ -28,6 +28,8 @@ void tim_parent_note_too_deep(struct tim_thread *self, const struct tim_name *na
                               const struct tim_set *set);
 /* The node that a region begun now would go under; NULL at the top. */
 struct tim_node *tim_parent_current_place(struct tim_thread *self);
+/* The same for another thread, which may be moving. */
+struct tim_node *tim_parent_place_of(const struct tim_thread *other);
 /* A cursor for this thread that stands for a node of any tree. NULL without memory. */
 struct tim_node *tim_parent_exact_anchor(struct tim_thread *self, struct tim_node *place);
 /* A context has moved the cursor from here. */

@@ -156,6 +156,8 @@ struct tim_thread {
     struct tim_arena throttle_arena;
     size_t most_throttles;
 
+    struct tim_thread *proxy; /* proxy.c */
+
     uint32_t ready_state;
     uint32_t epoch;
     uint32_t destructor_round;

@@ -1,0 +1,65 @@
+#include "sample/stack_path.h"
+
+#include "intercept/cpu.h"
+#include "record/address.h"
+
+extern const struct timemory_component tim_component_sampled_cpu;
+extern const struct timemory_component tim_component_sampled_wall;
+
+/* The linker defines these. */
+extern TIM_HIDDEN const char trampolines_start[] __asm__("__start_tim_trampolines");
+extern TIM_HIDDEN const char trampolines_end[] __asm__("__stop_tim_trampolines");
+
+struct tim_label *tim_remarks[TIM_REMARK_COUNT];
+struct tim_charger tim_cpu_charger = { .component = &tim_component_sampled_cpu };
+struct tim_charger tim_wall_charger = { .component = &tim_component_sampled_wall };
+
+static struct tim_label *overflow;
+
+static struct tim_label *label_of(const char *text)
+{
+    struct tim_name name = tim_name_of(text);
+    return tim_name_intern(&name, TIM_NEED_ESSENTIAL);
+}
+
+bool tim_stack_paths_prepare(void)
+{
+    static const char *const texts[TIM_REMARK_COUNT] = {
+        [TIM_REMARK_DEEP] = "(deep stack)",
+        [TIM_REMARK_INCOMPLETE] = "(incomplete stack)",
+        [TIM_REMARK_UNSAMPLED] = "(between samples)",
+        [TIM_REMARK_OWN_CODE] = "(timemory)",
+    };
+    for (int i = 0; i < TIM_REMARK_COUNT; i++)
+        if (!(tim_remarks[i] = label_of(texts[i])))
+            return false;
+    return (overflow = label_of(TIM_OVERFLOW_LABEL)) != NULL;
+}
+
+static bool is_trampoline(uintptr_t address)
+{
+    return (address >= (uintptr_t) trampolines_start && address < (uintptr_t) trampolines_end) ||
+           (TIM_CAN_INTERCEPT && address + 1 == (uintptr_t) tim_entry_return);
+}
+
+void tim_stack_path_walk(struct tim_stack_path *path, struct tim_unwinder *unwinder)
+{
+    struct tim_label **end = path->room + TIM_COUNT_OF(path->room);
+    struct tim_label **at = end;
+    bool has_more;
+    /* Trampolines count towards the limit, so that a damaged stack cannot loop through them. */
+    for (int i = 0; (has_more = tim_unwind_next(unwinder)) && i < TIM_MOST_FRAMES; i++) {
+        if (i > 0 && is_trampoline(unwinder->address))
+            continue;
+        struct tim_label *label = tim_address_label(unwinder->module, unwinder->address);
+        if (!label) {
+            tim_budget_warn();
+            at = end; /* what lies outside is still a true path */
+        }
+        *--at = label ? label : overflow;
+    }
+    if (has_more || !unwinder->is_complete)
+        *--at = tim_remarks[has_more ? TIM_REMARK_DEEP : TIM_REMARK_INCOMPLETE];
+    path->outermost = at;
+    path->length = (size_t) (end - at);
+}

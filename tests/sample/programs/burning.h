@@ -1,0 +1,72 @@
+/* Work of a known size, for the tests of call-stack sampling. */
+#ifndef TESTS_BURNING_H
+#define TESTS_BURNING_H
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/wait.h>
+
+#include "scenario.h"
+
+/* A function that keeps its own frame and its name. */
+#define FRAME __attribute__((noinline, used))
+#define NO_TAIL_CALL() __asm__ volatile("")
+
+static inline double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
+}
+
+static inline double thread_seconds(void)
+{
+    return seconds_on(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static inline __attribute__((always_inline)) void spin(long rounds)
+{
+    for (long i = 0, product = 1; i < rounds; i++)
+        __asm__ volatile("imul %0, %0; imul %0, %0" : "+r"(product));
+}
+
+static FRAME void burn(double seconds)
+{
+    for (double end = thread_seconds() + seconds; thread_seconds() < end;)
+        spin(50000);
+}
+
+/* The tests read these lines as what the clocks say. */
+static inline void tell(const char *name, double seconds)
+{
+    dprintf(STDOUT_FILENO, "%s %.6f\n", name, seconds);
+}
+
+static inline pthread_t start_thread(void *(*routine)(void *), void *argument)
+{
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, routine, argument) == 0);
+    return thread;
+}
+
+static inline void join(pthread_t thread)
+{
+    CHECK(pthread_join(thread, NULL) == 0);
+}
+
+static inline void reap(pid_t child)
+{
+    int status;
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static inline void block_everything(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    CHECK(pthread_sigmask(SIG_BLOCK, &all, NULL) == 0);
+}
+
+#endif
