@@ -8,19 +8,17 @@
 
 struct proxy {
     struct tim_thread thread;
-    struct tim_node root;
     struct tim_tree_record tree; /* not in the profile */
 };
 
 static struct proxy *create(uint32_t tree)
 {
     struct proxy *proxy = tim_allocate_forever(sizeof *proxy);
-    if (!proxy)
+    if (!proxy || !(proxy->thread.root = tim_allocate_forever(sizeof(struct tim_node))))
         return NULL;
     struct tim_thread *self = &proxy->thread;
     self->state = TIM_STATE_BUSY;
     self->epoch = tim_fork_epoch();
-    self->root = &proxy->root;
     tim_node_reset_tree(self, tree);
     proxy->tree.clearings = tim_clear_count();
     self->tree = &proxy->tree;

@@ -50,7 +50,8 @@ def test_only_the_time_while_it_is_on_counts(sampled):
     stacks, clocks, _ = sampled("switched_on", env={})
     assert stacks.seconds("on", "in_poll") == about(clocks["on"])
     assert stacks.seconds("on", "for_ever") == about(clocks["on"])
-    assert stacks.seconds() == about(2 * clocks["on"])
+    threads = 3 if harness.SANITIZER == "thread" else 2  # it has one of its own
+    assert stacks.seconds() == about(threads * clocks["on"])
 
 
 @needs_prompt_signals

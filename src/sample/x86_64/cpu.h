@@ -38,7 +38,7 @@ static inline bool tim_cpu_follows_call(const unsigned char *bytes)
 static inline size_t tim_cpu_local_bytes(const unsigned char *bytes)
 {
     for (const unsigned char *at = bytes; at + 7 <= bytes + 64; at++) {
-        int32_t size = (signed char) at[3];
+        int32_t size = at[3] <= INT8_MAX ? at[3] : 0;
         if (at[1] == 0x81)
             memcpy(&size, at + 3, sizeof size);
         if (at[0] == 0x48 && (at[1] == 0x81 || at[1] == 0x83) && at[2] == 0xec && size > 0)
