@@ -22,7 +22,6 @@ def play(program, run):
         "ring_and_buffer",
         "drops_are_counted",
         "waits_for_a_child",
-        "every_component",
         "among_busy_threads",
         "shares_with_the_program",
         pytest.param("slower_than_its_period", marks=delays_signals),
@@ -31,6 +30,11 @@ def play(program, run):
 )
 def test_scenario(play, scenario):
     assert play(scenario).stderr == ""
+
+
+def test_every_built_in_component_can_be_sampled(play):
+    said = play("every_component").stderr.splitlines()
+    assert [line for line in said if "measures nothing; set" not in line] == []
 
 
 @delays_signals

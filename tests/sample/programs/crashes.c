@@ -43,10 +43,10 @@ void *malloc(size_t size)
     return libc_malloc(size);
 }
 
-void *calloc(size_t count, size_t size)
+void *calloc(size_t nmemb, size_t size)
 {
     CHECK(!malloc_is_broken);
-    return libc_calloc(count, size);
+    return libc_calloc(nmemb, size);
 }
 #endif
 

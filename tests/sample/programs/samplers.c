@@ -297,8 +297,7 @@ static struct timemory_sampler *sampler_of_everything(uint64_t capacity)
     char names[4096] = "";
     size_t length = 0;
     for (const struct timemory_component *one = NULL; (one = timemory_component_next(one));)
-        if (!timemory_component_unavailable(one) && one->value_count &&
-            strcmp(one->name, "file_io") != 0)
+        if (!timemory_component_unavailable(one) && one->value_count)
             length += snprintf(names + length, sizeof names - length, "%s ", one->name);
     CHECK(strstr(names, "network_stats") && strstr(names, "cpu_util"));
     return timemory_sampler_create(
