@@ -6,6 +6,7 @@
 #include "intercept/process.h"
 #include "os/fork.h"
 #include "os/objects.h"
+#include "os/process.h"
 #include "record/frames.h"
 #include "record/recorder.h"
 #include "record/source.h"
@@ -16,6 +17,8 @@
 
 timemory_create_func_t timemory_create_function;
 timemory_delete_func_t timemory_delete_function;
+
+static bool watches_whole_program;
 
 /* The variables may be meant for a program that the `timemory` command is about to run. */
 static bool is_asked_for(void)
@@ -30,6 +33,7 @@ static void notice_library(void)
                                                         tim_api_note_exec };
 
     if (!tim_recorder_is_started() && (tim_runner_attach() || is_asked_for())) {
+        watches_whole_program = true;
         tim_launch_time();
         tim_threads_prepare();
         tim_recorder_start();
@@ -37,6 +41,21 @@ static void notice_library(void)
             tim_process_watch_endings(&endings);
     }
     tim_hooks_follow_loader();
+}
+
+static void finalize_last(void *unused)
+{
+    (void) unused;
+    tim_api_finalize_at_exit();
+}
+
+/* The destructors of libraries that do not know of us may come after ours. They free their memory
+ * and write their buffers, as libgfortran does for every unit that is still open. */
+static void finalize_after_last_copy(void)
+{
+    if (!watches_whole_program || tim_fork_memory_is_borrowed() ||
+        !tim_call_after_destructors(finalize_last))
+        tim_api_finalize_at_exit();
 }
 
 /* The last copy to go writes the profile. The one that records may well go first: an executable's
@@ -48,7 +67,7 @@ static void count_copy(int change)
     if (change == 0)
         notice_library();
     else if (TIM_FETCH_ADD(copies, change) + change == 0)
-        tim_api_finalize_at_exit();
+        finalize_after_last_copy();
 }
 
 __attribute__((used)) TIM_HIDDEN const struct tim_core tim_own_core = {

@@ -195,6 +195,16 @@ void tim_call_at_thread_end(void (*function)(void *))
         add_thread_destructor(function, NULL, &in_this_library);
 }
 
+/* Unlike atexit, this need not name an object, whose own destructor would run the handler. */
+extern int add_exit_handler(void (*function)(void *), void *argument,
+                            void *library) __asm__("__cxa_atexit");
+
+/* The destructors are all run by one exit handler, and exit then looks for new ones. */
+bool tim_call_after_destructors(void (*function)(void *))
+{
+    return add_exit_handler(function, NULL, NULL) == 0;
+}
+
 bool tim_is_set_id(void)
 {
     return getauxval(AT_SECURE) != 0;

@@ -36,6 +36,8 @@ bool tim_is_set_id(void);
 /* Has `function` called when this thread calls exit, or ends without being the main one. Uses
  * malloc. Does nothing with a libc that cannot. */
 void tim_call_at_thread_end(void (*function)(void *));
+/* From a destructor that exit runs: has `function` called after those of all other objects. */
+bool tim_call_after_destructors(void (*function)(void *));
 
 /* A descriptor for the host's standard output with nothing buffered before it, or -1. */
 int tim_flushed_stdout(bool exiting);

@@ -1,0 +1,21 @@
+"""--wrap, --malloc, --io, typed wrappers and markers in one program, from its start to its end."""
+
+import harness
+import pytest
+from intercept.heap_results import ON, calls, levels
+from intercept.io_rows import IO, amounts
+
+PRELOADED = {"LD_PRELOAD": harness.LIB / "libtimemory.so"}
+STATIC_LIBRARY = [harness.LIB / "libtimemory.a"]
+real_programs = pytest.mark.unsanitized("a sanitized library cannot be preloaded into others")
+
+
+@real_programs
+@pytest.mark.parametrize("launched", [False, True])
+def test_the_destructors_of_libraries_count(program, run, tmp_path, launched):
+    library = program("ending.c", ["-shared", "-fPIC"], [])
+    command = [harness.COMMAND, "run"] * launched + [program("ending.c", ["-DMAIN"], [library])]
+    done = run(*command, env={**ON, **IO, **({} if launched else PRELOADED)})
+    assert amounts(done.report(), tmp_path)["write/last"] == (1, 50000)
+    assert calls(done) == {"calloc": (1, 50000), "free": (1, 50000)}
+    assert levels(done) == {"(process)": (50000, 0, 0)}
