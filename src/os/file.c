@@ -327,9 +327,13 @@ void tim_kept_close(struct tim_kept_file *kept)
     kept->fd = 0;
 }
 
+/* Only bash exports this. It takes a high descriptor that closes on exec for one of its own, and
+ * puts it back after `exec 52>file`: the script would then write into our file. */
+extern char *shell_version_string(void) __attribute__((weak));
+
 void tim_kept_close_if_scarce(struct tim_kept_file *kept)
 {
-    if (kept->fd < FIRST_KEPT_FD)
+    if (kept->fd < FIRST_KEPT_FD || shell_version_string)
         tim_kept_close(kept);
 }
 

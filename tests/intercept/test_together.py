@@ -19,3 +19,11 @@ def test_the_destructors_of_libraries_count(program, run, tmp_path, launched):
     assert amounts(done.report(), tmp_path)["write/last"] == (1, 50000)
     assert calls(done) == {"calloc": (1, 50000), "free": (1, 50000)}
     assert levels(done) == {"(process)": (50000, 0, 0)}
+
+
+@real_programs
+def test_a_bash_script_may_use_any_descriptor(run, tmp_path):
+    script = "exec 52>a 53>b 54>c; echo 1 >&52; echo 2 >&53; echo 3 >&54; cat a b c"
+    done = run(harness.COMMAND, "run", "--malloc", "--io", "bash", "-c", script)
+    assert done.stdout == "1\n2\n3\n"
+    assert done.report()["complete"]
