@@ -44,7 +44,7 @@ static bool is_wrapped(const char *symbol)
     char cxx_name[256];
     bool is_cxx = tim_pattern_cxx_name(symbol, cxx_name, sizeof cxx_name);
     bool is_wanted = false;
-    bool is_worth_a_word = symbol[0] != '_'; /* a bare * finds dozens of the system's own */
+    bool is_worth_a_word = false; /* a bare * finds some in every process, whose stderr may be data */
     for (size_t i = 0; i < patterns.count; i++) {
         struct tim_wrap_pattern *pattern = &patterns.items[i];
         if (matches(pattern->text, symbol) || (is_cxx && matches(pattern->text, cxx_name))) {
@@ -106,15 +106,15 @@ static void follow_settings(void)
         note_unmatched();
 }
 
-/* Only now is it known that no library will bring the function. */
+/* Only now is it known that no library will bring the function. Under `timemory run` another
+ * process may have had it, so the word is the command's, even if this process outlives it. */
 static void report_unmatched(void)
 {
-    if (tim_fork_is_child() || TIM_LOAD(cannot_intercept))
+    if (tim_runner_is_present() || tim_fork_is_child() || TIM_LOAD(cannot_intercept))
         return;
     tim_lock();
     for (size_t i = 0; i < patterns.count; i++)
-        if (!patterns.items[i].matched &&
-            !tim_runner_note(TIM_NOTE_WRAPPING, patterns.items[i].text))
+        if (!patterns.items[i].matched)
             tim_warn("'%s' was not wrapped: no such function is called through the dynamic linker",
                      patterns.items[i].text);
     tim_unlock();

@@ -27,3 +27,18 @@ def test_a_bash_script_may_use_any_descriptor(run, tmp_path):
     done = run(harness.COMMAND, "run", "--malloc", "--io", "bash", "-c", script)
     assert done.stdout == "1\n2\n3\n"
     assert done.report()["complete"]
+
+
+@real_programs
+def test_wrapping_everything_adds_nothing_to_a_childs_stderr(run):
+    script = 'echo "[$(sh -c /bin/true 2>&1)]"'
+    done = run("bash", "-c", script, env={**PRELOADED, "TIMEMORY_WRAP": "*"})
+    assert (done.stdout, done.stderr) == ("[]\n", "")
+
+
+@real_programs
+def test_a_process_that_outlives_the_run_reports_no_pattern(run):
+    late = "while test -d ${TIMEMORY_RUNNER#*:}; do :; done; /bin/true; echo ended"
+    done = run(harness.COMMAND, "run", "--wrap", "nanosleep", "sh", "-c", f"sleep 0; ({late}) &")
+    assert done.stdout == "ended\n"
+    assert "not wrapped" not in done.stderr
