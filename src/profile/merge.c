@@ -306,6 +306,14 @@ static bool add_node(struct merge *merge, uint32_t id)
     uint32_t index = merge->placements[id].row;
     if (!first_cell(merge, id))
         return note_contributor(merge, index, id, false);
+    if (merge->sums_upwards &&
+        tim_upwards_is_free(merge->tree, image->labels[image->nodes[id].head->label])) {
+        if (image->nodes[id].folded) {
+            merge->placements[id].owner = 0; /* nor do its percentiles count */
+            return true;
+        }
+        tim_row_total(merge->totals, index)->holds_frees = true;
+    }
     bool measured = running->laps > 0 || tim_read_laps(cell_of(merge, id, 0)) > 0;
     if (measured && merge->sums_upwards ? !reach_upwards(merge, id)
                                         : !note_contributor(merge, index, id, measured))

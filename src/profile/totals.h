@@ -28,6 +28,7 @@ struct tim_row_total {
     uint32_t last_contributor;
     uint32_t thread;       /* of its nodes, when threads are kept apart */
     uint32_t next_reached; /* see upwards.h */
+    bool holds_frees;
     struct tim_column_total columns[];
 };
 

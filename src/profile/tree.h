@@ -61,6 +61,9 @@ static inline uint32_t tim_tree_next(const struct tim_tree *tree, uint32_t row)
     return rows[row].next_sibling;
 }
 
+/* Such a row of malloc_gotcha is no part of the rows above it, nor of the whole. */
+bool tim_tree_row_holds_frees(const struct tim_tree *tree, uint32_t row);
+
 /* One value of one row, in the raw units of its quantity. Without a finished lap the statistics
  * are 0. In a span of the run (profile/intervals.h), what is unknown is NAN. */
 struct tim_figures {

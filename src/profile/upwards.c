@@ -1,8 +1,23 @@
 #include "profile/upwards.h"
 
+#include <string.h>
+#include <timemory/enum.h>
+
 /* Rows further above a lap have no percentiles, or the cost would grow with the square of the
  * depth. */
 #define MOST_LEVELS_WITH_POINTS 8
+
+bool tim_upwards_is_free(const struct tim_tree *tree, const struct tim_label *label)
+{
+    return tree->component->enumerator == TIMEMORY_MALLOC_GOTCHA_idx &&
+           (strcmp(label->text, "free") == 0 || strcmp(label->text, "operator delete") == 0 ||
+            strcmp(label->text, "operator delete[]") == 0);
+}
+
+bool tim_tree_row_holds_frees(const struct tim_tree *tree, uint32_t row)
+{
+    return tim_row_total(tree->totals, row)->holds_frees;
+}
 
 uint32_t tim_upwards_parent(const struct tim_tree *tree, uint32_t row)
 {
@@ -10,7 +25,7 @@ uint32_t tim_upwards_parent(const struct tim_tree *tree, uint32_t row)
     bool is_apart =
         tree->grouping == TIM_BY_THREAD &&
         tim_row_total(tree->totals, parent)->thread != tim_row_total(tree->totals, row)->thread;
-    return is_apart ? 0 : parent;
+    return is_apart || tim_tree_row_holds_frees(tree, row) ? 0 : parent;
 }
 
 void tim_upwards_end_thread(const struct tim_tree *tree, uint32_t first)

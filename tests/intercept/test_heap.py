@@ -57,6 +57,10 @@ def test_the_c_family(scenario, allocator):
     assert levels(done)["all"] == (12140, 0, 0)
 
 
+def test_pvalloc(scenario):
+    assert calls(scenario("whole_pages"), "all") == {"pvalloc": (1, 5000), "free": (1, 5000)}
+
+
 @allocators
 def test_new_and_delete_count_once(scenario, allocator):
     done = scenario("forms", env={**ON, "LD_PRELOAD": allocator})
@@ -134,6 +138,17 @@ def test_peaks_and_leftovers(scenario):
     assert done.counts()["outer/temporary"] == 3
     assert "peak" in (done.output / "memory_allocations.txt").read_text()
     assert "|_free" in (done.output / "malloc_gotcha.txt").read_text()
+
+
+@pytest.mark.parametrize("depth", [None, 1])
+def test_a_regions_total_is_what_it_allocated(scenario, depth):
+    done = scenario("peaks", env={**ON, "TIMEMORY_MAX_DEPTH": depth})
+    assert calls(done)["outer"] == (9, 1_012_211)
+    assert done.rows("malloc_gotcha")["outer"]["max"] == 1
+    if not depth:
+        assert calls(done, "outer")["temporary"] == (6, 12000)
+        assert calls(done, "outer")["tidies"] == (0, 0)
+        assert calls(done, "outer/tidies") == {"free": (2, 6_000_000)}
 
 
 def test_regions_may_end_in_any_order(scenario):

@@ -163,7 +163,8 @@ static void classify(struct table *table)
         tim_tree_figures(table->tree, row, table->value, &figures);
         if (figures.threads > 1)
             table->kind = THREADED;
-        if (!is_elapsed(table) && table->tree->rows.items[row].depth == 0)
+        if (!is_elapsed(table) && table->tree->rows.items[row].depth == 0 &&
+            !tim_tree_row_holds_frees(table->tree, row))
             table->whole += TIM_MAX(figures.slowest, 0);
     }
 }

@@ -19,6 +19,14 @@ static void family(void)
     }
 }
 
+static void whole_pages(void)
+{
+    IN_REGION("all")
+    {
+        free(used(pvalloc(5000)));
+    }
+}
+
 static void sizes(void)
 {
     static void *blocks[3000];
@@ -163,6 +171,6 @@ static void our_own_work(void)
     }
 }
 
-SCENARIO_MAIN(SCENARIO(family), SCENARIO(sizes), SCENARIO(failures), SCENARIO(peaks),
+SCENARIO_MAIN(SCENARIO(family), SCENARIO(whole_pages), SCENARIO(sizes), SCENARIO(failures), SCENARIO(peaks),
               SCENARIO(out_of_order), SCENARIO(deep), SCENARIO(paused), SCENARIO(chosen),
               SCENARIO(bundled), SCENARIO(our_own_work))
