@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <timemory/enum.h>
 #include <unistd.h>
 
 #include "base/log.h"
@@ -10,6 +11,7 @@
 #include "cli/names.h"
 #include "cli/notes.h"
 #include "cli/output.h"
+#include "components/heap.h"
 #include "os/file.h"
 #include "profile/hotspots.h"
 #include "report/formats/format.h"
@@ -125,11 +127,22 @@ static struct ranked rank_row(const struct tim_tree *tree, uint32_t row, uint32_
     return (struct ranked){ row, fabs(total), total };
 }
 
+/* With --wrap read --io, the region `read` holds an event `read` with the same figures. */
+static bool repeats_parent(const struct tim_tree *tree, uint32_t index, uint32_t value)
+{
+    const struct tim_row *row = &tree->rows.items[index];
+    const struct tim_row *parent = &tree->rows.items[row->parent];
+    return row->parent && row->label == parent->label && row->count == parent->count &&
+           rank_row(tree, index, value).total == rank_row(tree, row->parent, value).total;
+}
+
 static size_t choose_rows(const struct tim_tree *tree, uint32_t value,
                           struct ranked top[MOST_ROWS + 1])
 {
     size_t count = 0;
     for (uint32_t row = tim_tree_next(tree, 0); row; row = tim_tree_next(tree, row)) {
+        if (repeats_parent(tree, row, value))
+            continue;
         struct ranked next = rank_row(tree, row, value);
         size_t at = count;
         for (; at > 0 && top[at - 1].size < next.size; at--)
@@ -192,17 +205,9 @@ static void write_hot_functions(const struct summary *summary, const struct tim_
     TIM_ARRAY_FREE(hot.spots);
 }
 
-static int write_table(const struct tim_tree *tree, void *context)
+static void write_value(const struct summary *summary, const struct tim_tree *tree, uint32_t value)
 {
-    struct summary *summary = context;
     const struct timemory_component *component = tree->component;
-    if (tim_component_is_sampled(component)) {
-        write_hot_functions(summary, tree);
-        return 0;
-    }
-    if (component->value_count == 0 || summary->tables++ >= MOST_TABLES)
-        return 0;
-    uint32_t value = choose_value(component);
     bool several = component->value_count > 1;
     char lead[FIGURES_WIDTH + 8];
     snprintf(lead, sizeof lead, "  %8s %-4s%11s   ", is_level(component, value) ? "max" : "total",
@@ -210,8 +215,23 @@ static int write_table(const struct tim_tree *tree, void *context)
     tim_terminal_paragraph(&summary->terminal, lead, "%s%s%s", component->name, several ? ": " : "",
                            several ? component->values[value].name : "");
     struct ranked top[MOST_ROWS + 1];
-    for (size_t i = 0, count = choose_rows(tree, value, top); i < count; i++)
+    size_t count = choose_rows(tree, value, top);
+    for (size_t i = 0; i < count && (i == 0 || top[i].size > 0); i++)
         write_row(summary, tree, value, top[i]);
+}
+
+static int write_table(const struct tim_tree *tree, void *context)
+{
+    struct summary *summary = context;
+    const struct timemory_component *component = tree->component;
+    if (tim_component_is_sampled(component)) {
+        write_hot_functions(summary, tree);
+    } else if (component->value_count > 0 && summary->tables++ < MOST_TABLES) {
+        write_value(summary, tree, choose_value(component));
+        if (component->enumerator == TIMEMORY_MEMORY_ALLOCATIONS_idx &&
+            component->value_count > TIM_HEAP_LEFT)
+            write_value(summary, tree, TIM_HEAP_LEFT);
+    }
     return 0;
 }
 

@@ -42,3 +42,17 @@ def test_a_process_that_outlives_the_run_reports_no_pattern(run):
     done = run(harness.COMMAND, "run", "--wrap", "nanosleep", "sh", "-c", f"sleep 0; ({late}) &")
     assert done.stdout == "ended\n"
     assert "not wrapped" not in done.stderr
+
+
+@real_programs
+def test_the_summary_has_leftovers_and_no_idle_rows(program, run):
+    options = "--malloc", "--wrap", "calloc"
+    done = run(harness.COMMAND, "run", *options, program("heap_c.c"), "family")
+    assert "calloc > calloc" not in done.stderr
+    done = run(harness.COMMAND, "run", "--malloc", program("heap_c.c"), "peaks")
+    left = done.stderr.partition("memory_allocations: left\n")[2].splitlines()[:-1]
+    assert [line.split()[:2] + line.split()[3:] for line in left] == [
+        ["1.00", "MB", "outer", ">", "builds"],
+        ["211", "B", "(process)"],
+        ["211", "B", "outer"],
+    ]
