@@ -10,6 +10,7 @@
 #include "intercept/escape.h"
 #include "intercept/loader.h"
 #include "intercept/patch.h"
+#include "os/clock.h"
 #include "os/lock.h"
 #include "os/objects.h"
 #include "os/syscall.h"
@@ -180,6 +181,17 @@ static void scan(void)
     errno = saved_errno;
 }
 
+/* A static copy shares its host's table, and no time would be right with a replaced clock. */
+static void keep_own_clock(void)
+{
+    struct tim_elf own;
+    if (!tim_elf_find(&patched, &own) || is_exempt(&own))
+        return;
+    __typeof__(tim_clock_original) none = NULL;
+    TIM_REPLACE(tim_clock_original, &none,
+                (__typeof__(tim_clock_original)) dlsym(RTLD_NEXT, "clock_gettime"));
+}
+
 static void activate(void)
 {
     tim_cpu_prepare();
@@ -203,6 +215,8 @@ bool tim_hooks_apply(void)
         tim_warn("cannot intercept calls in a statically linked program");
         return false;
     }
+    if (!TIM_ACQUIRE(is_active))
+        keep_own_clock();
     tim_lock();
     bool is_first = !is_active;
     if (is_first)

@@ -10,6 +10,8 @@
 
 #define SECONDS_PER_DAY 86400
 
+int (*tim_clock_original)(clockid_t, struct timespec *);
+
 bool tim_clock_kernel_uses_counter(void)
 {
     const char *counter = TIM_CPU_CLOCKSOURCE;

@@ -5,13 +5,23 @@
 #include <stdint.h>
 #include <time.h>
 
+#include "os/compiler.h"
+
 #define TIM_NS_PER_SECOND INT64_C(1000000000)
+
+/* libc's clock_gettime, or NULL to call it by name. Set before our own calls of it are redirected,
+ * as they can be in a static copy of the library. */
+extern TIM_HIDDEN int (*tim_clock_original)(clockid_t, struct timespec *);
 
 /* Any of clock_gettime's clocks, in nanoseconds. */
 static inline int64_t tim_clock_ns(clockid_t clock)
 {
     struct timespec now = { 0 };
-    clock_gettime(clock, &now);
+    int (*original)(clockid_t, struct timespec *) = TIM_LOAD(tim_clock_original);
+    if (TIM_UNLIKELY(original))
+        original(clock, &now);
+    else
+        clock_gettime(clock, &now);
     return now.tv_sec * TIM_NS_PER_SECOND + now.tv_nsec;
 }
 

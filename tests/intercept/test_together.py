@@ -56,3 +56,22 @@ def test_the_summary_has_leftovers_and_no_idle_rows(program, run):
         ["211", "B", "(process)"],
         ["211", "B", "outer"],
     ]
+
+
+def test_every_kind_of_interception_sees_each_call_once(program, run, tmp_path):
+    done = run(program("together.c"), "everything", env={**ON, **IO, "TIMEMORY_WRAP": "write"})
+    assert done.stderr == ""
+    paths = "step", "step/typed/calloc", "step/typed/write", "step/typed/write/write"
+    assert done.counts() == dict.fromkeys(paths, 7)
+    assert amounts(done.report(), tmp_path)["step/typed/write/write/write/data"] == (7, 7000)
+    assert calls(done, "step/typed/calloc") == {"calloc": (7, 7000)}
+    assert calls(done, "step")["free"] == (7, 7000)
+    assert levels(done)["step"] == (1000, 0, 0)
+
+
+@pytest.mark.parametrize("link", [harness.LINK_SHARED, STATIC_LIBRARY], ids=["shared", "static"])
+def test_a_replaced_clock_is_not_ours(program, run, link):
+    env = {"TIMEMORY_COMPONENTS": "wall_clock,monotonic_clock"}
+    done = run(program("together.c", link=link), "replaced_clock", env=env)
+    for component in "wall_clock", "monotonic_clock":
+        assert 0.019 < done.rows(component)["sleep"]["sum"] < 20
