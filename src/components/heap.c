@@ -10,7 +10,8 @@ extern TIM_HIDDEN __attribute__((weak)) const struct tim_heap_meter tim_heap_met
 
 bool tim_heap_joins_regions(void)
 {
-    return tim_setting_flag(TIM_SETTING_MALLOC);
+    return tim_setting_flag(TIM_SETTING_MALLOC) &&
+           !(&tim_heap_meter && tim_heap_meter.is_impossible());
 }
 
 static void start(struct timemory_instance *self)

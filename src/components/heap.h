@@ -27,6 +27,7 @@ struct tim_heap_meter {
     int (*start)(struct tim_heap_lap *lap);
     int (*stop)(struct tim_heap_lap *lap, int64_t values[TIM_HEAP_VALUES]);
     void (*end_thread)(void);
+    bool (*is_impossible)(void); /* as was found, and said, earlier */
 };
 
 extern TIM_HIDDEN const struct timemory_component tim_component_malloc_gotcha;

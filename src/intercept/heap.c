@@ -120,7 +120,8 @@ static void end_thread(void)
     tim_heap_set_busy(false);
 }
 
-TIM_HIDDEN const struct tim_heap_meter tim_heap_meter = { start_lap, stop_lap, end_thread };
+TIM_HIDDEN const struct tim_heap_meter tim_heap_meter = { start_lap, stop_lap, end_thread,
+                                                          tim_heap_hooks_are_impossible };
 
 static void publish_process(bool is_last)
 {

@@ -77,6 +77,7 @@ void tim_heap_prepare_for_forks(void);
 
 /* Hooks the allocator, once. Enters the dynamic loader. False, after a warning, if it cannot. */
 bool tim_heap_hooks_install(void);
+bool tim_heap_hooks_are_impossible(void);
 
 /* The row of the whole process: one lap, which is rewritten so that it survives a kill. */
 void tim_heap_process_begin(int64_t level);

@@ -227,11 +227,11 @@ static const struct heap_hook hooks[] = {
     NEW_FORMS("_Zna", NEW_ARRAY),
 };
 
-enum installation {
+static enum installation {
     NOT_INSTALLED,
     INSTALLED,
     IMPOSSIBLE,
-};
+} installation;
 
 static bool add_hooks(void)
 {
@@ -264,9 +264,12 @@ static TIM_COLD enum installation install(void)
 
 bool tim_heap_hooks_install(void)
 {
-    static enum installation installation;
-
     if (TIM_UNLIKELY(TIM_ACQUIRE(installation) == NOT_INSTALLED))
         TIM_PUBLISH(installation, install());
     return TIM_LOAD(installation) == INSTALLED;
+}
+
+bool tim_heap_hooks_are_impossible(void)
+{
+    return TIM_LOAD(installation) == IMPOSSIBLE;
 }

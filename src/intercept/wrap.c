@@ -44,7 +44,8 @@ static bool is_wrapped(const char *symbol)
     char cxx_name[256];
     bool is_cxx = tim_pattern_cxx_name(symbol, cxx_name, sizeof cxx_name);
     bool is_wanted = false;
-    bool is_worth_a_word = false; /* a bare * finds some in every process, whose stderr may be data */
+    bool is_worth_a_word =
+        false; /* a bare * finds some in every process, whose stderr may be data */
     for (size_t i = 0; i < patterns.count; i++) {
         struct tim_wrap_pattern *pattern = &patterns.items[i];
         if (matches(pattern->text, symbol) || (is_cxx && matches(pattern->text, cxx_name))) {

@@ -75,3 +75,11 @@ def test_a_replaced_clock_is_not_ours(program, run, link):
     done = run(program("together.c", link=link), "replaced_clock", env=env)
     for component in "wall_clock", "monotonic_clock":
         assert 0.019 < done.rows(component)["sleep"]["sum"] < 20
+
+
+@pytest.mark.unsanitized("it links statically")
+def test_a_static_program_gets_one_warning_and_keeps_its_markers(program, run):
+    built = program("heap_c.c", link=["-static", *STATIC_LIBRARY])
+    done = run(built, "family", env={**ON, **IO, "TIMEMORY_WRAP": "free"})
+    assert done.stderr == "timemory: cannot intercept calls in a statically linked program\n"
+    assert done.counts() == {"all": 1}

@@ -87,6 +87,14 @@ def test_project_with_only_cxx_and_the_stand_ins(prefix, libdir, tmp_path, run):
     assert run(built / "consumer", env={"LD_PRELOAD": real}).counts() == ROWS
 
 
+def test_mallocp_target(prefix, tmp_path, run):
+    output_of(*configure(prefix, tmp_path / "build", "", "timemory::timemory", "-DMALLOCP=ON"))
+    output_of("cmake", "--build", tmp_path / "build", "--target", "mallocp")
+    program = tmp_path / "build" / "mallocp"
+    assert any("mallocp" in name for name in needed(program))
+    assert run(program).counts("malloc_gotcha") == {"malloc": 1, "free": 1}
+
+
 def test_cxx_example(prefix, tmp_path, run):
     examples, built = harness.REPOSITORY / "examples", tmp_path / "build"
     output_of("cmake", "-S", examples, "-B", built, f"-DCMAKE_PREFIX_PATH={prefix}")

@@ -171,6 +171,6 @@ static void our_own_work(void)
     }
 }
 
-SCENARIO_MAIN(SCENARIO(family), SCENARIO(whole_pages), SCENARIO(sizes), SCENARIO(failures), SCENARIO(peaks),
-              SCENARIO(out_of_order), SCENARIO(deep), SCENARIO(paused), SCENARIO(chosen),
-              SCENARIO(bundled), SCENARIO(our_own_work))
+SCENARIO_MAIN(SCENARIO(family), SCENARIO(whole_pages), SCENARIO(sizes), SCENARIO(failures),
+              SCENARIO(peaks), SCENARIO(out_of_order), SCENARIO(deep), SCENARIO(paused),
+              SCENARIO(chosen), SCENARIO(bundled), SCENARIO(our_own_work))

@@ -15,3 +15,8 @@ foreach(name IN LISTS MORE)
     add_executable(${name} ../${source_${LANGUAGE}})
     target_link_libraries(${name} PRIVATE timemory::timemory-${name})
 endforeach()
+
+if(MALLOCP)
+    add_executable(mallocp ../mallocp.c)
+    target_link_libraries(mallocp PRIVATE timemory::timemory-mallocp-library)
+endif()
