@@ -136,6 +136,8 @@ def test_peaks_and_leftovers(scenario):
     }
     assert calls(done, "outer/temporary") == {"malloc": (6, 12000), "free": (6, 12000)}
     assert done.counts()["outer/temporary"] == 3
+    text = harness.timemory("report", done.output).stdout.decode()
+    assert "share" not in text.partition("memory_allocations: left")[2].split("\n\n")[0]
     assert "peak" in (done.output / "memory_allocations.txt").read_text()
     assert "|_free" in (done.output / "malloc_gotcha.txt").read_text()
 

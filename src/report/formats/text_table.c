@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <timemory/enum.h>
 
 #include "report/formats/function_name.h"
 #include "report/formats/owners.h"
@@ -153,6 +154,8 @@ static void classify(struct table *table)
     else if (value->rule == TIMEMORY_RULE_AT_START || value->rule == TIMEMORY_RULE_AT_STOP ||
              table->tree->component->flags & TIMEMORY_TRACKS_DATA)
         table->kind = table->tree->component->flags & TIMEMORY_HIDE_SUM ? LEVEL : TALLY;
+    else if (table->tree->component->enumerator == TIMEMORY_MEMORY_ALLOCATIONS_idx)
+        table->kind = TALLY; /* a parent may free what its child left, and (process) holds all */
     else
         table->kind = AMOUNT;
     if (table->kind != AMOUNT)
