@@ -13,6 +13,8 @@ TIMEMORY_BEGIN_DECLARATIONS
 
 #define TIMEMORY_UNSTABLE_VERSION 1
 
+struct dl_phdr_info;
+
 /* A function whose calls become regions. */
 struct timemory_function {
     const char
@@ -58,6 +60,11 @@ struct timemory_unstable {
     /* Calls `notice` now, and whenever libraries may have been loaded: once they are relocated, and
      * where possible before their constructors. Several threads may be in it at once. */
     void (*watch_libraries)(void (*notice)(void));
+    /* dl_iterate_phdr, kept out of the way of a fork, whose child would inherit its lock. */
+    void (*visit_libraries)(int (*visit)(struct dl_phdr_info *, size_t, void *), void *argument);
+
+    /* Whether the thread of this id is one of timemory's, which run none of the program's code. */
+    bool (*is_helper_thread)(int id);
 
     /* A line on stderr, or in the summary of `timemory run`. The same text is given once. */
     void (*warn)(const char *format, ...);

@@ -2,13 +2,11 @@
  * the tool's library and calls the function of the same name there. */
 #include <dlfcn.h>
 #include <errno.h>
-#include <limits.h>
-#include <stdio.h>
-#include <string.h>
 
 #include <timemory/settings.h>
 
 #include "base/log.h"
+#include "instrument/tool.h"
 #include "intercept/hook.h"
 #include "os/process.h"
 
@@ -17,21 +15,6 @@ struct tool {
     void *handle;
 };
 
-/* The loader does not look in our own folder unless the program's search path has it. */
-static void *open_beside_us(const char *file)
-{
-    static const char anchor;
-
-    Dl_info self;
-    const char *slash = dladdr(&anchor, &self) ? strrchr(self.dli_fname, '/') : NULL;
-    char path[PATH_MAX];
-    if (!slash || strchr(file, '/') ||
-        snprintf(path, sizeof path, "%.*s/%s", (int) (slash - self.dli_fname), self.dli_fname,
-                 file) >= (int) sizeof path)
-        return NULL;
-    return dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-}
-
 static void *open_tool(const struct tool *tool)
 {
     const char *file = timemory_setting_get(tool->setting);
@@ -39,8 +22,8 @@ static void *open_tool(const struct tool *tool)
         tim_warn("a set-uid program does not load TIMEMORY_%s", tool->setting);
         return NULL;
     }
-    void *handle = open_beside_us(file);
-    if (!handle && !(handle = dlopen(file, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE)))
+    void *handle = tim_tool_open(file);
+    if (!handle)
         tim_warn("cannot load TIMEMORY_%s: %s", tool->setting, dlerror());
     return handle;
 }

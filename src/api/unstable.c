@@ -6,6 +6,7 @@
 #include "instrument/function.h"
 #include "intercept/cpu.h"
 #include "intercept/scan.h"
+#include "os/process.h"
 
 const struct timemory_unstable *tim_api_unstable(int version)
 {
@@ -19,6 +20,8 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .functions_take_hooks = tim_compiled_take_hooks,
         .functions_forget = tim_functions_forget,
         .watch_libraries = tim_scan_watch_libraries,
+        .visit_libraries = tim_scan_visit,
+        .is_helper_thread = tim_is_helper_thread,
         .warn = tim_warn,
     };
     return version == TIMEMORY_UNSTABLE_VERSION ? &table : NULL;

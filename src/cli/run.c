@@ -2,6 +2,7 @@
 #include "cli/run.h"
 
 #include <errno.h>
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,6 +83,34 @@ static bool check_rate(struct tim_run *run, const char *text)
     return rate >= 1 && rate <= highest;
 }
 
+static bool check_regex(struct tim_run *run, const char *text)
+{
+    (void) run;
+    regex_t compiled;
+    char reason[128];
+    int error = regcomp(&compiled, text, REG_EXTENDED | REG_NOSUB);
+    if (error) {
+        regerror(error, &compiled, reason, sizeof reason);
+        tim_inform("'%s' is not a regular expression: %s", text, reason);
+        return false;
+    }
+    regfree(&compiled);
+    return true;
+}
+
+static bool imply_functions(struct tim_run *run, const char *value)
+{
+    (void) run, (void) value;
+    const char *chosen = getenv("TIMEMORY_FUNCTIONS");
+    return (chosen && *chosen) || *tim_setting_text(TIM_SETTING_FUNCTIONS) ||
+           tim_run_set_variable("TIMEMORY_FUNCTIONS", ".");
+}
+
+static bool take_libraries(struct tim_run *run, const char *regex)
+{
+    return check_regex(run, regex) && imply_functions(run, regex);
+}
+
 /* An option that stands for a setting needs nothing but its row. */
 static const struct row {
     const char *name;
@@ -106,6 +135,12 @@ static const struct row {
       .help = "Measure calls to these library functions; * and ? are wildcards" },
     { "budget", 0, "PERCENT", "TIMEMORY_BUDGET", .take = check_budget,
       .help = "The overhead allowed for functions; 5 by default, or off" },
+    { "functions", 0, "REGEX", "TIMEMORY_FUNCTIONS", ".", .take = check_regex,
+      .help = "Measure the executable's functions: all, or those that match" },
+    { "libraries", 0, "REGEX", "TIMEMORY_FUNCTIONS_LIBRARIES", .take = take_libraries,
+      .help = "Measure the functions of these libraries too" },
+    { "list", 0, NULL, "TIMEMORY_FUNCTIONS_LIST", "on", .take = imply_functions,
+      .help = "Say which functions were taken, and why others were declined" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
     { "io", 0, NULL, "TIMEMORY_IO", "on", .help = "Measure reading and writing, file by file" },
     { "sample", 0, "HZ", "TIMEMORY_SAMPLE", "1000", .take = check_rate,

@@ -71,7 +71,7 @@ static int work_once(struct dl_phdr_info *info, size_t size, void *argument)
     return 1;
 }
 
-static void visit(int (*callback)(struct dl_phdr_info *, size_t, void *), void *argument)
+void tim_scan_visit(int (*callback)(struct dl_phdr_info *, size_t, void *), void *argument)
 {
     __atomic_fetch_add(&visitors, 1, __ATOMIC_SEQ_CST);
     if (__atomic_load_n(&forks, __ATOMIC_SEQ_CST) > 0) {
@@ -85,7 +85,7 @@ static void visit(int (*callback)(struct dl_phdr_info *, size_t, void *), void *
 
 void tim_scan_hold_objects(void (*work)(void *), void *argument)
 {
-    visit(work_once, &(struct holding){ work, argument });
+    tim_scan_visit(work_once, &(struct holding){ work, argument });
 }
 
 static int read_counters(struct dl_phdr_info *info, size_t size, void *census)
@@ -168,7 +168,7 @@ static void scan(void)
     tim_hooks_suppressed++;
     for (struct census census = { .count = 1 }; census.count;) {
         census.count = 0;
-        visit(count_object, &census);
+        tim_scan_visit(count_object, &census);
         /* An object is listed before it is relocated. This waits for a dlopen that is under way. */
         Dl_info unused;
         dladdr(&patched, &unused);
@@ -233,7 +233,7 @@ void tim_hooks_follow_loader(void)
     if (!TIM_ACQUIRE(is_active))
         return;
     struct census now;
-    visit(read_counters, &now);
+    tim_scan_visit(read_counters, &now);
     if (now.loads != TIM_LOAD(patched.loads))
         scan();
 }

@@ -1,0 +1,10 @@
+/* The list of TIMEMORY_FUNCTIONS_LIST. */
+#ifndef TIM_FUNCTIONS_LIST_H
+#define TIM_FUNCTIONS_LIST_H
+
+#include "object.h"
+
+/* On stderr: a line for each selected function, and the totals. */
+void tim_list_object(const struct tim_object *object);
+
+#endif

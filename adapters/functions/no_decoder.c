@@ -1,0 +1,24 @@
+/* In place of the files that need Zydis. Sleds and pads are then taken on the compiler's word. */
+#include "move.h"
+#include "proof.h"
+
+void tim_prove(struct tim_object *object, const struct tim_file *file, const tim_symbols *symbols)
+{
+    (void) file, (void) symbols;
+    static const char reason[] = "timemory was built without Zydis (package libzydis-dev)";
+    bool has_room = false;
+    for (size_t i = 0; i < object->routines.count; i++) {
+        struct tim_routine *routine = &object->routines.items[i];
+        has_room |= routine->mechanism != TIM_BY_NOTHING;
+        if (routine->mechanism == TIM_BY_NOTHING)
+            tim_decline(routine, reason);
+    }
+    if (!has_room)
+        object->declined = reason;
+}
+
+bool tim_move(const uint8_t *code, size_t span, uintptr_t origin, uint8_t moved[TIM_MOVED_SIZE])
+{
+    (void) code, (void) span, (void) origin, (void) moved;
+    return false;
+}
