@@ -1,0 +1,188 @@
+/* Which columns a table has, and what their cells say. */
+#include <math.h>
+#include <timemory/enum.h>
+
+#include "report/formats/owners.h"
+#include "report/formats/samples.h"
+#include "report/formats/text_table_parts.h"
+
+#define SHARE_WITH_OVERHANG 1.05
+
+static const char slowest_thread[] = "slowest thread";
+static const char all_threads[] = "sum over N threads";
+static const char one_lap[] = "per lap";
+
+static const struct column all_columns[] = {
+    { RANK, ANY, "rank", NULL, 0 },
+    { PID, ANY, "pid", NULL, 0 },
+    { THREAD, ANY, "thread", NULL, 0 },
+    { COUNT, ANY, "count", NULL, 1 },
+    { SLOWEST, AMOUNT, "total", NULL, 0 },
+    { SELF, AMOUNT, "self", NULL, 3 },
+    { SHARE, AMOUNT, "share", NULL, 2 },
+    { SLOWEST, THREADED, "total", slowest_thread, 0 },
+    { SHARE, THREADED, "share", slowest_thread, 0 },
+    { THREADS, THREADED, "N", all_threads, 3 },
+    { SUM, THREADED, "total", all_threads, 3 },
+    { SELF, THREADED, "self", all_threads, 3 },
+    { SUM, RATIO, "overall", NULL, 0 },
+    { SELF, RATIO, "self", NULL, 3 },
+    { MIN, LEVEL, "min", NULL, 3 },
+    { MEAN, LEVEL, "mean", NULL, 2 },
+    { MAX, LEVEL, "max", NULL, 0 },
+    { SUM, TALLY, "total", NULL, 0 },
+    { MIN, INSTANT, "first", NULL, 0 },
+    { MAX, INSTANT, "last", NULL, 3 },
+    { SUM, SAMPLED, "total", NULL, 0 },
+    { SHARE, SAMPLED, "share", NULL, 2 },
+    { SELF, SAMPLED, "self", NULL, 1 },
+    { P50, ANY & ~INSTANT, "median", one_lap, 4 },
+    { P99, ANY & ~INSTANT, "p99", one_lap, 5 },
+};
+_Static_assert(TIM_COUNT_OF(all_columns) <= MOST_SLOTS, "every column needs a slot");
+
+static const struct timemory_value *value_of(const struct table *table)
+{
+    return &table->tree->component->values[table->value];
+}
+
+static bool is_elapsed(const struct table *table)
+{
+    return value_of(table)->rule == TIMEMORY_RULE_ELAPSED;
+}
+
+/* Finds the kind, and the whole of any amount but elapsed time: that of the outermost regions. */
+static void classify(struct table *table)
+{
+    const struct timemory_value *value = value_of(table);
+    if (tim_component_is_sampled(table->tree->component)) {
+        table->kind = SAMPLED;
+        table->whole = tim_sampled_total(table->tree, table->value);
+        return;
+    }
+    if (value->quantity == TIMEMORY_QUANTITY_INSTANT)
+        table->kind = INSTANT;
+    else if (value->rule == TIMEMORY_RULE_RATIO)
+        table->kind = RATIO;
+    else if (value->merge != TIMEMORY_MERGE_SUM)
+        table->kind = LEVEL;
+    else if (value->rule == TIMEMORY_RULE_AT_START || value->rule == TIMEMORY_RULE_AT_STOP ||
+             table->tree->component->flags & TIMEMORY_TRACKS_DATA)
+        table->kind = table->tree->component->flags & TIMEMORY_HIDE_SUM ? LEVEL : TALLY;
+    else if (table->tree->component->enumerator == TIMEMORY_MEMORY_ALLOCATIONS_idx)
+        table->kind = TALLY; /* a parent may free what its child left, and (process) holds all */
+    else
+        table->kind = AMOUNT;
+    if (table->kind != AMOUNT)
+        return;
+
+    for (uint32_t row = 0; (row = tim_tree_next(table->tree, row));) {
+        struct tim_figures figures;
+        tim_tree_figures(table->tree, row, table->value, &figures);
+        if (figures.threads > 1)
+            table->kind = THREADED;
+        if (!is_elapsed(table) && table->tree->rows.items[row].depth == 0 &&
+            !tim_tree_row_holds_frees(table->tree, row))
+            table->whole += TIM_MAX(figures.slowest, 0);
+    }
+}
+
+static bool applies(const struct table *table, const struct column *column)
+{
+    enum tim_grouping grouping = table->tree->grouping;
+    switch (column->figure) {
+    case RANK:
+        return grouping == TIM_BY_RANK;
+    case PID:
+        return grouping == TIM_BY_PROCESS ||
+               (grouping == TIM_BY_THREAD && table->tree->profile->processes.count > 1);
+    case THREAD:
+        return grouping == TIM_BY_THREAD;
+    default:
+        return column->kinds & table->kind;
+    }
+}
+
+void tim_table_choose_columns(struct table *table, double elapsed_ns)
+{
+    table->whole = is_elapsed(table) ? elapsed_ns : 0;
+    classify(table);
+    for (size_t i = 0; i < TIM_COUNT_OF(all_columns); i++)
+        if (applies(table, &all_columns[i]))
+            table->slots[table->slot_count++].column = &all_columns[i];
+}
+
+static struct cell word_cell(const char *word)
+{
+    struct cell cell = { .text.unit = "" };
+    memcpy(cell.text.number, word, strlen(word));
+    return cell;
+}
+
+static struct cell id_cell(int64_t id)
+{
+    struct cell cell = { .text.unit = "" };
+    *tim_format_signed(cell.text.number, id) = '\0';
+    return cell;
+}
+
+static struct cell amount_cell(const struct table *table, bool known, double raw, bool at_least)
+{
+    if (!known || isnan(raw))
+        return word_cell("-");
+    return (struct cell){ tim_readable_amount(value_of(table), raw), at_least };
+}
+
+/* Laps that began long before a span are no share of it. */
+static bool outlasts_span(const struct table *table, const struct tim_figures *figures)
+{
+    return table->tree->profile->timeline.is_narrowed && is_elapsed(table) &&
+           figures->slowest > SHARE_WITH_OVERHANG * table->whole;
+}
+
+struct cell tim_table_cell(const struct table *table, uint32_t index,
+                           const struct tim_figures *figures, enum figure figure)
+{
+    const struct tim_row *row = &table->tree->rows.items[index];
+    struct tim_owner owner = tim_row_owner(table->tree, index);
+    bool lapped = row->count > 0;
+    bool running = row->open > 0 && is_elapsed(table);
+    bool known = lapped || running;
+    double part = table->kind == SAMPLED ? figures->total : figures->slowest;
+    switch (figure) {
+    case RANK:
+        return id_cell(owner.rank);
+    case PID:
+        return id_cell(owner.pid);
+    case THREAD:
+        return owner.thread == TIM_OTHER_THREADS ? word_cell("others") : id_cell(owner.thread);
+    case COUNT:
+        return row->is_unknown ? word_cell("-")
+                               : (struct cell){ .text = tim_readable_count(row->count) };
+    case THREADS:
+        return (struct cell){ .text = tim_readable_count(figures->threads) };
+    case SHARE:
+        if (!known || table->whole <= 0 || !(part >= 0) || outlasts_span(table, figures))
+            return word_cell("-");
+        return (struct cell){ .text = tim_readable_percent(100 * part / table->whole) };
+    case SLOWEST:
+        return amount_cell(table, known, figures->slowest, running);
+    case SUM:
+        return amount_cell(table, known, figures->total + figures->open_at_least, running);
+    case SELF:
+        if (table->kind == SAMPLED && figures->self == 0)
+            return word_cell(""); /* most rows are only callers */
+        return amount_cell(table, known, figures->self, running);
+    case MIN:
+        return amount_cell(table, lapped, figures->min, false);
+    case MEAN:
+        return amount_cell(table, lapped, figures->mean, false);
+    case MAX:
+        return amount_cell(table, lapped, figures->max, false);
+    default:
+        return amount_cell(
+            table, lapped,
+            tim_tree_percentile(table->tree, index, table->value, figure == P50 ? 0.5 : 0.99),
+            false);
+    }
+}
