@@ -14,7 +14,7 @@ TIMEMORY_BEGIN_DECLARATIONS
 #define TIMEMORY_UNSTABLE_VERSION 1
 
 struct dl_phdr_info;
-struct timemory_merge;
+struct timemory_ranks;
 
 /* A function whose calls become regions. */
 struct timemory_function {
@@ -82,20 +82,20 @@ struct timemory_unstable {
     /* Once, after `rank_join`. Takes a snapshot of this process, in which open regions last until
      * now. Recording continues. NULL on failure; go on to tell the other ranks, and to `merge_end`.
      */
-    struct timemory_merge *(*merge_begin)(void);
+    struct timemory_ranks *(*merge_begin)(void);
     /* Adds another rank's `merge_bytes`, which need no alignment and are not kept. Rows come in the
      * order of folding, so fold lower ranks first. Returns 0 or a negative errno value; after a
      * failure `merge_bytes` and `merge_write` fail too. */
-    int (*merge_fold)(struct timemory_merge *merge, const void *bytes, size_t size);
+    int (*merge_fold)(struct timemory_ranks *merge, const void *bytes, size_t size);
     /* All that has been folded, in under 2 GB. Valid until the next call with this merge; NULL on
      * failure. */
-    const void *(*merge_bytes)(struct timemory_merge *merge, size_t *size);
+    const void *(*merge_bytes)(struct timemory_ranks *merge, size_t *size);
     /* On rank 0: writes the one .tim and the 3.3 files. Refuses unless every rank has been folded
      * in. Returns 0 or a negative errno value. */
-    int (*merge_write)(struct timemory_merge *merge);
+    int (*merge_write)(struct timemory_ranks *merge);
     /* On every rank; `merge` may be NULL, and is freed. `written` says that rank 0's `merge_write`
      * returned 0. When in doubt say false: the rank's file stays, and nothing is counted twice. */
-    void (*merge_end)(struct timemory_merge *merge, bool written);
+    void (*merge_end)(struct timemory_ranks *merge, bool written);
 };
 
 /* NULL unless `version` is the library's TIMEMORY_UNSTABLE_VERSION. */
