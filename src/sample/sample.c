@@ -51,7 +51,8 @@ static int64_t weigh_user_code(struct tim_sampled_thread *own)
 static int64_t weigh_event(struct tim_sampled_thread *own)
 {
     own->user_ns += tim_event_period_ns(own->period_ns);
-    return weigh_user_code(own);
+    /* Samples that took longer than the period would leave the program no time. */
+    return tim_ticks() < own->rest_until_tick ? 0 : weigh_user_code(own);
 }
 
 static int64_t weigh_timer(struct tim_sampled_thread *own)
@@ -116,13 +117,11 @@ static TIM_NOINLINE void charge_stack(struct tim_sampled_thread *own, struct tim
 static void take_sample(struct tim_sampled_thread *own, enum tim_signal_origin origin,
                         const void *context, bool is_in_own_code)
 {
-    uint64_t start = tim_ticks();
-    /* Samples that took longer than the period would leave the program no time. */
-    if (origin == TIM_SIGNAL_EVENT && start < own->rest_until_tick)
-        return;
     int64_t ns = origin == TIM_SIGNAL_EVENT ? weigh_event(own) : weigh_timer(own);
     if (ns <= 0)
         return;
+    /* Not before: reading a CPU clock is where a crowded processor is taken from the thread. */
+    uint64_t start = tim_ticks();
     note_charged(own, ns);
     if (TIM_LOAD(tim_paused)) {
         TIM_STORE(own->wall_owed_ns, 0);
