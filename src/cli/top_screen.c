@@ -21,6 +21,7 @@ bool tim_top_show(struct tim_top_job *job)
 #include <dlfcn.h>
 #include <poll.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "os/clock.h"
@@ -36,9 +37,10 @@ bool tim_top_show(struct tim_top_job *job)
     X(newterm)                                                                                   \
     X(endwin)                                                                                    \
     X(cbreak)                                                                                    \
-    X(noecho) X(keypad) X(curs_set) X(set_escdelay) X(tigetstr) X(has_colors) X(start_color)     \
+    X(noecho)                                                                                    \
+    X(keypad) X(curs_set) X(set_escdelay) X(tigetstr) X(has_colors) X(start_color)               \
         X(use_default_colors) X(init_pair) X(getmaxx) X(getmaxy) X(wtimeout) X(wgetch) X(werase) \
-            X(wmove) X(wattrset) X(waddnstr) X(wrefresh) X(clearok)
+            X(wmove) X(wattrset) X(waddnstr) X(wrefresh) X(clearok) X(resizeterm)
 
 static struct {
 #define DECLARE(name) __typeof__(name) *(name);
@@ -52,6 +54,7 @@ static struct {
 struct screen {
     struct tim_top_page page; /* first */
     WINDOW *window;
+    struct winsize size;
     attr_t attributes[TIM_TOP_STYLES];
     int line;
     struct tim_emitter emitter;
@@ -139,8 +142,22 @@ static bool start(struct screen *screen)
     return true;
 }
 
+/* ncurses misses a change of size that comes while it handles the one before. */
+static void follow_size(struct screen *screen)
+{
+    struct winsize size;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0 || !size.ws_row || !size.ws_col)
+        return;
+    if (size.ws_row != screen->size.ws_row || size.ws_col != screen->size.ws_col) {
+        curses.resizeterm(size.ws_row, size.ws_col);
+        curses.clearok(screen->window, TRUE);
+    }
+    screen->size = size;
+}
+
 static void draw(struct screen *screen, const struct tim_top_job *job)
 {
+    follow_size(screen);
     screen->page.terminal.width = curses.getmaxx(screen->window);
     screen->page.height = TIM_MAX(curses.getmaxy(screen->window), 1);
     screen->line = 0;
