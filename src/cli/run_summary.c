@@ -17,6 +17,7 @@
 #include "report/formats/format.h"
 #include "report/formats/function_name.h"
 #include "report/formats/outcome_text.h"
+#include "report/formats/overhead.h"
 #include "report/formats/samples_text.h"
 #include "report/formats/terminal.h"
 #include "settings/launch.h"
@@ -165,6 +166,8 @@ static void write_row(const struct summary *summary, const struct tim_tree *tree
     tim_emit_text(out, figures);
 
     int room = summary->terminal.width - FIGURES_WIDTH - 1;
+    const char *mark = row->is_partial ? " (partial)" : "";
+    room -= (int) strlen(mark);
     if (row->parent) {
         const struct tim_row *parent = &tree->rows.items[row->parent];
         room -= tim_terminal_write(&summary->terminal, parent->label->text, parent->label->length,
@@ -173,6 +176,7 @@ static void write_row(const struct summary *summary, const struct tim_tree *tree
         room -= 3;
     }
     tim_terminal_write(&summary->terminal, row->label->text, row->label->length, room);
+    tim_emit_text(out, mark);
     tim_emit_char(out, '\n');
 }
 
@@ -240,6 +244,12 @@ static void write_rows(struct summary *summary, const struct tim_run *run,
 {
     tim_report_each_tree(&(struct tim_report){ .profile = profile }, write_table, summary);
     tim_text_unnamed_files(&summary->terminal, profile, "", "  ! ");
+    if (tim_has_switched_off(profile)) {
+        char overhead[TIM_OVERHEAD_TEXT_SIZE];
+        tim_describe_overhead(profile, overhead);
+        tim_text_switched_off(&summary->terminal, profile, "  ! ", 0);
+        tim_terminal_paragraph(&summary->terminal, "  Overhead: ", "%s", overhead);
+    }
     size_t unfinished = 0;
     for (size_t i = 0; i < profile->processes.count; i++)
         unfinished += !profile->processes.items[i].finished && !profile->processes.items[i].outcome;

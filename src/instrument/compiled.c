@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "instrument/function.h"
+#include "intercept/call_cost.h"
 #include "intercept/fast_call.h"
 #include "os/syscall.h"
 #include "record/recorder.h"
@@ -92,12 +93,20 @@ static TIM_NOINLINE void remove_hook(const struct tim_function *function, void *
         remove(function->context, hook_return);
 }
 
+/* A stale thread's tree may be its parent process's. */
+TIM_INLINE void count_idle_hooks(const struct tim_thread *self)
+{
+    if (self->state == TIM_LOAD(*self->generation) && self->tree)
+        self->tree->slow_ticks += TIM_LOAD(tim_idle_hook_ticks);
+}
+
 void tim_compiled_enter(void *address, void *call_site)
 {
     if (TIM_UNLIKELY(TIM_LOAD(tim_paused)) || tim_fast_call_is_ours())
         return;
     struct tim_function *function = tim_function_at(address);
     if (TIM_LIKELY(function) && TIM_UNLIKELY(TIM_LOAD(function->link.is_off))) {
+        count_idle_hooks(tim_local.self);
         if (TIM_LOAD(function->remove))
             remove_hook(function, __builtin_return_address(0));
         return;

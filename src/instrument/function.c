@@ -4,11 +4,14 @@
 
 #include "base/module.h"
 #include "instrument/compiled.h"
+#include "instrument/overhead.h"
+#include "instrument/switched_off.h"
 #include "intercept/open_calls.h"
 #include "intercept/stub.h"
 #include "os/lock.h"
 #include "record/recorder.h"
 #include "record/stack.h"
+#include "record/ticks.h"
 
 struct tim_table tim_functions;
 struct timemory_function_options tim_function_options;
@@ -21,12 +24,18 @@ static bool open_region(struct tim_thread *self, struct tim_call *call, const ui
 {
     (void) arguments;
     struct tim_lineup *own = TIM_ACQUIRE(lineup);
-    return tim_calls_open_region(
+    bool is_open = tim_calls_open_region(
         self, call, own ? tim_lineup_resolve(own, self->ready_state) : tim_stack_set(self));
+    tim_switched_off_catch_up(self);
+    return is_open;
 }
 
-static const struct tim_hook patched = { .kind = TIM_HOOK_REGION, .before = open_region };
-static const struct tim_hook compiled = { .kind = TIM_HOOK_COMPILED, .before = open_region };
+static const struct tim_hook patched = { .kind = TIM_HOOK_REGION,
+                                         .before = open_region,
+                                         .note_cost = tim_overhead_note_cost };
+static const struct tim_hook compiled = { .kind = TIM_HOOK_COMPILED,
+                                          .before = open_region,
+                                          .note_cost = tim_overhead_note_cost };
 
 bool tim_functions_configure(const struct timemory_function_options *options)
 {
@@ -74,6 +83,7 @@ static bool describe(struct tim_function *function, const struct timemory_functi
     function->link.hook = given->onward ? &patched : &compiled;
     TIM_STORE(function->link.note, NULL);
     TIM_STORE(function->link.is_off, !given->name);
+    TIM_STORE(function->strikes, 0);
     TIM_PUBLISH(function->link.symbol, symbol);
     return symbol != NULL;
 }
@@ -102,6 +112,7 @@ struct tim_function *tim_function_of_hook(const void *address)
     struct tim_function *function = tim_function_at(address);
     if (function && TIM_ACQUIRE(function->link.symbol))
         return function;
+    uint64_t start = tim_ticks();
     tim_lock();
     function = find_or_create(address);
     if (function && !function->link.symbol) {
@@ -117,6 +128,7 @@ struct tim_function *tim_function_of_hook(const void *address)
         function = describe(function, &given) ? function : NULL;
     }
     tim_unlock();
+    tim_cost_note_preparation(start);
     return function;
 }
 
@@ -132,10 +144,4 @@ void tim_functions_forget(const void *start, size_t size)
         }
     }
     tim_unlock();
-}
-
-void tim_function_switch_off(struct tim_function *function)
-{
-    if (!TIM_EXCHANGE(function->link.is_off, true) && function->onward && function->remove)
-        function->remove(function->context, NULL);
 }

@@ -17,6 +17,7 @@ struct tim_function {
     void (*remove)(void *context, void *hook_return);
     void *context;
     struct tim_function *older;
+    uint32_t strikes; /* overhead.c */
 };
 
 extern TIM_HIDDEN struct tim_table tim_functions;
@@ -40,8 +41,6 @@ static inline struct tim_function *tim_function_of(struct tim_link *link)
 
 /* The function that a compiled hook has named, described if need be. NULL without memory. */
 struct tim_function *tim_function_of_hook(const void *address);
-/* From now on its calls pass unmeasured, and its patch is removed. */
-void tim_function_switch_off(struct tim_function *function);
 
 /* See timemory/unstable.h. */
 bool tim_functions_configure(const struct timemory_function_options *options);

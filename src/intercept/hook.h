@@ -7,6 +7,8 @@
 #include "os/own_calls.h"
 
 struct tim_call;
+struct tim_call_cost;
+struct tim_link;
 struct tim_thread;
 
 enum tim_hook_kind {
@@ -44,6 +46,9 @@ struct tim_hook {
     bool (*before)(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments);
     /* `result` is the integer register, or NULL if the call was left by an exception or a jump. */
     void (*after)(struct tim_thread *self, struct tim_call *call, const uintptr_t *result);
+    /* After a region that left the inlined path has ended; see call_cost.h. May be NULL. */
+    void (*note_cost)(struct tim_thread *self, struct tim_link *link,
+                      const struct tim_call_cost *cost);
 };
 
 /* Our own hooks lie beneath those of programs, and see the call that is really made. */

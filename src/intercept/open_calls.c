@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "base/map.h"
+#include "intercept/call_cost.h"
 #include "record/frames.h"
 #include "record/recorder.h"
 #include "record/region.h"
@@ -42,10 +43,12 @@ static void end_measuring(struct tim_thread *self, struct tim_call *call, const 
     if (hook->kind == TIM_HOOK_AROUND && hook->after) {
         hook->after(self, call, result);
     } else if (call->record_key != TIM_NO_RECORD) {
+        struct tim_cost_mark mark = tim_cost_mark(self);
         struct tim_frame *frame =
             tim_frames_find_record(self, call->record_key >> TIM_KEY_ID_SHIFT);
+        const struct tim_node *node = frame ? frame->node : NULL;
         if (frame)
-            tim_region_close(self, frame, now);
+            tim_cost_note_closing(self, call, &mark, node, tim_region_close(self, frame, now));
     }
 }
 
@@ -148,15 +151,18 @@ bool tim_calls_open_region(struct tim_thread *self, struct tim_call *call, struc
     const char *symbol = TIM_ACQUIRE(link->symbol);
     if (!set || !symbol || TIM_LOAD(tim_paused) || self->in_hook)
         return false;
+    struct tim_cost_mark mark = tim_cost_mark(self);
     const struct tim_label *label = TIM_ACQUIRE(link->note);
     struct tim_name name = label ? tim_name_of_label(label) : tim_name_of(symbol);
     /* With a label, the inlined path takes over, and measures what the thread's markers do. */
     if (!label && set == tim_stack_set(self))
         TIM_PUBLISH(link->note, tim_name_intern(&name, TIM_NEED_ROWS));
     const struct tim_frame *frame = tim_region_open(self, TIM_KIND_RECORD, &name, set);
-    if (frame)
-        call->record_key = frame->key & ~(uint64_t) TIM_KEY_GENERAL;
-    return frame != NULL;
+    if (!frame)
+        return false;
+    call->record_key = frame->key & ~(uint64_t) TIM_KEY_GENERAL;
+    tim_cost_note_opening(self, call, &mark);
+    return true;
 }
 
 bool tim_calls_begin(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments)

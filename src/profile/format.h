@@ -81,6 +81,7 @@ enum tim_record_type {
     TIM_RECORD_ADDRESS = 33,
     TIM_RECORD_TEXT = 34, /* laid out like a label, with ids of its own */
     TIM_RECORD_NAMES = 35,
+    TIM_RECORD_SWITCHED_OFF = 48,
     TIM_RECORD_INTERVALS = 64,
     TIM_RECORD_SERIES = 65,
 };
@@ -125,13 +126,26 @@ struct tim_tree_record {
     uint32_t clearings;     /* how many of the process's its cells have been through */
     uint64_t attached_tick; /* 0 while no thread has the tree */
     uint64_t earlier_ticks; /* how long its earlier threads had it */
-    uint64_t slow_ticks;    /* spent in reading components and making nodes */
+    uint64_t slow_ticks;    /* spent by us, beyond `ticks_per_region` for each lap */
 };
 
 struct tim_label_record {
     uint32_t tag;
     uint32_t id;
     char text[];
+};
+
+enum tim_off_reason {
+    TIM_OFF_FOR_BUDGET = 1,
+    TIM_OFF_BY_THROTTLE = 2,
+};
+
+/* From this tick on, calls of the function were not measured. */
+struct tim_switched_off_record {
+    uint32_t tag;
+    uint32_t reason;
+    uint64_t tick;
+    char name[]; /* the text of its label */
 };
 
 /* A file of code. Its id is one that no label has. */

@@ -12,6 +12,7 @@
 #include "profile/component_record.h"
 #include "profile/outcome.h"
 #include "profile/scan.h"
+#include "profile/switched_off.h"
 
 #define MOST_COMPONENT_IDS 4096
 
@@ -26,7 +27,7 @@ struct reader {
     uint32_t running_count;
     struct tim_image_member *components;
     uint32_t component_limit;
-    uint64_t slow_ticks;
+    double *overhead_ticks; /* of each tree */
     double busy_ticks;
     bool has_addresses;
     bool has_intervals;
@@ -129,13 +130,14 @@ static int allocate_indexes(struct reader *reader)
     struct tim_image *image = reader->image;
     image->nodes = allocate(reader, image->node_limit, sizeof *image->nodes);
     image->clearings = allocate(reader, image->tree_limit, sizeof *image->clearings);
+    reader->overhead_ticks = allocate(reader, image->tree_limit, sizeof *reader->overhead_ticks);
     image->labels = allocate(reader, image->label_limit, sizeof *image->labels);
     image->sets = allocate(reader, image->set_limit, sizeof *image->sets);
     image->running = allocate(reader, reader->slot_limit + 1, sizeof *image->running);
     image->spreads = allocate(reader, reader->spread_limit, sizeof *image->spreads);
     reader->components = allocate(reader, reader->component_limit, sizeof *reader->components);
     return image->nodes && image->clearings && image->labels && image->sets && image->running &&
-                   image->spreads && reader->components
+                   image->spreads && reader->components && reader->overhead_ticks
                ? 0
                : -ENOMEM;
 }
@@ -152,6 +154,17 @@ static int read_process(struct reader *reader, const struct tim_scan *scan)
     return 0;
 }
 
+static struct tim_label *label_for(struct reader *reader, const char *text)
+{
+    tim_hooks_suppressed++;
+    char *demangled = tim_demangle(text);
+    struct tim_label *label = tim_profile_label(reader->profile, demangled ? demangled : text);
+    if (demangled)
+        free(demangled);
+    tim_hooks_suppressed--;
+    return label;
+}
+
 static int read_label(struct reader *reader, const struct tim_scan *scan)
 {
     const struct tim_label_record *record = scan->record;
@@ -160,16 +173,34 @@ static int read_label(struct reader *reader, const struct tim_scan *scan)
         return damaged(reader, "a label has no end");
     if (record->id >= reader->image->label_limit)
         return 0;
-    tim_hooks_suppressed++;
-    char *demangled = tim_demangle(record->text);
-    struct tim_label *label =
-        tim_profile_label(reader->profile, demangled ? demangled : record->text);
-    if (demangled)
-        free(demangled);
-    tim_hooks_suppressed--;
+    struct tim_label *label = label_for(reader, record->text);
     if (!label)
         return -ENOMEM;
     reader->image->labels[record->id] = label;
+    return 0;
+}
+
+static int64_t to_ns(const struct tim_file_header *header, double ticks)
+{
+    double ns = ticks * header->ns_per_tick;
+    return ns > 0 && ns < 9e18 ? (int64_t) ns : 0;
+}
+
+static int read_switched_off(struct reader *reader, const struct tim_scan *scan)
+{
+    const struct tim_switched_off_record *record = scan->record;
+    const struct tim_file_header *header = &reader->image->header;
+    const char *at = record->name;
+    if (!tim_take_string(&at, (const char *) record + scan->size))
+        return damaged(reader, "the name of a function has no end");
+    struct tim_switched_off *one = allocate(reader, 1, sizeof *one);
+    if (!one || !(one->function = label_for(reader, record->name)))
+        return -ENOMEM;
+    one->reason = record->reason;
+    if (record->tick > header->started_tick)
+        one->after_ns = to_ns(header, (double) (record->tick - header->started_tick));
+    one->next = reader->process->switched_off;
+    reader->process->switched_off = one;
     return 0;
 }
 
@@ -226,9 +257,10 @@ static int read_tree(struct reader *reader, const struct tim_scan *scan)
 {
     struct tim_tree_record tree;
     tim_read_words(&tree, scan->record, sizeof tree);
-    if (scan->tree < reader->image->tree_limit)
+    if (scan->tree < reader->image->tree_limit) {
         reader->image->clearings[scan->tree] = tree.clearings;
-    reader->slow_ticks += tree.slow_ticks;
+        reader->overhead_ticks[scan->tree] += (double) tree.slow_ticks;
+    }
     reader->busy_ticks += (double) tree.earlier_ticks +
                           (tree.attached_tick ? ticks_until_last(reader, tree.attached_tick) : 0);
     return 0;
@@ -261,6 +293,8 @@ static int read_definition(struct reader *reader, const struct tim_scan *scan)
         return tim_outcome_read(reader->profile, reader->process, scan, &reader->damage);
     case TIM_RECORD_LABEL:
         return read_label(reader, scan);
+    case TIM_RECORD_SWITCHED_OFF:
+        return read_switched_off(reader, scan);
     case TIM_RECORD_COMPONENT:
         return read_component(reader, scan);
     case TIM_RECORD_NODE:
@@ -332,8 +366,8 @@ static int read_reference(struct reader *reader, const struct tim_scan *scan)
                                             : 0;
 }
 
-/* Also counts the laps. */
-static int check_nodes(struct reader *reader, double *laps)
+/* Also adds up what the laps cost. */
+static int check_nodes(struct reader *reader)
 {
     struct tim_image *image = reader->image;
     for (uint32_t id = 1; id < image->node_limit; id++) {
@@ -349,19 +383,15 @@ static int check_nodes(struct reader *reader, double *laps)
                                                  set->cells * sizeof(struct tim_node_cell)) {
             return damaged(reader, "a region lacks some of its values");
         } else {
-            *laps += (double) tim_read_laps(tim_image_cells(image, head));
+            reader->overhead_ticks[image->nodes[id].tree] +=
+                image->header.ticks_per_region *
+                (double) tim_read_laps(tim_image_cells(image, head));
         }
     }
     return 0;
 }
 
-static int64_t to_ns(const struct tim_file_header *header, double ticks)
-{
-    double ns = ticks * header->ns_per_tick;
-    return ns > 0 && ns < 9e18 ? (int64_t) ns : 0;
-}
-
-static void describe_process(const struct reader *reader, double laps)
+static void describe_process(const struct reader *reader)
 {
     const struct tim_file_header *header = &reader->image->header;
     struct tim_process *process = reader->process;
@@ -371,8 +401,13 @@ static void describe_process(const struct reader *reader, double laps)
     process->started_boottime_ns = header->started_boottime_ns;
     process->is_copy = header->copied_ns != 0;
     process->elapsed_ns = to_ns(header, ticks_until_last(reader, header->started_tick));
-    process->overhead_ns =
-        to_ns(header, laps * header->ticks_per_region + (double) reader->slow_ticks);
+    double overhead = 0, worst = 0;
+    for (uint32_t tree = 0; tree < reader->image->tree_limit; tree++) {
+        overhead += reader->overhead_ticks[tree];
+        worst = TIM_MAX(worst, reader->overhead_ticks[tree]);
+    }
+    process->overhead_ns = to_ns(header, overhead);
+    process->worst_thread_overhead_ns = to_ns(header, worst);
     process->busy_ns = to_ns(header, reader->busy_ticks);
     process->threads = header->threads;
     process->finished = header->flags & TIM_FILE_FINISHED;
@@ -399,7 +434,6 @@ int tim_image_read(struct tim_profile *profile, struct tim_process *process,
     for (size_t i = 0; i < count; i++)
         reader.id_bound = TIM_MIN(reader.id_bound + spans[i].size / 8, UINT32_MAX);
 
-    double laps = 0;
     int result = reader.image->header.checksum ? check_checksum(&reader) : 0;
     result = result < 0 ? result : visit(&reader, count_record);
     result = result < 0 ? result : allocate_indexes(&reader);
@@ -407,7 +441,7 @@ int tim_image_read(struct tim_profile *profile, struct tim_process *process,
     result = result < 0 ? result : visit(&reader, read_reference);
     if (result == 0 && reader.has_addresses)
         result = tim_addresses_read(profile, reader.image, &reader.start, &reader.damage);
-    result = result < 0 ? result : check_nodes(&reader, &laps);
+    result = result < 0 ? result : check_nodes(&reader);
     result = result < 0 ? result : tim_image_resolve_parents(reader.image);
     if (result == 0 && reader.has_intervals)
         result =
@@ -416,7 +450,7 @@ int tim_image_read(struct tim_profile *profile, struct tim_process *process,
     if (result == 0 && !process->run)
         result = damaged(&reader, "the description of the process is missing");
     if (result == 0)
-        describe_process(&reader, laps);
+        describe_process(&reader);
     *damage = reader.damage;
     return result;
 }

@@ -6,6 +6,7 @@
 #include "base/merge_rule.h"
 #include "os/pages.h"
 #include "profile/interval_history.h"
+#include "profile/switched_off.h"
 #include "profile/upwards.h"
 
 static void find_component_in_sets(struct merge *merge)
@@ -96,7 +97,7 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
         tim_upwards_finish(tree);
         merged = tim_upwards_copy_points(tree);
     }
-    if (!merged) {
+    if (!merged || !tim_switched_off_mark_rows(tree)) {
         tim_tree_free(tree);
         return -ENOMEM;
     }

@@ -116,6 +116,7 @@ bool tim_merge_place_nodes(struct merge *merge)
         merge->first_in_tree[node->tree] = id;
         if (!placement->row)
             return false;
+        merge->tree->rows.items[placement->row].is_region |= !address && !node->folded;
     }
     return true;
 }

@@ -58,18 +58,20 @@ struct tim_process {
     int64_t started_boottime_ns;
     int64_t elapsed_ns;  /* from then until it finished, or until its last event */
     int64_t overhead_ns; /* an estimate of what its markers cost, summed over threads */
-    int64_t busy_ns;     /* how long its recording threads lived, summed */
-    uint32_t threads;    /* how many recorded */
-    bool finished;       /* false if it was killed or still runs */
-    bool partial;        /* its file stopped growing, so rows made after that are missing */
-    bool overflowed;     /* it reached the memory limit; later new rows are in "(overflow)" */
-    bool is_copy;        /* its file is a compact one, not the one that it had mapped */
+    int64_t worst_thread_overhead_ns;
+    int64_t busy_ns;  /* how long its recording threads lived, summed */
+    uint32_t threads; /* how many recorded */
+    bool finished;    /* false if it was killed or still runs */
+    bool partial;     /* its file stopped growing, so rows made after that are missing */
+    bool overflowed;  /* it reached the memory limit; later new rows are in "(overflow)" */
+    bool is_copy;     /* its file is a compact one, not the one that it had mapped */
     struct tim_outcome *outcome; /* NULL unless `timemory run` wrote the file */
     int64_t checkpoint_ns;       /* since 1970, if its file was copied while it ran; else 0 */
     enum tim_fate fate;
     /* If `timemory run` saw it end; see tim_profile_gather_outcomes. */
     const struct tim_outcome *ended_by;
     int64_t ended_boottime_ns;
+    struct tim_switched_off *switched_off; /* a list; see profile/switched_off.h */
     struct tim_image *image;
 };
 

@@ -20,6 +20,7 @@ static const uint8_t smallest_record[] = {
     [TIM_RECORD_LAPS] = sizeof(struct tim_spread_record),
     [TIM_RECORD_BUCKETS] = sizeof(struct tim_spread_record),
     [TIM_RECORD_OUTCOME] = sizeof(struct tim_outcome_record) + 1,
+    [TIM_RECORD_SWITCHED_OFF] = sizeof(struct tim_switched_off_record) + 1,
 };
 
 void tim_scan_start(struct tim_scan *scan, const struct tim_span *spans, size_t count)

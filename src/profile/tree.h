@@ -22,6 +22,9 @@ struct tim_row {
     uint32_t contributors; /* the first of its list, by process and then by thread; never empty */
     uint32_t open;         /* laps still running */
     uint64_t count;        /* finished laps */
+    bool is_region;        /* not only a frame of samples */
+    bool is_switched_off;  /* a function whose later calls were not measured */
+    bool is_partial;       /* that, or below one: its later laps are in a row further up */
     bool is_unknown; /* in a span: the recorder had no memory for its history, so `count` is void */
 };
 

@@ -6,8 +6,6 @@
 
 #define FIRST_FRAME_COUNT 16
 #define SLOTS_PER_RECORD 15
-/* Threads take ids in batches, so that a record needs no atomic operation. */
-#define IDS_PER_BATCH 256
 
 static uint64_t next_id;
 
@@ -20,9 +18,11 @@ void tim_frames_reserve_id(struct tim_thread *self)
 {
     if (self->next_key != self->key_limit)
         return;
-    uint64_t first = TIM_FETCH_ADD(next_id, IDS_PER_BATCH);
+    uint64_t count = TIM_IDS_PER_BATCH * 3 / 4 +
+                     (tim_hash_pair(self->key_limit, 1) >> 32) % (TIM_IDS_PER_BATCH / 2 + 1);
+    uint64_t first = TIM_FETCH_ADD(next_id, count);
     self->next_key = first << TIM_KEY_ID_SHIFT;
-    self->key_limit = (first + IDS_PER_BATCH) << TIM_KEY_ID_SHIFT;
+    self->key_limit = (first + count) << TIM_KEY_ID_SHIFT;
 }
 
 static bool resize(struct tim_thread *self, size_t count)

@@ -5,6 +5,9 @@
 
 #include "record/thread.h"
 
+/* Threads take ids in batches, so that a record needs no atomic operation. This is their mean size:
+ * it varies, so that in a loop each record is as likely to begin one. */
+#define TIM_IDS_PER_BATCH 256
 #define TIM_MOST_OPEN_REGIONS ((size_t) 1 << 20)
 
 bool tim_frames_create(struct tim_thread *self);

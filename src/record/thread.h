@@ -140,6 +140,15 @@ struct tim_thread {
     struct tim_call *left_calls;
     size_t left_calls_until_sweep;
 
+    /* instrument/overhead.c */
+    struct tim_account {
+        int64_t cpu_ns;
+        double unsettled_ns; /* spent since then */
+        double credit_ns;
+        double recent_excess_ns;
+        double bar;
+    } account;
+
     struct tim_pool pool;
     struct tim_selection used_components; /* life.c */
 

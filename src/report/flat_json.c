@@ -30,7 +30,7 @@ void tim_write_flat_json(const struct tim_view *view, struct tim_emitter *out)
         tim_json_escaped(out, row->label->text, row->label->length);
         tim_emit_text(out, "\",\"depth\":");
         tim_json_unsigned(out, row->depth);
-        tim_emit_char(out, ',');
+        tim_emit_text(out, row->is_partial ? ",\"partial\":true," : ",");
         tim_json_load_row(view, index);
         tim_json_measurement(view, out, row, previous ? 0 : TIM_FIRST_IN_FILE);
         tim_emit_text(out, ",\"rolling_hash\":");

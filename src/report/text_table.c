@@ -58,6 +58,7 @@ struct table {
     size_t widths[COLUMNS]; /* in characters, without padding; 0 for a hidden column */
     size_t inner_width;     /* of the whole table, between its outer padding */
     size_t longest_text;    /* MAX_WIDTH. Numbers are never cut. */
+    bool has_partial_rows;
     char *line;
 };
 
@@ -137,6 +138,15 @@ static void widen_for_text(struct table *table, enum column column, size_t lead,
             TIM_MIN(lead + tim_plain_length(text, size, table->longest_text), table->longest_text));
 }
 
+/* The mark goes before the label, whose end may be cut. Returns the length. */
+static size_t decorate(const struct table *table, const struct tim_row *row, char *out)
+{
+    char *end = tim_view_decorate(table->view, row, out);
+    if (row->is_partial)
+        *end++ = '~';
+    return (size_t) (end - out);
+}
+
 static void measure_rows(struct table *table)
 {
     const struct tim_tree *tree = &table->view->tree;
@@ -144,8 +154,9 @@ static void measure_rows(struct table *table)
     uint64_t most_laps = 0;
     for (uint32_t index = tim_tree_next(tree, 0); index; index = tim_tree_next(tree, index)) {
         const struct tim_row *row = &tree->rows.items[index];
-        widen_for_text(table, LABEL, (size_t) (tim_view_decorate(table->view, row, text) - text),
-                       row->label->text, row->label->length);
+        widen_for_text(table, LABEL, decorate(table, row, text), row->label->text,
+                       row->label->length);
+        table->has_partial_rows |= row->is_partial;
         most_laps = TIM_MAX(most_laps, row->count);
     }
     widen(table, COUNT, (size_t) (tim_format_unsigned(text, most_laps) - text));
@@ -254,8 +265,7 @@ static char *put_right(const struct table *table, enum column column, char *at, 
 static char *put_region(const struct table *table, char *at, const struct tim_row *row)
 {
     char cell[CELL_SIZE];
-    at = put_text(table, LABEL, at, (size_t) (tim_view_decorate(table->view, row, at) - at),
-                  row->label->text, row->label->length);
+    at = put_text(table, LABEL, at, decorate(table, row, at), row->label->text, row->label->length);
     at = put_right(table, COUNT, at, cell, (size_t) (tim_format_unsigned(cell, row->count) - cell));
     return put_right(table, DEPTH, at, cell,
                      (size_t) (tim_format_unsigned(cell, row->depth) - cell));
@@ -388,5 +398,10 @@ int tim_write_table(const struct tim_view *view, struct tim_emitter *file,
         write_row(&table, row);
     }
     write_rule(&table, '-');
+    for (size_t i = 0; table.has_partial_rows && i < TIM_COUNT_OF(table.outputs); i++)
+        if (table.outputs[i])
+            tim_emit_text(table.outputs[i],
+                          "~ Partial: this function or one above it was switched off, and later "
+                          "calls count to the caller. See `timemory report`.\n");
     return 0;
 }

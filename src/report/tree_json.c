@@ -91,6 +91,8 @@ void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out)
         write_threads(tree, out, row);
         tim_emit_bytes(out, pid_keys, pid_keys_length);
         tim_json_unsigned(out, row->depth + 1);
+        if (row->is_partial)
+            tim_emit_text(out, ",\"partial\":true");
         tim_json_load_row(view, index);
         write_values(view, out, index);
 

@@ -43,13 +43,3 @@ int tim_report_each_tree(const struct tim_report *report,
     free(components);
     return result;
 }
-
-double tim_report_overhead_percent(const struct tim_report *report)
-{
-    double overhead = 0, busy = 0;
-    for (size_t i = 0; i < report->profile->processes.count; i++) {
-        overhead += (double) report->profile->processes.items[i].overhead_ns;
-        busy += (double) report->profile->processes.items[i].busy_ns;
-    }
-    return busy > 0 ? 100 * overhead / busy : 0;
-}

@@ -28,7 +28,4 @@ struct tim_format {
 int tim_report_each_tree(const struct tim_report *report,
                          int (*visit)(const struct tim_tree *tree, void *context), void *context);
 
-/* The recorder's estimate of the time that markers took, over the time that threads were alive. */
-double tim_report_overhead_percent(const struct tim_report *report);
-
 #endif

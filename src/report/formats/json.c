@@ -8,6 +8,7 @@
 
 #include "report/formats/format.h"
 #include "report/formats/history.h"
+#include "report/formats/overhead.h"
 #include "report/formats/owners.h"
 #include "report/formats/samples.h"
 #include "report/formats/unfinished.h"
@@ -85,6 +86,10 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
         write_real(out, "count", NAN);
     else
         write_count(out, "count", row->count);
+    if (row->is_partial)
+        tim_emit_text(out, ", \"partial\": true");
+    if (row->is_switched_off)
+        tim_emit_text(out, ", \"switched_off\": true");
     write_count(out, "open", row->open);
     if (row->open && rule == TIMEMORY_RULE_ELAPSED)
         write_real(out, "open_at_least", figures.open_at_least / unit_size);
@@ -260,9 +265,10 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
     write_key(out, "complete");
     tim_json_bool(out, is_complete(report));
     write_count(out, "processes", report->profile->processes.count);
-    write_real(out, "overhead_percent", tim_report_overhead_percent(report));
+    int result = tim_overhead_json(out, report->profile);
     write_outcomes(out, report->profile);
-    int result = tim_unfinished_json(out, report->profile);
+    if (result == 0)
+        result = tim_unfinished_json(out, report->profile);
     if (result == 0)
         result = write_unnamed_files(out, report->profile);
     if (result == 0 && report->lines)

@@ -7,6 +7,7 @@
 #include "report/formats/format.h"
 #include "report/formats/history.h"
 #include "report/formats/outcome_text.h"
+#include "report/formats/overhead.h"
 #include "report/formats/readable.h"
 #include "report/formats/samples.h"
 #include "report/formats/samples_text.h"
@@ -14,6 +15,7 @@
 #include "report/formats/unfinished.h"
 
 #define MOST_NAMED_PROCESSES 4
+#define MOST_NAMED_FUNCTIONS 5
 #define MARK_WIDTH 8
 
 struct page {
@@ -125,8 +127,9 @@ static int write_heading(struct page *page)
         elapsed.unit, count > 1 ? "the longest of " : "", tim_readable_count(count).number,
         plural(count, "es"), tim_readable_count(threads).number, plural(threads, "s"));
     tim_text_span(&page->terminal, &profile->timeline, &page->elapsed_ns);
-    tim_terminal_paragraph(&page->terminal, "Overhead  ", "%s (estimated)",
-                           tim_readable_percent(tim_report_overhead_percent(page->report)).number);
+    char overhead[TIM_OVERHEAD_TEXT_SIZE];
+    tim_describe_overhead(profile, overhead);
+    tim_terminal_paragraph(&page->terminal, "Overhead  ", "%s", overhead);
     return 0;
 }
 
@@ -170,7 +173,7 @@ static void note_processes(struct page *page, bool (*affected)(const struct tim_
                                count > MOST_NAMED_PROCESSES ? ", ..." : "", predicate);
 }
 
-static void write_notes(struct page *page)
+static int write_notes(struct page *page)
 {
     note_processes(page, is_partial,
                    "left a partial file: it could not grow, so regions first entered after that "
@@ -184,6 +187,10 @@ static void write_notes(struct page *page)
         tim_terminal_paragraph(&page->terminal, "! ", "%s input%s could not be read.",
                                tim_readable_count(unread).number, plural(unread, "s"));
     }
+    if (tim_has_switched_off(page->report->profile))
+        begin_note(page);
+    return tim_text_switched_off(&page->terminal, page->report->profile, "! ",
+                                 MOST_NAMED_FUNCTIONS);
 }
 
 static void write_title(const struct page *page, const struct timemory_component *component,
@@ -266,6 +273,12 @@ static void write_legend(struct page *page)
     page->has_notes = false;
     explain(page, page->marks.open, "(open)", open);
     explain(page, page->marks.starred, "*", open);
+    explain(page, page->marks.off, "(off)",
+            "partial: the function was switched off, and its later calls are in its caller's self");
+    explain(
+        page, page->marks.part, "(part)",
+        "partial: a function above was switched off, and later laps are in a row beside that one");
+    explain(page, page->marks.tilde, "~", "partial: this function or one above was switched off");
     explain(page, page->marks.at_least, page->terminal.symbols->at_least,
             "at least: open laps are timed up to the last event seen");
     explain(page, page->marks.deep, "[n]", "the depth of a row that is too deep to indent");
@@ -282,9 +295,9 @@ static int write_text(const struct tim_report *report, struct tim_emitter *out)
 
     int result = write_heading(&page);
     result = result < 0 ? result : tim_unfinished_text(&page.terminal, report->profile);
+    result = result < 0 ? result : write_notes(&page);
     if (result < 0)
         return result;
-    write_notes(&page);
     result =
         tim_text_unnamed_files(&page.terminal, report->profile, page.has_notes ? "" : "\n", "! ");
     if (result < 0)

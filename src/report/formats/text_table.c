@@ -77,14 +77,17 @@ static int write_indentation(struct table *table, const struct tim_row *row)
 
 static int write_label(struct table *table, const struct tim_row *row)
 {
-    char long_mark[24];
+    char long_mark[MARK_SIZE];
     const char *mark = long_mark;
     int width = write_indentation(table, row);
     int least = TIM_MIN((int) row->label->length, LEAST_LABEL_WIDTH);
-    if (width + least + tim_table_open_mark(row, long_mark) > table->label_width && row->open) {
-        mark = "*";
-        table->marks->starred = true;
+    if (width + least + tim_table_mark(row, long_mark) > table->label_width) {
+        mark = !row->is_partial ? (row->open ? "*" : "") : row->open ? "*~" : "~";
+        table->marks->starred |= row->open > 0;
+        table->marks->tilde |= row->is_partial;
     } else {
+        table->marks->off |= row->is_switched_off;
+        table->marks->part |= row->is_partial && !row->is_switched_off;
         table->marks->open |= row->open > 0;
     }
     width += (int) strlen(mark);

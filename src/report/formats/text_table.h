@@ -9,6 +9,9 @@
 struct tim_table_marks {
     bool open;
     bool starred; /* open, with no room to say so */
+    bool off;
+    bool part;
+    bool tilde; /* either, with no room to say so */
     bool at_least;
     bool deep;
 };

@@ -16,11 +16,12 @@ int tim_table_number_width(const struct table *table, const struct cell *cell)
            (int) strlen(cell->text.number);
 }
 
-int tim_table_open_mark(const struct tim_row *row, char mark[static 24])
+int tim_table_mark(const struct tim_row *row, char mark[static MARK_SIZE])
 {
+    const char *partial = row->is_switched_off ? " (off)" : row->is_partial ? " (part)" : "";
     if (row->open > 1)
-        return snprintf(mark, 24, " (%u open)", row->open);
-    return (int) (stpcpy(mark, row->open ? " (open)" : "") - mark);
+        return snprintf(mark, MARK_SIZE, " (%u open)%s", row->open, partial);
+    return (int) (stpcpy(stpcpy(mark, row->open ? " (open)" : ""), partial) - mark);
 }
 
 static void measure(struct table *table)
@@ -28,8 +29,8 @@ static void measure(struct table *table)
     table->label_width = (int) strlen(LABEL_TITLE);
     for (uint32_t index = 0; (index = tim_tree_next(table->tree, index));) {
         const struct tim_row *row = &table->tree->rows.items[index];
-        char mark[24];
-        int width = tim_table_open_mark(row, mark) +
+        char mark[MARK_SIZE];
+        int width = tim_table_mark(row, mark) +
                     tim_terminal_measure(table->terminal, row->label->text, row->label->length);
         table->longest_label = TIM_MAX(table->longest_label, width);
         table->deepest = TIM_MAX(table->deepest, (int) row->depth);

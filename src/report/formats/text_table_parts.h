@@ -7,6 +7,7 @@
 
 #define LABEL_TITLE "region"
 #define MOST_LEVELS 64 /* that are drawn, however wide the terminal */
+#define MARK_SIZE 32
 #define LEVEL_WIDTH 2
 #define DEPTH_FORMAT "[%d] "
 #define MOST_SLOTS 32
@@ -95,7 +96,7 @@ struct cell tim_table_cell(const struct table *table, uint32_t index,
 void tim_table_lay_out(struct table *table);
 int tim_table_number_width(const struct table *table, const struct cell *cell);
 /* What follows the label. Returns its width. */
-int tim_table_open_mark(const struct tim_row *row, char mark[static 24]);
+int tim_table_mark(const struct tim_row *row, char mark[static MARK_SIZE]);
 /* The columns kept for a unit, with the space before it. */
 int tim_table_unit_room(const struct table *table, const struct slot *slot);
 /* The title over a slot and its neighbours, or NULL. */
