@@ -41,6 +41,7 @@ bench: build-bench
 	cd build/bench && bin/bench-io
 	cd build/bench && bin/bench-sampling
 	cd build/bench && bin/bench-gotcha
+	cd build/bench && if [ -e bin/bench-functions ]; then bin/bench-functions; fi
 	cd build/bench && bin/bench-timem
 
 build-%:

@@ -62,3 +62,21 @@ find_program(PERF_PROGRAM perf)
 target_compile_definitions(bench-sampling PRIVATE COMMAND="$<TARGET_FILE:timemory-command>"
     $<$<BOOL:${GPERFTOOLS_LIBRARY}>:GPERFTOOLS="${GPERFTOOLS_LIBRARY}">
     $<$<BOOL:${PERF_PROGRAM}>:PERF="${PERF_PROGRAM}">)
+
+if(TARGET timemory-functions AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    foreach(name work work-hooks work-pads)
+        add_executable(bench-functions-${name} functions_work.c)
+    endforeach()
+    target_compile_options(bench-functions-work-hooks PRIVATE -finstrument-functions)
+    target_compile_options(bench-functions-work-pads PRIVATE -fpatchable-function-entry=5)
+    add_executable(bench-functions functions.c)
+    add_dependencies(bench-functions timemory-command timemory-functions)
+    find_program(UFTRACE_PROGRAM uftrace)
+    target_compile_definitions(bench-functions PRIVATE COMMAND="$<TARGET_FILE:timemory-command>"
+        WORK="$<TARGET_FILE:bench-functions-work>"
+        WORK_HOOKS="$<TARGET_FILE:bench-functions-work-hooks>"
+        WORK_PADS="$<TARGET_FILE:bench-functions-work-pads>"
+        $<$<BOOL:${UFTRACE_PROGRAM}>:UFTRACE="${UFTRACE_PROGRAM}">)
+    add_dependencies(bench-functions
+        bench-functions-work bench-functions-work-hooks bench-functions-work-pads)
+endif()
