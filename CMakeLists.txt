@@ -23,6 +23,7 @@ include(cmake/fortran.cmake)
 
 add_subdirectory(src)
 add_subdirectory(bindings)
+add_subdirectory(adapters/compiler)
 add_subdirectory(adapters/functions)
 add_subdirectory(adapters/mallocp)
 include(cmake/install.cmake)

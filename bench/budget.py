@@ -19,7 +19,7 @@ LAMMPS = """
 units lj
 atom_style atomic
 lattice fcc 0.8442
-region box block 0 10 0 10 0 10
+region box block 0 20 0 20 0 20
 create_box 1 box
 create_atoms 1 box
 mass 1 1.0
@@ -30,7 +30,7 @@ neighbor 0.3 bin
 neigh_modify every 20 delay 0 check no
 fix 1 all nve
 fix 2 all langevin 3.0 1.0 1.0 48279
-run 600
+run 500
 """
 
 SQLITE = """

@@ -10,7 +10,7 @@
 #define UNMEASURED __attribute__((noinline, no_instrument_function))
 
 /* Each function begins with arithmetic, since uftrace moves no instruction that has an address. */
-#define MIXED(x) ((x) * 1000003 ^ 0x5bd1e995)
+#define MIXED(x) ((x) *1000003 ^ 0x5bd1e995)
 
 static volatile unsigned sink;
 

@@ -6,7 +6,6 @@ set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/timemory)
 install(DIRECTORY include/timemory DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS ${timemory_libraries} EXPORT timemory-targets)
 install(TARGETS timemory-command timem)
-install(FILES $<TARGET_FILE_DIR:timemory-command>/timemory-avail TYPE BIN)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 install(EXPORT timemory-targets NAMESPACE timemory:: DESTINATION ${package_folder})

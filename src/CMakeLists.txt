@@ -136,5 +136,9 @@ endif()
 file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(timemory-command PROPERTIES
     OUTPUT_NAME timemory INSTALL_RPATH $ORIGIN/${bindir_to_libdir})
-add_custom_command(TARGET timemory-command POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
-    timemory $<TARGET_FILE_DIR:timemory-command>/timemory-avail)
+foreach(tool avail run)
+    set(link $<TARGET_FILE_DIR:timemory-command>/timemory-${tool})
+    add_custom_command(TARGET timemory-command POST_BUILD
+        COMMAND ${CMAKE_COMMAND} -E create_symlink timemory ${link})
+    install(FILES ${link} TYPE BIN)
+endforeach()

@@ -53,6 +53,8 @@ def environment(settings):
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     kept["HOME"] = "/nonexistent"  # the caller's may hold a config file
     kept.setdefault("TSAN_OPTIONS", "atexit_sleep_ms=50")  # it waits a second if threads remain
+    # GCC's LeakSanitizer misreads the thread-local storage of libraries loaded later, and crashes.
+    kept.setdefault("LSAN_OPTIONS", "intercept_tls_get_addr=0")
     return {name: str(value) for name, value in {**kept, **settings}.items() if value is not None}
 
 

@@ -5,28 +5,33 @@ if(NOT TIMEMORY_LIBELF_INCLUDE_DIR OR NOT TIMEMORY_LIBELF_LIBRARY)
     return()
 endif()
 
-# Objects and their functions' names.
-add_library(tim-function-symbols OBJECT demangle.c file.c object.c symbols.c unwind.c)
-target_include_directories(tim-function-symbols SYSTEM PUBLIC ${TIMEMORY_LIBELF_INCLUDE_DIR})
-target_link_libraries(tim-function-symbols PUBLIC timemory-headers ${TIMEMORY_LIBELF_LIBRARY})
+add_library(timemory-entry-points MODULE entry_points.c)
+target_link_libraries(timemory-entry-points PRIVATE timemory-cxx-shared ${CMAKE_DL_LIBS})
+
+add_library(timemory-functions MODULE collections.c demangle.c file.c functions.c hazards.c
+    hook_sites.c list.c object.c orders.c pads.c patch.c selection.c sources.c symbols.c text.c unwind.c)
+target_include_directories(timemory-functions SYSTEM PRIVATE ${TIMEMORY_LIBELF_INCLUDE_DIR})
+target_link_libraries(timemory-functions PRIVATE
+    ${TIMEMORY_LIBELF_LIBRARY} timemory-cxx-shared Threads::Threads ${CMAKE_DL_LIBS})
+# now: patches are removed in signal handlers, where lazy binding is not safe.
+target_link_options(timemory-functions PRIVATE LINKER:-z,now,--exclude-libs,ALL)
+set_target_properties(timemory-functions timemory-entry-points PROPERTIES
+    C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)
+install(TARGETS timemory-functions timemory-entry-points LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 include(CheckFunctionExists)
 set(CMAKE_REQUIRED_LIBRARIES -l:libsupc++.a)
 check_function_exists(__cxa_demangle TIMEMORY_HAVE_DEMANGLER)
 if(TIMEMORY_HAVE_DEMANGLER)
-    target_compile_definitions(tim-function-symbols PRIVATE TIM_HAVE_DEMANGLER)
-    target_link_libraries(tim-function-symbols PUBLIC -l:libsupc++.a)
+    target_compile_definitions(timemory-functions PRIVATE TIM_HAVE_DEMANGLER)
+    target_link_libraries(timemory-functions PRIVATE -l:libsupc++.a)
 endif()
 
-add_library(timemory-functions MODULE
-    functions.c hazards.c list.c pads.c patch.c selection.c text.c)
-target_link_libraries(timemory-functions PRIVATE
-    tim-function-symbols timemory-cxx-shared Threads::Threads ${CMAKE_DL_LIBS})
-# now: patches are removed in signal handlers, where lazy binding is not safe.
-target_link_options(timemory-functions PRIVATE LINKER:-z,now,--exclude-libs,ALL)
-set_target_properties(tim-function-symbols timemory-functions PROPERTIES
-    C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)
-install(TARGETS timemory-functions LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+# Only the header: libdw is loaded when source files are asked for.
+if(TIMEMORY_LIBDW_INCLUDE_DIR)
+    target_include_directories(timemory-functions SYSTEM PRIVATE ${TIMEMORY_LIBDW_INCLUDE_DIR})
+    target_compile_definitions(timemory-functions PRIVATE TIM_HAVE_LIBDW)
+endif()
 
 find_path(TIMEMORY_ZYDIS_INCLUDE_DIR Zydis/Zydis.h)
 find_library(TIMEMORY_ZYDIS_LIBRARY Zydis)
@@ -35,7 +40,8 @@ if(TIMEMORY_ZYDIS_INCLUDE_DIR AND TIMEMORY_ZYDIS_LIBRARY)
     check_function_exists(ZydisDecoderDecodeFull TIMEMORY_HAVE_ZYDIS_4)
 endif()
 if(TIMEMORY_ZYDIS_LIBRARY AND TIMEMORY_HAVE_ZYDIS_4)
-    target_sources(timemory-functions PRIVATE decode.c move.c proof.c survey.c survey_data.c)
+    target_sources(timemory-functions PRIVATE
+        decode.c hook_search.c move.c proof.c shape.c survey.c survey_data.c)
     target_include_directories(timemory-functions SYSTEM PRIVATE ${TIMEMORY_ZYDIS_INCLUDE_DIR})
     target_link_libraries(timemory-functions PRIVATE ${TIMEMORY_ZYDIS_LIBRARY})
 else()

@@ -116,6 +116,26 @@ bool tim_mentions_rbx(const struct tim_instruction *instruction)
     return false;
 }
 
+unsigned tim_written_registers(const struct tim_instruction *instruction)
+{
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    if (ZYAN_FAILED(ZydisDecoderDecodeFull(&thorough, instruction->code,
+                                           instruction->decoded.length, &decoded, operands)))
+        return ~0U;
+    unsigned written = 0;
+    for (size_t i = 0; i < decoded.operand_count; i++) {
+        if (operands[i].type != ZYDIS_OPERAND_TYPE_REGISTER ||
+            !(operands[i].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+            continue;
+        ZydisRegister whole =
+            ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, operands[i].reg.value);
+        if (whole >= ZYDIS_REGISTER_RAX && whole <= ZYDIS_REGISTER_R15)
+            written |= 1U << (whole - ZYDIS_REGISTER_RAX);
+    }
+    return written;
+}
+
 /* Its opcode if that is a single byte, else 0. */
 static uint8_t plain_opcode(const ZydisDecodedInstruction *decoded)
 {

@@ -232,3 +232,17 @@ void tim_file_relocations(const struct tim_file *file,
         }
     }
 }
+
+const char *tim_file_import(const struct tim_file *file, size_t number)
+{
+    const struct tim_section *symbols = tim_file_section(file, ".dynsym");
+    const struct tim_section *names = tim_file_section(file, ".dynstr");
+    Elf64_Sym symbol;
+    if (!symbols || !names || !names->size || names->bytes[names->size - 1] ||
+        number >= symbols->size / sizeof symbol)
+        return NULL;
+    memcpy(&symbol, symbols->bytes + number * sizeof symbol, sizeof symbol);
+    return symbol.st_shndx == SHN_UNDEF && symbol.st_name < names->size
+               ? (const char *) names->bytes + symbol.st_name
+               : "";
+}

@@ -37,6 +37,10 @@ static inline bool tim_section_holds(const struct tim_section *section, uint64_t
     return address - section->address < section->size;
 }
 
+/* The name of the dynamic symbol with this number if another object must define it, else "".
+ * NULL past the last. */
+const char *tim_file_import(const struct tim_file *file, size_t number);
+
 /* Calls `visit` for each of the loader's relocations. */
 void tim_file_relocations(const struct tim_file *file,
                           void (*visit)(const Elf64_Rela *relocation, void *context),

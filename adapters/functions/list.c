@@ -5,9 +5,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "demangle.h"
+#include "orders.h"
 
 static const char *const mechanisms[TIM_MECHANISMS] = {
     [TIM_BY_NOTHING] = "declined", [TIM_BY_HOOKS] = "hooks",  [TIM_BY_SLED] = "sled",
@@ -90,7 +92,47 @@ void tim_list_object(const struct tim_object *object)
         fprintf(out, "  all declined: %s\n", object->declined);
     else
         print_routines(out, object);
-    if (fclose(out) == 0)
+    if (fclose(out) == 0 && !tim_recorder->print_in_command(text, size))
         write_lines(text, size);
     free(text);
+}
+
+static FILE *command_listing(void)
+{
+    static FILE *out;
+
+    const char *descriptor = tim_order(TIMEMORY_ORDER_LISTING);
+    if (!out && *descriptor)
+        out = fdopen((int) strtol(descriptor, NULL, 10), "w");
+    return out;
+}
+
+void tim_list_for_command(const struct tim_object *object)
+{
+    FILE *out = command_listing();
+    uint64_t reached = 0;
+    for (size_t i = 0; out && i < object->routines.count; i++) {
+        const struct tim_routine *routine = &object->routines.items[i];
+        uint64_t end = routine->address + routine->size;
+        bool overlaps = routine->address < reached ||
+                        (i + 1 < object->routines.count && routine[1].address < end);
+        reached = end > reached ? end : reached;
+        if (routine->is_part)
+            continue;
+        char *demangled = tim_demangle(routine->name);
+        fprintf(out, "%d\t%d\t%zu\t", !object->declined && tim_is_wanted(routine), overlaps,
+                (size_t) routine->size);
+        print_text(out, routine->source ? routine->source : object->name);
+        fputc('\t', out);
+        print_text(out, demangled ? demangled : routine->name);
+        fputc('\n', out);
+        free(demangled);
+    }
+}
+
+void tim_list_end_for_command(void)
+{
+    FILE *out = command_listing();
+    if (out)
+        syscall(SYS_exit_group, fflush(out) != 0);
 }

@@ -1,6 +1,8 @@
 /* In place of the files that need Zydis. Sleds and pads are then taken on the compiler's word. */
+#include "hook_sites.h"
 #include "move.h"
 #include "proof.h"
+#include "shape.h"
 
 void tim_prove(struct tim_object *object, const struct tim_file *file, const tim_symbols *symbols)
 {
@@ -21,4 +23,16 @@ bool tim_move(const uint8_t *code, size_t span, uintptr_t origin, uint8_t moved[
 {
     (void) code, (void) span, (void) origin, (void) moved;
     return false;
+}
+
+void tim_hook_sites_find(struct tim_object *object, const struct tim_file *file,
+                         const tim_symbols *symbols)
+{
+    (void) object, (void) file, (void) symbols;
+}
+
+struct tim_shape tim_shape_of(const struct tim_file *file, const struct tim_routine *routine)
+{
+    (void) file, (void) routine;
+    return (struct tim_shape){ 0 };
 }

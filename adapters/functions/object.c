@@ -66,6 +66,7 @@ void tim_object_free(struct tim_object *object)
     if (object->stubs)
         munmap(object->stubs, object->stubs_size);
     free(object->routines.items);
+    free(object->hook_sites.items);
     free(object->names);
     free(object->path);
     free(object);

@@ -29,7 +29,9 @@ struct tim_routine {
     uint64_t size;
     const char *name;     /* the best of its symbols, or file+0xoffset */
     const char *declined; /* why it cannot be measured, or NULL */
-    const void *unwind;   /* its entry in .eh_frame, while the file is open; may be NULL */
+    const char
+        *source; /* the file that it was compiled from, while the file is open; may be NULL */
+    const void *unwind; /* its entry in .eh_frame, while the file is open; may be NULL */
     enum tim_mechanism mechanism;
     bool has_symbol;
     bool is_part;    /* of another function, such as its .cold part */
@@ -46,6 +48,15 @@ struct tim_routine {
     uint8_t *stub;
 };
 
+/* A call of a compiled hook, or a jump to one, that is always for the same function. */
+struct tim_hook_site {
+    uint64_t function; /* both in memory */
+    uint8_t *place;
+    uint8_t original[TIM_JUMP_SIZE];
+    bool is_jump;
+    bool is_removed;
+};
+
 struct tim_object {
     struct tim_object *next;
     char *path;
@@ -60,7 +71,8 @@ struct tim_object {
     bool calls_hooks;     /* it was compiled with -finstrument-functions */
     bool calls_gmon;      /* so we hear of it before its constructors run */
     bool is_stripped;
-    TIM_LIST(struct tim_routine) routines; /* by address */
+    TIM_LIST(struct tim_routine) routines;     /* by address */
+    TIM_LIST(struct tim_hook_site) hook_sites; /* by function */
     char *names;
     uint8_t *stubs;
     size_t stubs_size;

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #define SLED_SIZE 11
+#define PAD_SECTION "__patchable_function_entries"
+#define SLED_SECTION "xray_instr_map"
 
 static const uint8_t endbr64[] = { 0xf3, 0x0f, 0x1e, 0xfa };
 static const uint8_t jump_over_sled[] = { 0xeb, SLED_SIZE - 2 };
@@ -110,7 +112,7 @@ void tim_pads_find(struct tim_object *object, const struct tim_file *file)
             routine->lead = sizeof endbr64;
     }
 
-    const struct tim_section *pads = tim_file_section(file, "__patchable_function_entries");
+    const struct tim_section *pads = tim_file_section(file, PAD_SECTION);
     for (size_t i = 0; pads && i < pads->size / sizeof(uint64_t); i++) {
         uint64_t address;
         memcpy(&address, pads->bytes + i * sizeof address, sizeof address);
@@ -119,11 +121,16 @@ void tim_pads_find(struct tim_object *object, const struct tim_file *file)
     if (pads) /* some linkers leave the addresses to the loader */
         tim_file_relocations(file, take_relocated_pad, &(struct search){ object, file, pads });
 
-    const struct tim_section *sleds = tim_file_section(file, "xray_instr_map");
+    const struct tim_section *sleds = tim_file_section(file, SLED_SECTION);
     struct sled sled;
     for (size_t at = 0; sleds && at + sizeof sled <= sleds->size; at += sizeof sled) {
         memcpy(&sled, sleds->bytes + at, sizeof sled);
         if (sled.kind == SLED_OF_ENTRY || sled.kind == SLED_OF_ENTRY_WITH_ARGUMENTS)
             take_sled(object, file, sled.address + (sled.version >= 2 ? sleds->address + at : 0));
     }
+}
+
+bool tim_pads_exist(const struct tim_file *file)
+{
+    return tim_file_section(file, PAD_SECTION) || tim_file_section(file, SLED_SECTION);
 }

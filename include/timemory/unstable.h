@@ -13,6 +13,23 @@ TIMEMORY_BEGIN_DECLARATIONS
 
 #define TIMEMORY_UNSTABLE_VERSION 1
 
+/* The variables in which `timemory-run` passes on those of its options that are no settings. A list
+ * has one item on each line. */
+#define TIMEMORY_ORDER_NAMED "TIMEMORY_RUNNER_NAMED" /* set if TIMEMORY_FUNCTIONS is the user's */
+#define TIMEMORY_ORDER_MODULES "TIMEMORY_RUNNER_MODULES"
+#define TIMEMORY_ORDER_EXCLUDED_MODULES "TIMEMORY_RUNNER_EXCLUDED_MODULES"
+#define TIMEMORY_ORDER_COLLECTIONS "TIMEMORY_RUNNER_COLLECTIONS"
+#define TIMEMORY_ORDER_LEAST_SIZE "TIMEMORY_RUNNER_LEAST_SIZE"
+#define TIMEMORY_ORDER_LEAST_LOOP_SIZE "TIMEMORY_RUNNER_LEAST_LOOP_SIZE"
+#define TIMEMORY_ORDER_DYNAMIC_CALLS "TIMEMORY_RUNNER_DYNAMIC_CALLS"
+#define TIMEMORY_ORDER_STDLIB "TIMEMORY_RUNNER_STDLIB"
+#define TIMEMORY_ORDER_MODE "TIMEMORY_RUNNER_MODE" /* always set */
+/* A descriptor. The process writes a line for each function there, and ends before its own code
+ * runs: 1 if it is taken, 1 if it overlaps another, its size, module and name, between tabs. */
+#define TIMEMORY_ORDER_LISTING "TIMEMORY_RUNNER_LISTING"
+#define TIMEMORY_ORDER_INIT_FUNCTIONS "TIMEMORY_RUNNER_INIT_FUNCTIONS"
+#define TIMEMORY_ORDER_FINI_FUNCTIONS "TIMEMORY_RUNNER_FINI_FUNCTIONS"
+
 struct dl_phdr_info;
 struct timemory_ranks;
 
@@ -22,13 +39,13 @@ struct timemory_function {
         *name;    /* the label, which may be mangled; copied. NULL if it is not to be measured */
     void *onward; /* of a patched function: its displaced instructions, which jump back */
     /* Called when the function has been switched off; may be NULL. For a patched function that is
-     * once. For compiled hooks it is once for each call of a hook, with its return address. Any
-     * thread, possibly in a signal handler, and other threads may be running the function. */
+     * once. For compiled hooks it is now and then, with the return address of one that still runs.
+     * Any thread, possibly in a signal handler, and other threads may be running the function. */
     void (*remove)(void *context, void *hook_return);
     void *context;
 };
 
-/* Those given last hold for all functions. Zero is the default. */
+/* They hold for all functions. Zero leaves an option as it is. */
 struct timemory_function_options {
     const char *components; /* NULL: those of the thread's regions */
     /* A function is switched off when a row of it has this many laps, and a mean below this. */
@@ -43,12 +60,18 @@ struct timemory_unstable {
     /* Starts the recorder. Returns false, after a warning, if functions cannot be measured. */
     bool (*functions_configure)(const struct timemory_function_options *options);
 
+    /* For libtimemory-compiler-instrument: takes on 3.3's settings for it, and starts. */
+    void (*functions_start_compiled)(void);
+
     /* Patched functions. With every register as it was at the function's entry, push the handle
      * and jump to `function_entry`. NULL without memory. An address may be added again. */
     void *(*function_add)(const void *address, const struct timemory_function *function);
     void (*function_entry)(void);
     /* Why no wrapper can stand around a function of this name, or NULL. */
     const char *(*function_hazard)(const char *symbol);
+
+    /* So that `timemory run` does not say that nothing matched. */
+    void (*note_functions_taken)(void);
 
     /* The hooks of -finstrument-functions. Jump to them: they read their caller's frame. */
     void (*function_enter)(void *address, void *call_site);
@@ -67,6 +90,17 @@ struct timemory_unstable {
     /* Whether the thread of this id is one of timemory's, which run none of the program's code. */
     bool (*is_helper_thread)(int id);
 
+    /* Called once by `timemory run --pid`, on a new thread. Without that the next two are false. */
+    void (*attach)(void *attachment);
+    /* Calls `work` while all other threads are stopped, with the places where they will go on.
+     * They may hold any lock. False if they could not be stopped. */
+    bool (*stop_threads)(void (*work)(const uintptr_t *places, size_t count, void *argument),
+                         void *argument);
+    /* Shows a text on the command's stderr, since the program's is not ours to write to. */
+    bool (*print_in_command)(const char *text, size_t size);
+
+    /* A TIMEMORY_ variable as the settings saw it, or NULL. The text lasts. */
+    const char *(*variable)(const char *name);
     /* A line on stderr, or in the summary of `timemory run`. The same text is given once. */
     void (*warn)(const char *format, ...);
 

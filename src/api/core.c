@@ -1,6 +1,8 @@
 /* Loading and unloading, and finding the copy of the library that records. */
 #include "api/core.h"
 
+#include "api/attach.h"
+#include "base/attachment.h"
 #include "base/runner.h"
 #include "intercept/hook.h"
 #include "intercept/process.h"
@@ -26,20 +28,25 @@ static bool is_asked_for(void)
     return tim_sources_are_in_environment() && !tim_objects_first_note(TIM_COMMAND_NOTE);
 }
 
-/* Early, because the program may have no marker that would start the recorder. */
-static void notice_library(void)
+void tim_api_watch_whole_program(void)
 {
     static const struct tim_process_endings endings = { tim_api_finalize_abruptly,
                                                         tim_api_note_exec };
 
-    if (!tim_recorder_is_started() && (tim_runner_attach() || is_asked_for())) {
-        watches_whole_program = true;
-        tim_launch_time();
-        tim_threads_prepare();
-        tim_recorder_start();
-        if (tim_runner_is_present())
-            tim_process_watch_endings(&endings);
-    }
+    watches_whole_program = true;
+    tim_launch_time();
+    tim_threads_prepare();
+    tim_recorder_start();
+    if (tim_runner_is_present())
+        tim_process_watch_endings(&endings);
+}
+
+/* Early, because the program may have no marker that would start the recorder. */
+static void notice_library(void)
+{
+    if (!tim_recorder_is_started() && !TIM_LOAD(tim_attachment) &&
+        (tim_runner_attach() || is_asked_for()) && !tim_api_is_attaching())
+        tim_api_watch_whole_program();
     tim_hooks_follow_loader();
 }
 

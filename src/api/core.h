@@ -142,6 +142,10 @@ void tim_api_bundle_end(struct timemory_bundle *bundle);
 /* Returns false, and does nothing, if the library is initialized already. A negative `argc` stands
  * for the process's own command line. */
 bool tim_api_initialize_once(int argc, const char *const *argv);
+/* Starts the recorder, and has it finalized however the program ends. */
+void tim_api_watch_whole_program(void);
+/* See timemory/unstable.h. */
+void tim_api_start_compiled(void);
 /* What tim_api_finalize does, less what the program did not ask for. */
 void tim_api_finalize_at_exit(void);
 /* For _exit and exec; see intercept/process.h. */

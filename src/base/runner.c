@@ -15,7 +15,11 @@ static char notes[PATH_MAX - NOTE_NAME_SIZE];
 
 bool tim_runner_attach(void)
 {
-    const char *text = secure_getenv(TIM_RUNNER_VARIABLE);
+    return tim_runner_attach_to(secure_getenv(TIM_RUNNER_VARIABLE));
+}
+
+bool tim_runner_attach_to(const char *text)
+{
     if (!text)
         return false;
     int saved_errno = errno;

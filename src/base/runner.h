@@ -16,14 +16,17 @@
 /* The first letter of a note's name. */
 enum tim_note_kind {
     TIM_NOTE_WARNING = 'w',
-    TIM_NOTE_MATCHED = 'm',  /* the text is a pattern of TIMEMORY_WRAP that has found a function */
-    TIM_NOTE_WRAPPING = 'p', /* the text is such a pattern, which one process found no use for */
-    TIM_NOTE_FOLDER = 'f',   /* the text is the run's folder in another output folder */
-    TIM_NOTE_VIEWS = 'v',    /* the process writes the 3.3 files */
+    TIM_NOTE_MATCHED = 'm',   /* the text is a pattern of TIMEMORY_WRAP that has found a function */
+    TIM_NOTE_WRAPPING = 'p',  /* the text is such a pattern, which one process found no use for */
+    TIM_NOTE_FOLDER = 'f',    /* the text is the run's folder in another output folder */
+    TIM_NOTE_FUNCTIONS = 'n', /* the process has taken some of TIMEMORY_FUNCTIONS */
+    TIM_NOTE_VIEWS = 'v',     /* the process writes the 3.3 files */
 };
 
 /* Reads the variable, when the library is loaded. Returns whether there is a runner. */
 bool tim_runner_attach(void);
+/* The same with this as its value, which may be NULL. */
+bool tim_runner_attach_to(const char *text);
 bool tim_runner_is_present(void);
 /* In nanoseconds since 1970; 0 without a delay. */
 int64_t tim_runner_end_of_delay(void);

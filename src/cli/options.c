@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,4 +76,18 @@ bool tim_read_seconds(const char *text, double least, double *seconds)
         return true;
     tim_inform("'%s' is not a number of seconds from %g to 1e9", text, least);
     return false;
+}
+
+bool tim_check_regex(const char *text)
+{
+    regex_t compiled;
+    char reason[128];
+    int error = regcomp(&compiled, text, REG_EXTENDED | REG_NOSUB);
+    if (error) {
+        regerror(error, &compiled, reason, sizeof reason);
+        tim_inform("'%s' is not a regular expression: %s", text, reason);
+        return false;
+    }
+    regfree(&compiled);
+    return true;
 }

@@ -16,5 +16,7 @@ int tim_choose(const char *kind, const char *typed, const char *const *names, si
 
 /* Reads a number of seconds from `least` to 1e9. False after a message. */
 bool tim_read_seconds(const char *text, double least, double *seconds);
+/* False after a message. */
+bool tim_check_regex(const char *text);
 
 #endif

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
@@ -71,4 +72,26 @@ bool tim_output_close(struct tim_output *output, int error)
     if (error)
         output->emitter.error = error;
     return finish(output, tim_emit_close(&output->emitter));
+}
+
+#define SAFE_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@%"
+
+void tim_emit_shell_word(struct tim_emitter *out, const char *word, bool for_terminal)
+{
+    if (!word[strspn(word, SAFE_IN_A_SHELL)]) {
+        tim_emit_text(out, word);
+        return;
+    }
+    tim_emit_char(out, '\'');
+    for (; *word; word++) {
+        char escape[16];
+        snprintf(escape, sizeof escape, "'$'\\%03o''", (unsigned char) *word);
+        if (for_terminal && ((unsigned char) *word < ' ' || *word == '\x7f'))
+            tim_emit_text(out, escape);
+        else if (*word == '\'')
+            tim_emit_text(out, "'\\''");
+        else
+            tim_emit_char(out, *word);
+    }
+    tim_emit_char(out, '\'');
 }

@@ -19,4 +19,8 @@ bool tim_output_close(struct tim_output *output, int error);
 /* As in `width` above, for any descriptor. */
 int tim_output_width(int fd);
 
+/* Quoted where a shell needs that. For a terminal, control characters get the quotes of bash and
+ * zsh, so that they never reach it. */
+void tim_emit_shell_word(struct tim_emitter *out, const char *word, bool for_terminal);
+
 #endif

@@ -14,8 +14,15 @@
 /* The numbers of proc(5). */
 #define STATE_FIELD 3
 #define PARENT_FIELD 4
+#define USER_FIELD 14
+#define SYSTEM_FIELD 15
 #define THREADS_FIELD 20
 #define START_FIELD 22
+
+static int64_t ticks_to_ns(const char *text)
+{
+    return strtoll(text, NULL, 10) * (TIM_NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+}
 
 struct tim_process_status tim_process_status(pid_t pid)
 {
@@ -32,11 +39,24 @@ struct tim_process_status tim_process_status(pid_t pid)
             status.parent = (pid_t) strtol(at, NULL, 10);
         else if (field == THREADS_FIELD)
             status.threads = strtol(at, NULL, 10);
+        else if (field == USER_FIELD)
+            status.user_ns = ticks_to_ns(at);
+        else if (field == SYSTEM_FIELD)
+            status.system_ns = ticks_to_ns(at);
         else if (field == START_FIELD)
-            status.started_boottime_ns =
-                strtoll(at, NULL, 10) * (TIM_NS_PER_SECOND / sysconf(_SC_CLK_TCK));
+            status.started_boottime_ns = ticks_to_ns(at);
     }
     return status;
+}
+
+long tim_process_peak_kb(pid_t pid)
+{
+    char path[32];
+    char text[8192];
+    snprintf(path, sizeof path, "/proc/%d/status", (int) pid);
+    const char *at =
+        tim_file_read_text(path, text, sizeof text) > 0 ? strstr(text, "\nVmHWM:") : NULL;
+    return at ? strtol(at + strlen("\nVmHWM:"), NULL, 10) : 0;
 }
 
 enum tim_liveness tim_liveness_of(const struct tim_process *process)

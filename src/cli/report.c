@@ -139,16 +139,11 @@ static int report_on(const struct request *request, char *const *paths, size_t c
 static int run(int argc, char **argv)
 {
     static const struct option options[] = {
-        { "format", required_argument, NULL, 'f' },
-        { "output", required_argument, NULL, 'o' },
-        { "by", required_argument, NULL, 'b' },
-        { "all-runs", no_argument, NULL, 'a' },
-        { "lines", no_argument, NULL, 'l' },
-        { "write-files", optional_argument, NULL, 'w' },
-        { "from", required_argument, NULL, '<' },
-        { "to", required_argument, NULL, '>' },
-        { "help", no_argument, NULL, 'h' },
-        { 0 },
+        { "format", required_argument, NULL, 'f' }, { "output", required_argument, NULL, 'o' },
+        { "by", required_argument, NULL, 'b' },     { "all-runs", no_argument, NULL, 'a' },
+        { "lines", no_argument, NULL, 'l' },        { "write-files", optional_argument, NULL, 'w' },
+        { "from", required_argument, NULL, '<' },   { "to", required_argument, NULL, '>' },
+        { "help", no_argument, NULL, 'h' },         { 0 },
     };
     struct request request = { .format = &tim_format_text, .grouping = TIM_MERGE_ALL };
     for (bool valid = true; valid;) {

@@ -2,10 +2,10 @@
 #include "cli/run.h"
 
 #include <errno.h>
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/log.h"
 #include "base/runner.h"
@@ -23,6 +23,11 @@
 
 static bool take_output(struct tim_run *run, const char *value)
 {
+    struct stat status;
+    const char *ending = strrchr(value, '.');
+    if (stat(value, &status) == 0 ? S_ISREG(status.st_mode)
+                                  : ending && strcmp(ending, ".inst") == 0)
+        tim_inform("-o names the output folder here; 'timemory-run -o' writes a launcher");
     run->output = value;
     return true;
 }
@@ -40,10 +45,14 @@ static bool check_components(struct tim_run *run, const char *list)
     (void) run;
     if (*tim_setting_text(TIM_SETTING_PLUGINS))
         return true; /* only the program will know the names */
+    char first[PATH_MAX], found[PATH_MAX];
+    snprintf(first, sizeof first, "%.*s", (int) strcspn(list, " "), list);
     bool known = true;
     for (struct tim_word name; tim_word_next(&list, &name);)
         known &= tim_component_number(name) != TIM_UNKNOWN_COMPONENT ||
                  strncasecmp(name.text, "none", (size_t) TIM_MAX(name.length, 4)) == 0;
+    if (!known && (strchr(first, '/') || tim_run_finds(first, found)))
+        tim_inform("-c names components here; it is 'timemory-run -c' that takes a command");
     return known;
 }
 
@@ -86,16 +95,7 @@ static bool check_rate(struct tim_run *run, const char *text)
 static bool check_regex(struct tim_run *run, const char *text)
 {
     (void) run;
-    regex_t compiled;
-    char reason[128];
-    int error = regcomp(&compiled, text, REG_EXTENDED | REG_NOSUB);
-    if (error) {
-        regerror(error, &compiled, reason, sizeof reason);
-        tim_inform("'%s' is not a regular expression: %s", text, reason);
-        return false;
-    }
-    regfree(&compiled);
-    return true;
+    return tim_check_regex(text);
 }
 
 static bool imply_functions(struct tim_run *run, const char *value)
@@ -106,7 +106,7 @@ static bool imply_functions(struct tim_run *run, const char *value)
            tim_run_set_variable("TIMEMORY_FUNCTIONS", ".");
 }
 
-static bool take_libraries(struct tim_run *run, const char *regex)
+static bool refine_functions(struct tim_run *run, const char *regex)
 {
     return check_regex(run, regex) && imply_functions(run, regex);
 }
@@ -126,6 +126,8 @@ static const struct row {
       .help = "The output folder; the default is timemory-<program>-output" },
     { "components", 'c', "LIST", "TIMEMORY_COMPONENTS", .accumulates = true,
       .take = check_components, .help = "What regions measure; the default is wall_clock" },
+    { "pid", 'p', "PID", .take = tim_run_take_pid,
+      .help = "Attach to this running process of yours, until interrupted" },
     { "label", 0, "TEXT", .take = take_label, .help = "A name for this run" },
     { "delay", 0, "SECONDS", .take = take_delay,
       .help = "Leave out the regions that begin earlier than this" },
@@ -137,7 +139,9 @@ static const struct row {
       .help = "The overhead allowed for functions; 5 by default, or off" },
     { "functions", 0, "REGEX", "TIMEMORY_FUNCTIONS", ".", .take = check_regex,
       .help = "Measure the executable's functions: all, or those that match" },
-    { "libraries", 0, "REGEX", "TIMEMORY_FUNCTIONS_LIBRARIES", .take = take_libraries,
+    { "exclude", 0, "REGEX", "TIMEMORY_FUNCTIONS_EXCLUDE", .take = refine_functions,
+      .help = "Leave out the functions that match" },
+    { "libraries", 0, "REGEX", "TIMEMORY_FUNCTIONS_LIBRARIES", .take = refine_functions,
       .help = "Measure the functions of these libraries too" },
     { "list", 0, NULL, "TIMEMORY_FUNCTIONS_LIST", "on", .take = imply_functions,
       .help = "Say which functions were taken, and why others were declined" },
@@ -159,6 +163,7 @@ static int code_of(const struct row *row)
 static void print_help(void)
 {
     fputs("Usage: timemory run [OPTION...] [--] PROGRAM [ARGUMENT...]\n"
+          "       timemory run [OPTION...] --pid PID\n"
           "\n"
           "Runs a program, which needs no rebuilding, and measures it and all that it starts.\n"
           "Ends with a summary on stderr, and with the program's exit status.\n"
@@ -223,13 +228,24 @@ static int read_options(struct tim_run *run, int argc, char **argv)
             return TIM_EXIT_TROUBLE;
         seen[i] = true;
     }
-    if (optind < argc)
+    if ((optind < argc) != (run->target != 0))
         return -1;
-    tim_inform("name a program, as in 'timemory run -- ./program'");
+    tim_inform(run->target ? "name either a program or --pid"
+                           : "name a program, as in 'timemory run -- ./program'");
     return TIM_EXIT_TROUBLE;
 }
 
-static int run_program(int argc, char **argv)
+static bool asks_for_rows(void)
+{
+    static const char *const variables[] = { "TIMEMORY_WRAP", "TIMEMORY_MALLOC", "TIMEMORY_IO",
+                                             "TIMEMORY_SAMPLE", "TIMEMORY_SAMPLE_WALL" };
+    for (size_t i = 0; i < TIM_COUNT_OF(variables); i++)
+        if (getenv(variables[i]))
+            return true;
+    return false;
+}
+
+int tim_run_command(int argc, char **argv)
 {
     static struct tim_run run = { .label = "" };
 
@@ -237,6 +253,9 @@ static int run_program(int argc, char **argv)
     int status = read_options(&run, argc, argv);
     if (status >= 0)
         return status;
+    if (run.target)
+        return asks_for_rows() || imply_functions(&run, "") ? tim_run_attach(&run)
+                                                            : TIM_EXIT_TROUBLE;
     run.arguments = argv + optind;
     if (!tim_run_prepare_environment(&run))
         return TIM_EXIT_TROUBLE;
@@ -264,5 +283,5 @@ TIM_NOTE_POINTING_TO(TIM_COMMAND_NOTE, tim_subcommand_run);
 const struct tim_subcommand tim_subcommand_run = {
     .name = "run",
     .summary = "Measure a program without rebuilding it",
-    .run = run_program,
+    .run = tim_run_command,
 };

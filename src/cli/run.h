@@ -20,6 +20,7 @@ struct tim_run {
     const char *output; /* of -o; may be NULL */
     const char *label;
     int64_t delay_ns;
+    pid_t target; /* of --pid; 0 without it */
     /* These act on us, and the program may then outlive us. NULL passes every signal on. */
     const sigset_t *withheld_signals;
 
@@ -36,13 +37,21 @@ struct tim_run {
     int64_t started_boottime_ns;
     bool is_doomed; /* it was sent SIGTERM, which SIGKILL tends to follow */
     bool has_ended;
-    int status; /* as wait gives it */
+    int status;                     /* as wait gives it */
+    enum tim_ending attached_until; /* with a target, in place of the status */
     int64_t elapsed_ns;
     struct rusage usage;
 };
 
+/* run.c: all of the subcommand. */
+int tim_run_command(int argc, char **argv);
+
 /* run_environment.c: makes the folders, and sets what the program is to inherit. */
 bool tim_run_prepare_environment(struct tim_run *run);
+/* The absolute path of libtimemory.so. */
+bool tim_run_find_library(char library[PATH_MAX]);
+/* Puts a library into LD_PRELOAD. */
+bool tim_run_preload(char library[PATH_MAX], bool in_front);
 /* Removes those that it made, if the program never started. */
 void tim_run_remove_folders(const struct tim_run *run);
 bool tim_run_set_variable(const char *name, const char *value);
@@ -51,11 +60,11 @@ bool tim_run_extend_variable(const char *name, const char *value, char separator
 
 /* run_program.c. Like execvp, except that a binary is never taken for a shell script. */
 void tim_run_execute(char **arguments);
-/* Whether that would find a file to try. */
-bool tim_run_finds(const char *program);
-/* Why the program could not be started, and why the library cannot get into it. */
+/* Whether that would find a file to try, and which. */
+bool tim_run_finds(const char *program, char path[PATH_MAX]);
+/* Why the program could not be started, and why the library cannot get into it: true if so. */
 void tim_run_explain_failure(const char *program, int error);
-void tim_run_explain_obstacle(const char *program);
+bool tim_run_explain_obstacle(const char *program);
 
 /* run_child.c. Starting returns 0, or an errno value if there is no child. From then on signals are
  * blocked, and this process has no descriptor but stderr. */
@@ -67,6 +76,15 @@ pid_t tim_run_witness(void);
 void tim_run_end_witness(void);
 /* Dies by the signal that ended the program, or returns its exit status. */
 int tim_run_end_likewise(const struct tim_run *run);
+
+/* run_attach.c: --pid. Returns the command's exit status. */
+int tim_run_attach(struct tim_run *run);
+
+/* run_target.c. Inspecting fills in `arguments` and `pid`. */
+bool tim_run_take_pid(struct tim_run *run, const char *text);
+bool tim_run_inspect_target(struct tim_run *run);
+void tim_run_refuse_target(const struct tim_run *run, const char *reason);
+const char *tim_run_explain_ptrace(int error);
 
 /* run_wait.c */
 void tim_run_wait(struct tim_run *run);

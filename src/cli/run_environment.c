@@ -71,15 +71,19 @@ static bool link_under(const char *parent, char library[PATH_MAX])
 }
 
 /* The library is the one that the command is linked to, which its run path finds beside it. */
-static bool preload_library(void)
+bool tim_run_find_library(char library[PATH_MAX])
 {
-    char library[PATH_MAX];
     Dl_info info;
     void *function = dlsym(RTLD_NEXT, "timemory_init_library");
     if (!function || !dladdr(function, &info) || !realpath(info.dli_fname, library)) {
         tim_inform("cannot find libtimemory.so, which belongs to this command");
         return false;
     }
+    return true;
+}
+
+bool tim_run_preload(char library[PATH_MAX], bool in_front)
+{
     if (strpbrk(library, LOADER_SYNTAX) && !link_under(getenv("TMPDIR"), library) &&
         !link_under(P_tmpdir, library)) {
         tim_inform(
@@ -88,9 +92,15 @@ static bool preload_library(void)
             library);
         return false;
     }
+    return tim_run_extend_variable("LD_PRELOAD", library, ':', in_front);
+}
+
+static bool preload_library(void)
+{
+    char library[PATH_MAX];
     /* AddressSanitizer stops a program unless it is loaded first, for fear of a library that
      * defines malloc. Ours does not. */
-    return tim_run_extend_variable("LD_PRELOAD", library, ':', false) &&
+    return tim_run_find_library(library) && tim_run_preload(library, false) &&
            tim_run_extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0", ':', true);
 }
 
@@ -161,7 +171,7 @@ static bool fix_live_path(void)
 
 bool tim_run_prepare_environment(struct tim_run *run)
 {
-    if (!preload_library())
+    if (!run->target && !preload_library())
         return false;
     tim_launch_set_command(INT_MAX, (const char *const *) run->arguments);
     if (tim_launch_rank() >= 0 && !tim_launch_run_is_shared())

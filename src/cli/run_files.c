@@ -46,6 +46,7 @@ struct tim_outcome tim_run_outcome(const struct tim_run *run)
                                    .delay_ns = (uint64_t) run->delay_ns };
     if (run->has_ended) {
         outcome.ending = WIFSIGNALED(run->status) ? TIM_ENDING_SIGNAL : TIM_ENDING_EXIT;
+        outcome.ending = run->attached_until ? run->attached_until : outcome.ending;
         outcome.code = WIFSIGNALED(run->status) ? WTERMSIG(run->status) : WEXITSTATUS(run->status);
         outcome.elapsed_ns = (uint64_t) run->elapsed_ns;
         outcome.user_ns = to_ns(run->usage.ru_utime);

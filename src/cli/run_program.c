@@ -123,9 +123,8 @@ static void inspect(struct file *file)
     tim_file_close(fd);
 }
 
-bool tim_run_finds(const char *program)
+bool tim_run_finds(const char *program, char path[PATH_MAX])
 {
-    char path[PATH_MAX];
     return find(program, path) && tim_file_exists(path);
 }
 
@@ -223,12 +222,12 @@ static const char *obstacle_in(const struct file *file)
     return NULL;
 }
 
-void tim_run_explain_obstacle(const char *program)
+bool tim_run_explain_obstacle(const char *program)
 {
     struct file file;
     char subject[SUBJECT_SIZE] = "it";
     if (!find(program, file.path))
-        return;
+        return false;
     inspect(&file);
     for (int level = 0; level < MOST_INTERPRETERS && file.kind == SCRIPT; level++) {
         go_to_interpreter(&file, subject);
@@ -239,4 +238,5 @@ void tim_run_explain_obstacle(const char *program)
         tim_inform("cannot load timemory into '%.400s': %s %s. Its time and memory are measured "
                    "as a whole, but not its library calls",
                    program, subject, obstacle);
+    return obstacle;
 }

@@ -3,6 +3,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <timemory/enum.h>
 #include <unistd.h>
 
@@ -26,7 +27,6 @@
 #define MOST_TABLES 4
 #define MOST_FOLDERS 16
 #define FIGURES_WIDTH 28
-#define SAFE_IN_A_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./,:@%"
 
 struct summary {
     struct tim_terminal terminal;
@@ -72,7 +72,7 @@ static void pass_on_warnings(const tim_notes *notes)
     }
 }
 
-static void report_unmatched_patterns(const tim_notes *notes)
+static void report_unmatched_patterns(const struct tim_run *run, const tim_notes *notes)
 {
     for (size_t i = 0; i < notes->count; i++) {
         const struct tim_note *note = &notes->items[i];
@@ -81,6 +81,10 @@ static void report_unmatched_patterns(const tim_notes *notes)
                        "dynamic linker",
                        note->text);
     }
+    const char *functions = getenv("TIMEMORY_FUNCTIONS");
+    if (functions && *functions && run->writes_files && !has_note(notes, TIM_NOTE_FUNCTIONS, NULL))
+        tim_inform("no function was taken; those of a library count only if it is chosen too, and "
+                   "--list says what was declined");
 }
 
 static void write_text(const struct summary *summary, const char *text, int room)
@@ -261,27 +265,6 @@ static void write_rows(struct summary *summary, const struct tim_run *run,
         tim_terminal_paragraph(&summary->terminal, "  ! ", "The program ended within the --delay.");
 }
 
-/* Control characters get the quotes of bash and zsh, so that they never reach the terminal. */
-static void write_shell_word(struct tim_emitter *out, const char *word)
-{
-    if (!word[strspn(word, SAFE_IN_A_SHELL)]) {
-        tim_emit_text(out, word);
-        return;
-    }
-    tim_emit_char(out, '\'');
-    for (; *word; word++) {
-        char escape[16];
-        snprintf(escape, sizeof escape, "'$'\\%03o''", (unsigned char) *word);
-        if ((unsigned char) *word < ' ' || *word == '\x7f')
-            tim_emit_text(out, escape);
-        else if (*word == '\'')
-            tim_emit_text(out, "'\\''");
-        else
-            tim_emit_char(out, *word);
-    }
-    tim_emit_char(out, '\'');
-}
-
 static void write_path(struct tim_emitter *out, const char *folder)
 {
     char here[PATH_MAX];
@@ -290,7 +273,7 @@ static void write_path(struct tim_emitter *out, const char *folder)
         !strchr("-/", folder[length + 1]))
         folder += length + 1;
     tim_emit_char(out, ' ');
-    write_shell_word(out, folder);
+    tim_emit_shell_word(out, folder, true);
 }
 
 static void write_summary(const struct tim_run *run, const struct tim_profile *profile,
@@ -318,7 +301,7 @@ void tim_run_summarize(const struct tim_run *run)
     tim_notes_take(run->notes, &notes);
     pass_on_warnings(&notes);
     if (tim_launch_rank() <= 0) {
-        report_unmatched_patterns(&notes);
+        report_unmatched_patterns(run, &notes);
         struct folders folders = find_folders(run, &notes);
         struct tim_inputs inputs;
         tim_inputs_read(&inputs, folders.paths, folders.count, false);

@@ -72,6 +72,8 @@ static const char *state_of(const struct tim_stored_run *run, char text[CELL_SIZ
         return "unreadable";
     if (run->outcome.ending == TIM_ENDING_UNKNOWN)
         return run->unfinished || run->has_outcome ? "killed" : "finished";
+    if (run->outcome.ending >= TIM_ENDING_DETACHED)
+        return run->outcome.ending == TIM_ENDING_DETACHED ? "detached" : "ended";
     snprintf(text, CELL_SIZE, "%s %d", run->outcome.ending == TIM_ENDING_EXIT ? "exit" : "signal",
              run->outcome.code);
     return text;

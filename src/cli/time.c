@@ -41,7 +41,8 @@ static bool append_default_stem(char path[PATH_MAX], const char *command)
 {
     char program[PATH_MAX];
     char name[LONGEST_DEFAULT_STEM];
-    int length = (int) (tim_run_finds(command) ? strlen(command) : strcspn(command, " \t\n"));
+    int length = (int) (tim_run_finds(command, (char[PATH_MAX]){ 0 }) ? strlen(command)
+                                                                      : strcspn(command, " \t\n"));
     snprintf(program, sizeof program, "%.*s", length, command);
     snprintf(name, sizeof name, "%.*s", (int) sizeof name - 1, basename(program));
     return append(path, "timem-output/") && append(path, name);

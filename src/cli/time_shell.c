@@ -14,13 +14,14 @@ enum tim_time_route tim_time_route_of(const struct tim_time_options *options)
     const char *name = options->command[0];
     if (options->use_shell)
         return TIM_TIME_SHELL_LINE;
-    if (!*name || tim_run_finds(name))
+    if (!*name || tim_run_finds(name, (char[PATH_MAX]){ 0 }))
         return TIM_TIME_DIRECT;
     if (!options->command[1] && strpbrk(name, BLANKS "|&;<>()$`"))
         return TIM_TIME_SHELL_LINE;
     /* These will fail, and we can say why better than a shell. */
     bool is_path = name[strcspn(name, "/=")] == '/';
-    return is_path || *name == '-' || tim_file_exists(name) || !tim_run_finds(options->shell)
+    return is_path || *name == '-' || tim_file_exists(name) ||
+                   !tim_run_finds(options->shell, (char[PATH_MAX]){ 0 })
                ? TIM_TIME_DIRECT
                : TIM_TIME_SHELL_NAME;
 }

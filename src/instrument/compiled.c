@@ -12,6 +12,11 @@
 #include "record/ticks.h"
 
 #define LONGEST_SEARCH 64
+/* Less than a guard page, so that the search stays on one stack. */
+#define LARGEST_SEARCHED_FRAME 4000
+#define DEEPEST_CHECK 4096
+/* A prime, so that each function of a loop has its turn. */
+#define IDLE_HOOKS_PER_REMOVAL 1021
 #define CALLERS_STACK() ((uintptr_t) __builtin_dwarf_cfa())
 
 struct event {
@@ -27,11 +32,28 @@ TIM_INLINE bool is_compiled(const struct tim_call *call)
     return call->link->hook->kind == TIM_HOOK_COMPILED;
 }
 
-/* Whether a function that is entered now can have been called from this one. */
-TIM_INLINE bool can_enclose(const struct tim_call *call, uintptr_t stack, const void *hook_return)
+#define READS_STACK __attribute__((no_sanitize("address", "thread")))
+
+/* Searching from the top finds a direct caller's at once. */
+static READS_STACK bool has_return_address(uintptr_t low, uintptr_t high, uintptr_t call_site)
+{
+    for (const uintptr_t *word = (const uintptr_t *) high; word-- > (const uintptr_t *) low;)
+        if (*word == call_site)
+            return true;
+    return false;
+}
+
+/* Whether a function that is entered now can have been called from this one, or be inlined into it.
+ * A call that was left unseen may lie inside the new function's frame, below its return address. */
+TIM_INLINE bool can_enclose(const struct tim_call *call, uintptr_t stack, uintptr_t call_site,
+                            const void *hook_return)
 {
     uintptr_t own = TIM_LOAD(call->stack);
-    return TIM_LIKELY(own > stack) || (own == stack && call->return_address != hook_return);
+    if (TIM_UNLIKELY(own <= stack))
+        return own == stack && call->saved_register == call_site &&
+               call->return_address != hook_return;
+    return own - stack > LARGEST_SEARCHED_FRAME || has_return_address(stack, own, call_site) ||
+           call->saved_register == call_site || !is_compiled(call);
 }
 
 TIM_INLINE struct tim_call *push(struct tim_thread *self, struct tim_function *function,
@@ -68,10 +90,11 @@ static void enter(struct tim_thread *self, void *argument)
     struct tim_function *function = self ? tim_function_of_hook(event->address) : NULL;
     if (!function || TIM_LOAD(function->link.is_off))
         return;
-    for (struct tim_call *call; (call = self->open_calls) &&
-                                !can_enclose(call, event->stack, event->hook_return) &&
-                                (is_compiled(call) || !TIM_LOAD(call->stack)) &&
-                                (call->stack == event->stack || !is_on_signal_stack());)
+    for (struct tim_call *call;
+         (call = self->open_calls) &&
+         !can_enclose(call, event->stack, event->call_site, event->hook_return) &&
+         (is_compiled(call) || !TIM_LOAD(call->stack)) &&
+         (call->stack == event->stack || !is_on_signal_stack());)
         tim_calls_abandon(self, call);
     if (tim_calls_reserve(self))
         tim_calls_begin(
@@ -86,18 +109,42 @@ static TIM_NOINLINE void enter_in_full(void *address, void *call_site, uintptr_t
             enter, &(struct event){ address, (uintptr_t) call_site, stack, hook_return, 0 });
 }
 
-static TIM_NOINLINE void remove_hook(const struct tim_function *function, void *hook_return)
+/* It reads the lists of other threads as they change; their entries are never freed. */
+__attribute__((no_sanitize("thread"))) static bool may_be_open(const struct tim_function *function)
+{
+    for (const volatile struct tim_thread *thread = tim_threads_newest(); thread;
+         thread = thread->older) {
+        uint64_t key = thread->next_key;
+        const volatile struct tim_call *first = thread->open_calls, *call = first;
+        for (int steps = 0; call && call->link != &function->link && steps < DEEPEST_CHECK; steps++)
+            call = call->outer;
+        if (thread->epoch == tim_local.self->epoch &&
+            (call || first != thread->open_calls || key != thread->next_key))
+            return true;
+    }
+    return false;
+}
+
+/* A call that is still open needs its exit hook. */
+static TIM_NOINLINE void remove_hooks(const struct tim_function *function, void *hook_return)
 {
     void (*remove)(void *, void *) = TIM_LOAD(function->remove);
-    if (remove)
+    if (remove && !may_be_open(function))
         remove(function->context, hook_return);
 }
 
-/* A stale thread's tree may be its parent process's. */
-TIM_INLINE void count_idle_hooks(const struct tim_thread *self)
+/* A stale thread may be a read-only stand-in, or have its parent process's tree. */
+TIM_INLINE void pass_idle_hook(const struct tim_function *function, void *hook_return)
 {
-    if (self->state == TIM_LOAD(*self->generation) && self->tree)
+    struct tim_thread *self = tim_local.self;
+    if (self->state != TIM_LOAD(*self->generation))
+        return;
+    if (self->tree)
         self->tree->slow_ticks += TIM_LOAD(tim_idle_hook_ticks);
+    if (TIM_UNLIKELY(++self->idle_hooks == IDLE_HOOKS_PER_REMOVAL)) {
+        self->idle_hooks = 0;
+        remove_hooks(function, hook_return);
+    }
 }
 
 void tim_compiled_enter(void *address, void *call_site)
@@ -106,18 +153,16 @@ void tim_compiled_enter(void *address, void *call_site)
         return;
     struct tim_function *function = tim_function_at(address);
     if (TIM_LIKELY(function) && TIM_UNLIKELY(TIM_LOAD(function->link.is_off))) {
-        count_idle_hooks(tim_local.self);
-        if (TIM_LOAD(function->remove))
-            remove_hook(function, __builtin_return_address(0));
+        pass_idle_hook(function, __builtin_return_address(0));
         return;
     }
     struct tim_thread *self = tim_local.self;
     uint32_t state;
     if (TIM_LIKELY(function && (state = tim_thread_try_claim(self)))) {
         const struct tim_call *outer = self->open_calls;
-        if (TIM_LIKELY(
-                (!outer || can_enclose(outer, CALLERS_STACK(), __builtin_return_address(0))) &&
-                tim_fast_call_open(self, &function->link))) {
+        if (TIM_LIKELY((!outer || can_enclose(outer, CALLERS_STACK(), (uintptr_t) call_site,
+                                              __builtin_return_address(0))) &&
+                       tim_fast_call_open(self, &function->link))) {
             push(self, function, (uintptr_t) call_site, CALLERS_STACK(),
                  __builtin_return_address(0));
             tim_thread_release(self, state);
@@ -154,8 +199,7 @@ static TIM_NOINLINE void leave_in_full(void *address, void *call_site, uint64_t 
 }
 
 /* Mostly the function was switched off or paused at its entry. */
-static TIM_NOINLINE void leave_unmatched(void *address, void *call_site, uintptr_t stack,
-                                         void *hook_return)
+static TIM_NOINLINE void leave_unmatched(void *address, void *call_site, uintptr_t stack)
 {
     const struct tim_thread *self = tim_local.self;
     const struct tim_function *function = tim_function_at(address);
@@ -163,9 +207,7 @@ static TIM_NOINLINE void leave_unmatched(void *address, void *call_site, uintptr
         return;
     const struct tim_call *call = self->open_calls;
     bool is_deeper = !call || stack < TIM_LOAD(call->stack);
-    if (TIM_LOAD(function->link.is_off))
-        remove_hook(function, hook_return);
-    else if (!is_deeper || (call && !TIM_LOAD(tim_paused)))
+    if (!TIM_LOAD(function->link.is_off) && (!is_deeper || (call && !TIM_LOAD(tim_paused))))
         leave_in_full(address, call_site, 0);
 }
 
@@ -174,7 +216,7 @@ void tim_compiled_exit(void *address, void *call_site)
     struct tim_thread *self = tim_local.self;
     struct tim_call *call = self->open_calls;
     if (TIM_UNLIKELY(!call || !is_call_of(call, address, (uintptr_t) call_site))) {
-        leave_unmatched(address, call_site, CALLERS_STACK(), __builtin_return_address(0));
+        leave_unmatched(address, call_site, CALLERS_STACK());
         return;
     }
     uint64_t now = tim_cpu_counter();

@@ -45,9 +45,12 @@ bool tim_functions_configure(const struct timemory_function_options *options)
         TIM_PUBLISH(lineup, tim_lineup_of(&selection));
     }
     tim_lock();
-    TIM_STORE(tim_function_options.throttle_count, options->throttle_count);
-    TIM_STORE(tim_function_options.throttle_ns, options->throttle_ns);
-    tim_function_options.describe = options->describe;
+    if (options->throttle_count) {
+        TIM_STORE(tim_function_options.throttle_count, options->throttle_count);
+        TIM_STORE(tim_function_options.throttle_ns, options->throttle_ns);
+    }
+    if (options->describe)
+        tim_function_options.describe = options->describe;
     tim_unlock();
     /* For the hooks on longjmp, vfork and catch. Compiled hooks can do without. */
     tim_compiled_add_catch_hook();

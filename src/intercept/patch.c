@@ -1,5 +1,6 @@
 #include "intercept/patch.h"
 
+#include "base/attachment.h"
 #include "base/log.h"
 #include "intercept/binding.h"
 #include "intercept/cpu.h"
@@ -98,6 +99,30 @@ static void **place_of(const struct tim_elf *object, const tim_elf_relocation *r
                : NULL;
 }
 
+/* Whether the code does nothing with the slot but call or jump through it. */
+static bool is_only_called(const struct tim_elf *object, void *const *slot)
+{
+    for (int i = 0; i < object->segment_count; i++) {
+        const tim_elf_segment *segment = &object->segments[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+            (!(segment->p_flags & PF_R) ||
+             tim_cpu_code_reads((const void *) (object->base + segment->p_vaddr), segment->p_filesz,
+                                slot)))
+            return false;
+    }
+    return true;
+}
+
+/* A program that was attached to has copies of addresses, and compares them with its tables'. */
+static bool must_keep_address(const struct tim_elf *object, void *const *slot, const char *symbol)
+{
+    if (!tim_attachment || (slot && is_only_called(object, slot)))
+        return false;
+    tim_warn("calls of %s from %s may be missing: it uses that function's address", symbol,
+             name_of(object));
+    return true;
+}
+
 static void patch_import(struct patching *patching, tim_elf_relocation *relocation)
 {
     const struct tim_elf *object = patching->object;
@@ -111,6 +136,8 @@ static void patch_import(struct patching *patching, tim_elf_relocation *relocati
     /* A place outside the object is the binding of a lazy call that is patched already. */
     if (!value || !tim_bindings_want(symbol) || tim_stub_cell(value) ||
         !tim_elf_segment_at(object, slot))
+        return;
+    if (type == TIM_RELOCATION_ADDRESS && must_keep_address(object, slot, symbol))
         return;
     if (type == TIM_RELOCATION_ADDRESS)
         replace(patching, slot, value, bind_address(symbol, value, tim_elf_is_function(imported)));
@@ -139,7 +166,8 @@ static void patch_word(struct patching *patching, void **word, const char *symbo
     void *value = TIM_LOAD(*word);
     if (!value || !tim_bindings_want(symbol))
         return;
-    if (tim_binding_find(value, symbol) || can_stand_for(symbol, value, true))
+    if ((tim_binding_find(value, symbol) || can_stand_for(symbol, value, true)) &&
+        !must_keep_address(patching->object, NULL, symbol))
         replace(patching, word, value, bind_address(symbol, value, true));
 }
 
@@ -151,7 +179,8 @@ static void patch_copy(struct patching *patching, const tim_elf_relocation *relo
     for (size_t i = 0; i < count && (uintptr_t) words % sizeof *words == 0; i++) {
         void *value = TIM_LOAD(words[i]);
         struct tim_binding *binding = value ? tim_binding_find(value, NULL) : NULL;
-        if (binding && binding->target == value && can_stand_for(binding->symbol, value, false))
+        if (binding && binding->target == value && can_stand_for(binding->symbol, value, false) &&
+            !must_keep_address(object, NULL, binding->symbol))
             replace(patching, &words[i], value, binding);
     }
 }
@@ -181,6 +210,8 @@ void tim_patch_copies(const struct tim_elf *object)
 
 void *tim_patch_address(const char *symbol, void *function)
 {
+    if (tim_attachment)
+        return function;
     const struct tim_binding *binding =
         bind_address(symbol, function, tim_binding_find(function, symbol) != NULL);
     return binding ? binding->stub : function;

@@ -92,7 +92,7 @@ int tim_outcome_read(struct tim_profile *profile, struct tim_process *process,
         .run = tim_arena_copy(arena, process->run, strlen(process->run)),
         .command = tim_arena_copy(arena, process->command, strlen(process->command)),
         .label = tim_arena_copy(arena, record->label, strlen(record->label)),
-        .ending = record->ending <= TIM_ENDING_SIGNAL ? record->ending : TIM_ENDING_UNKNOWN,
+        .ending = record->ending <= TIM_ENDING_GONE ? record->ending : TIM_ENDING_UNKNOWN,
         .code = record->code,
         .elapsed_ns = record->elapsed_ns,
         .user_ns = record->user_ns,
@@ -115,7 +115,8 @@ static bool note_endings(struct tim_process *processes, size_t count)
     struct tim_map ended = { 0 };
     bool has_memory = true;
     for (size_t i = 0; i < count && has_memory; i++)
-        if (processes[i].outcome && processes[i].outcome->ending != TIM_ENDING_UNKNOWN)
+        if (processes[i].outcome && processes[i].outcome->ending != TIM_ENDING_UNKNOWN &&
+            processes[i].outcome->ending != TIM_ENDING_DETACHED)
             has_memory = tim_map_add(&ended, identity_of(&processes[i]), (uint32_t) i + 1);
     for (size_t i = 0; i < count; i++) {
         uint32_t found = tim_map_get(&ended, identity_of(&processes[i]));

@@ -23,6 +23,8 @@ enum tim_ending {
     TIM_ENDING_UNKNOWN = 0, /* the program still runs, or `timemory run` was killed */
     TIM_ENDING_EXIT = 1,
     TIM_ENDING_SIGNAL = 2,
+    TIM_ENDING_DETACHED = 3, /* the program went on */
+    TIM_ENDING_GONE = 4,     /* while attached to; only its parent learns how */
 };
 
 /* A program that `timemory run` started, with all the descendants that were waited for. */

@@ -44,6 +44,7 @@ static struct {
     bool main_is_vacant; /* a worker came first, so the main thread's tree is waiting for it */
     const struct tim_local *initializer;
     struct tim_thread *idle;
+    const struct tim_thread *newest;
 } threads;
 
 static pthread_key_t exit_key;
@@ -95,7 +96,14 @@ static struct tim_thread *create(void)
     self->state = TIM_STATE_BUSY;
     self->generation = tim_fork_wiped_word();
     give_tree(self);
+    self->older = threads.newest;
+    TIM_PUBLISH(threads.newest, self);
     return self;
+}
+
+const struct tim_thread *tim_threads_newest(void)
+{
+    return TIM_ACQUIRE(threads.newest);
 }
 
 /* The first to record may be any worker of a parallel loop, which must not become the parent of

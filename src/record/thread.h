@@ -148,6 +148,7 @@ struct tim_thread {
         double recent_excess_ns;
         double bar;
     } account;
+    uint32_t idle_hooks; /* instrument/compiled.c */
 
     struct tim_pool pool;
     struct tim_selection used_components; /* life.c */
@@ -175,6 +176,7 @@ struct tim_thread {
     bool measuring;  /* whether the tree's record knows of the thread that has it now */
     bool is_delayed; /* it makes no rows yet; see record/delay.h */
     struct tim_thread *next_idle;
+    const struct tim_thread *older;
 };
 
 /* Odd, so never a generation. */
@@ -265,6 +267,8 @@ struct tim_thread *tim_thread_enter_as_main(void);
 void tim_thread_end_regions(void);
 /* Lets the inlined path run if it can, after a change to the thread's set or its overflow. */
 void tim_thread_update_fast_set(struct tim_thread *self);
+/* The first of all threads, which are never freed. After a fork, those of the parent follow. */
+const struct tim_thread *tim_threads_newest(void);
 /* Best done when the library is loaded, but done on demand otherwise. */
 void tim_threads_prepare(void);
 

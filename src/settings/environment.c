@@ -9,7 +9,10 @@
 #include "settings/names.h"
 #include "settings/variables.h"
 
+#define COMPILER_PREFIX TIM_VARIABLE_PREFIX "COMPILER_"
+
 static bool was_read;
+static bool uses_compiler_variables;
 
 static bool starts_with(const char *text, const char *start)
 {
@@ -30,6 +33,22 @@ static void read_variable(struct tim_batch *batch, const char *variable, const c
         tim_name_warn_if_misspelt("", variable);
 }
 
+static void read_compiler_variable(struct tim_batch *batch, const char *variable, const char *text)
+{
+    if (!starts_with(variable, COMPILER_PREFIX) || strcmp(variable, TIM_COMPILER_COMPONENTS) == 0)
+        return;
+    char plain[TIM_VARIABLE_SIZE];
+    tim_name_compose(plain, TIM_VARIABLE_PREFIX, tim_word_of(variable + strlen(COMPILER_PREFIX)),
+                     "");
+    read_variable(batch, plain, text);
+}
+
+void tim_settings_use_compiler_variables(void)
+{
+    TIM_STORE(uses_compiler_variables, true);
+    tim_settings_read_environment();
+}
+
 void tim_settings_read_environment(void)
 {
     if (!TIM_ACQUIRE(was_read) || !tim_setting_flag(TIM_SETTING_SUPPRESS_PARSING)) {
@@ -39,6 +58,9 @@ void tim_settings_read_environment(void)
         const char *text;
         for (size_t cursor = 0; tim_settings_next_variable(&cursor, &variable, &text);)
             read_variable(&batch, variable, text);
+        for (size_t cursor = 0; TIM_LOAD(uses_compiler_variables) &&
+                                tim_settings_next_variable(&cursor, &variable, &text);)
+            read_compiler_variable(&batch, variable, text);
         tim_batch_replace(&batch, TIM_FROM_ENVIRONMENT);
         tim_batch_free(&batch);
     }

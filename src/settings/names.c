@@ -49,7 +49,7 @@ bool tim_name_is_foreign(const char *variable)
     const char *name = variable + PREFIX_LENGTH;
     return strncmp(name, "COMPILER_", strlen("COMPILER_")) == 0 ||
            strncmp(name, "NVML_", strlen("NVML_")) == 0 ||
-           strcmp(variable, TIM_RUNNER_VARIABLE) == 0;
+           strncmp(variable, TIM_RUNNER_VARIABLE, strlen(TIM_RUNNER_VARIABLE)) == 0;
 }
 
 bool tim_name_is_switch(const char *variable)

@@ -31,6 +31,10 @@ enum tim_origin {
  * of a name. After the first time it skips the variables if SUPPRESS_PARSING is on. Nothing in this
  * folder sees a variable before this call. */
 void tim_settings_read_environment(void);
+/* From now on TIMEMORY_COMPILER_<NAME> overrides TIMEMORY_<NAME>. Reads the environment. */
+void tim_settings_use_compiler_variables(void);
+/* This one is for functions alone, and overrides nothing. */
+#define TIM_COMPILER_COMPONENTS "TIMEMORY_COMPILER_COMPONENTS"
 bool tim_settings_were_read(void);
 /* To call when the program has changed a setting after that: it may name other config files. */
 void tim_settings_follow_change(void);

@@ -16,6 +16,7 @@ struct variable {
 /* Only grows, so that readers need no lock. */
 static struct variable *variables;
 static struct tim_labels texts;
+static const char *stand_in;
 
 const char *tim_settings_keep(struct tim_word text)
 {
@@ -74,13 +75,20 @@ static void remember(const char *entry, uint64_t pass)
     TIM_PUBLISH(variable->value, tim_settings_keep(tim_word_of(equals + 1)));
 }
 
+void tim_variables_take_from(const char *entries)
+{
+    stand_in = entries;
+}
+
 void tim_variables_refresh(void)
 {
     static uint64_t pass;
 
     tim_lock();
     pass++;
-    for (char **entry = environ; entry && *entry; entry++)
+    for (const char *entry = stand_in; entry && *entry; entry += strlen(entry) + 1)
+        remember(entry, pass);
+    for (char **entry = stand_in ? NULL : environ; entry && *entry; entry++)
         if (concerns_us(*entry))
             remember(*entry, pass);
     for (struct variable *variable = variables; variable; variable = variable->next)

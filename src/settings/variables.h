@@ -8,6 +8,9 @@
 /* Copies the TIMEMORY_ and launcher variables, and forgets those that are gone. */
 void tim_variables_refresh(void);
 
+/* From now on these entries stand for the environment. An empty one ends them, and they last. */
+void tim_variables_take_from(const char *entries);
+
 /* NULL if it is not set. Takes no lock. */
 const char *tim_variable(const char *name);
 

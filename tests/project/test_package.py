@@ -87,9 +87,14 @@ def test_project_with_only_cxx_and_the_stand_ins(prefix, libdir, tmp_path, run):
     assert run(built / "consumer", env={"LD_PRELOAD": real}).counts() == ROWS
 
 
-def test_mallocp_target(prefix, tmp_path, run):
-    output_of(*configure(prefix, tmp_path / "build", "", "timemory::timemory", "-DMALLOCP=ON"))
-    output_of("cmake", "--build", tmp_path / "build", "--target", "mallocp")
+def test_targets_of_tools(prefix, tmp_path, run):
+    output_of(*configure(prefix, tmp_path / "build", "", "timemory::timemory", "-DTOOLS=ON"))
+    output_of("cmake", "--build", tmp_path / "build", "--target", "mallocp", "instrumented")
+    assert run(tmp_path / "build" / "instrumented").counts() == {"main": 1, "main/twice": 2}
+    patched = run(
+        prefix / "bin" / "timemory-run", "-I", "^main$", "--", tmp_path / "build" / "mallocp"
+    )
+    assert patched.counts() == {"main": 1}
     program = tmp_path / "build" / "mallocp"
     assert any("mallocp" in name for name in needed(program))
     assert run(program).counts("malloc_gotcha") == {"malloc": 1, "free": 1}

@@ -120,6 +120,7 @@ def test_a_running_process_adds_up_and_old_intervals_merge(program, tmp_path):
     assert lengths[0] < edges[-1] / 4, "the start of the run has lost its edges"
 
 
+@pytest.mark.unsanitized("they look for the parent's threads in the child")
 def test_a_forked_child_is_aligned_with_its_parent(scenario):
     done = scenario("late_child")
     forked, ended, count = map(float, done.stdout.split())

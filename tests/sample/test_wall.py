@@ -55,6 +55,7 @@ def test_only_the_time_while_it_is_on_counts(sampled):
 
 
 @needs_prompt_signals
+@pytest.mark.unsanitized("they look for the parent's threads in the child")
 def test_a_forked_child_has_its_own_helper(sampled):
     stacks, clocks, _ = sampled("forked")
     assert stacks.seconds("outer", "child", "in_poll") == about(clocks["child"])

@@ -32,4 +32,10 @@ struct tim_registers {
 #pragma weak tim_cpu_call_preserving
 #pragma weak tim_cpu_call_from
 
+static inline bool tim_cpu_code_reads(const uint8_t *code, size_t size, const void *slot)
+{
+    (void) code, (void) size, (void) slot;
+    return true;
+}
+
 #endif

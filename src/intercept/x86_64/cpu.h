@@ -89,4 +89,20 @@ static inline const void *tim_cpu_return_in(const unsigned char *code)
     return NULL;
 }
 
+/* Whether some bytes look like an operand that names the slot, other than of a call or jump. */
+static inline bool tim_cpu_code_reads(const uint8_t *code, size_t size, const void *slot)
+{
+    for (size_t i = 1; i + 1 + sizeof(int32_t) <= size; i++) {
+        if ((code[i] & 0xc7) != 0x05) /* relative to the next instruction */
+            continue;
+        int32_t distance;
+        __builtin_memcpy(&distance, code + i + 1, sizeof distance);
+        uintptr_t immediate_size =
+            (uintptr_t) slot - ((uintptr_t) code + i + 1 + sizeof distance + (uintptr_t) distance);
+        if (immediate_size <= 4 && (code[i - 1] != 0xff || (code[i] != 0x15 && code[i] != 0x25)))
+            return true;
+    }
+    return false;
+}
+
 #endif

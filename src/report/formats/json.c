@@ -174,8 +174,12 @@ static void write_outcome(struct tim_emitter *out, const struct tim_outcome *out
     write_text(out, "label", outcome->label);
     write_real(out, "delay", (double) outcome->delay_ns / 1e9);
     if (outcome->ending != TIM_ENDING_UNKNOWN) {
-        write_count(out, outcome->ending == TIM_ENDING_EXIT ? "exit_status" : "signal",
-                    (uint32_t) outcome->code);
+        if (outcome->ending >= TIM_ENDING_DETACHED)
+            write_text(out, "attached_until",
+                       outcome->ending == TIM_ENDING_DETACHED ? "detached" : "ended");
+        else
+            write_count(out, outcome->ending == TIM_ENDING_EXIT ? "exit_status" : "signal",
+                        (uint32_t) outcome->code);
         write_real(out, "elapsed", (double) outcome->elapsed_ns / 1e9);
         write_real(out, "user", (double) outcome->user_ns / 1e9);
         write_real(out, "system", (double) outcome->system_ns / 1e9);

@@ -35,6 +35,10 @@ void tim_describe_ending(const struct tim_outcome *outcome, char text[TIM_OUTCOM
     else if (outcome->ending == TIM_ENDING_SIGNAL)
         snprintf(text, TIM_OUTCOME_TEXT_SIZE, "killed by signal %d (%s)", outcome->code,
                  strsignal(outcome->code));
+    else if (outcome->ending == TIM_ENDING_DETACHED)
+        snprintf(text, TIM_OUTCOME_TEXT_SIZE, "detached");
+    else if (outcome->ending == TIM_ENDING_GONE)
+        snprintf(text, TIM_OUTCOME_TEXT_SIZE, "ended while attached");
     else
         snprintf(text, TIM_OUTCOME_TEXT_SIZE, "no end was seen");
 }

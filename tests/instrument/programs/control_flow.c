@@ -1,7 +1,7 @@
 /* Every way in which C leaves a function. Only the functions that begin with f_ are measured. */
+#include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
@@ -86,10 +86,16 @@ static void endless_tail_calls(void)
 static __thread sigjmp_buf target;
 static __thread void *bare_target[5];
 
+/* Apart, since a function that loads its stack pointer is declined. */
+__attribute__((noinline, no_instrument_function)) static void jump_barely(void)
+{
+    __builtin_longjmp(bare_target, 1);
+}
+
 FUNCTION void f_jump(int is_bare)
 {
     if (is_bare)
-        __builtin_longjmp(bare_target, 1);
+        jump_barely();
     siglongjmp(target, 1);
 }
 
@@ -221,13 +227,26 @@ FUNCTION void f_switch(void)
     static const void *const labels[] = { &&one, &&two };
     static unsigned calls;
     switch (calls++ % 7) {
-    case 0: sink += 3; break;
-    case 1: sink ^= 5; break;
-    case 2: sink -= 7; break;
-    case 3: sink |= 64; break;
-    case 4: sink /= 2; break;
-    case 5: sink &= 0xfff; break;
-    default: goto *labels[calls % 2];
+    case 0:
+        sink += 3;
+        break;
+    case 1:
+        sink ^= 5;
+        break;
+    case 2:
+        sink -= 7;
+        break;
+    case 3:
+        sink |= 64;
+        break;
+    case 4:
+        sink /= 2;
+        break;
+    case 5:
+        sink &= 0xfff;
+        break;
+    default:
+        goto *labels[calls % 2];
     }
 one:
     sink++;

@@ -10,10 +10,14 @@
 
 static volatile long sink;
 
-namespace work {
+namespace work
+{
 
 struct guard {
-    FUNCTION ~guard() { sink = sink + 1; }
+    FUNCTION ~guard()
+    {
+        sink = sink + 1;
+    }
 };
 
 FUNCTION void fail(int code)
@@ -23,7 +27,10 @@ FUNCTION void fail(int code)
     throw code;
 }
 
-FUNCTION void jump_to_fail(int code) { fail(code); }
+FUNCTION void jump_to_fail(int code)
+{
+    fail(code);
+}
 
 FUNCTION void unwound(int code)
 {
@@ -40,7 +47,10 @@ FUNCTION void rethrow(int code)
     }
 }
 
-template <typename T> FUNCTION void next(T value) { sink = sink + value; }
+template <typename T> FUNCTION void next(T value)
+{
+    sink = sink + value;
+}
 
 /* The values are in registers that the unwinder has to restore. */
 FUNCTION long catcher(long a, long b, long c)

@@ -1,0 +1,9 @@
+static int twice(int value)
+{
+    return 2 * value;
+}
+
+int main(void)
+{
+    return twice(twice(0));
+}
