@@ -44,6 +44,8 @@ bench: build-bench
 	cd build/bench && if [ -e bin/bench-functions ]; then bin/bench-functions; fi
 	cd build/bench && python3 ../../bench/budget.py bin/timemory 5 default
 	cd build/bench && bin/bench-timem
+	cd build/bench && bin/bench-ranks
+	cd build/bench && python3 ../../bench/mpi.py bin/timemory
 
 build-%:
 	cmake -S . -B build/$* $(FLAGS_$*)

@@ -80,3 +80,8 @@ if(TARGET timemory-functions AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     add_dependencies(bench-functions
         bench-functions-work bench-functions-work-hooks bench-functions-work-pads)
 endif()
+
+add_executable(bench-ranks ranks.c)
+target_link_libraries(bench-ranks PRIVATE tim-tools timemory::timemory)
+add_dependencies(bench-ranks timemory-command)
+target_compile_definitions(bench-ranks PRIVATE COMMAND="$<TARGET_FILE:timemory-command>")

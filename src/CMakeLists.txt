@@ -7,7 +7,8 @@ endforeach()
 file(GLOB format_sources CONFIGURE_DEPENDS report/formats/*.c)
 
 timemory_generate_registry(components.def timemory_component ${components_sources})
-timemory_generate_registry(sources.def tim_source ${intercept_sources} ${sample_sources} ${instrument_sources})
+timemory_generate_registry(sources.def tim_source ${intercept_sources} ${sample_sources} ${instrument_sources}
+    ${api_sources})
 timemory_generate_registry(formats.def tim_format ${format_sources})
 timemory_generate_registry(subcommands.def tim_subcommand ${cli_sources})
 
@@ -43,7 +44,27 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 # The library is mapped into every process of a job, so what runs rarely is compiled for size.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-    set_property(SOURCE ${os_sources} ${settings_sources} APPEND PROPERTY COMPILE_OPTIONS -Os)
+    include(CheckCCompilerFlag)
+    check_c_compiler_flag(-Oz TIMEMORY_HAS_OZ)
+    set(for_size $<IF:$<BOOL:${TIMEMORY_HAS_OZ}>,-Oz,-Os>)
+    set(cold ${os_sources} ${settings_sources} ${profile_sources} ${components_sources}
+        ${report_sources} ${record_sources} ${intercept_sources} ${sample_sources}
+        ${instrument_sources} ${api_sources} ${base_sources})
+    foreach(hot
+            "api/(hot.*|bundle|gotcha_call|markers)"
+            "base/(json|label|map|number)"
+            "instrument/compiled"
+            "intercept/(call|heap_count|heap_hooks|heap_table|io|open_calls|typed_calls)"
+            "profile/(figures|image|merge_laps|merge_rows|percentile|scan)"
+            "record/(charge|frames|lap|meter|node|parent|region)"
+            "report/(component_json|text_table|view)"
+            "sample/(frame_rules|unwind)")
+        list(FILTER cold EXCLUDE REGEX "/src/${hot}\\.c$")
+    endforeach()
+    set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS ${for_size})
+endif()
+if(TIMEMORY_USE_MPI_INIT)
+    set_property(SOURCE api/mpi.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_USE_MPI_INIT)
 endif()
 target_link_libraries(tim-common PRIVATE tim-internal)
 target_link_libraries(tim-recorder PRIVATE tim-internal)
@@ -120,6 +141,9 @@ file(GLOB timem_sources CONFIGURE_DEPENDS cli/time.c cli/time_*.c)
 add_executable(timem ${timem_sources}
     cli/options.c cli/output.c cli/processes.c cli/run_child.c cli/run_program.c)
 target_link_libraries(timem PRIVATE tim-tools)
+add_custom_command(TARGET timem POST_BUILD
+    COMMAND ${CMAKE_COMMAND} -E create_symlink timem $<TARGET_FILE_DIR:timem>/timem-mpi)
+install(FILES $<TARGET_FILE_DIR:timem>/timem-mpi TYPE BIN)
 list(FILTER cli_sources EXCLUDE REGEX "/time_main\\.c$")
 
 # Plug-ins register with the shared library, so the command asks that one what there is.

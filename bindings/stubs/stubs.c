@@ -43,3 +43,7 @@ TIMEMORY_FUNCTION(void, timemory_copy_hash_ids, (void), return )
 
 TOOL(mallocp, )
 TOOL(mallocp, _)
+TOOL(mpip, )
+TOOL(mpip, _)
+TOOL(ompt, )
+TOOL(ompt, _)

@@ -31,7 +31,22 @@ TIMEMORY_BEGIN_DECLARATIONS
 #define TIMEMORY_ORDER_FINI_FUNCTIONS "TIMEMORY_RUNNER_FINI_FUNCTIONS"
 
 struct dl_phdr_info;
-struct timemory_ranks;
+struct timemory_context;
+
+/* One function that stands in for many, whose arguments and results are all integers or pointers.
+ */
+struct timemory_wrapper {
+    bool (*matches)(const char *symbol); /* under the library's lock, inside the dynamic loader */
+    void (*function)(void);
+    void *hook; /* the library's */
+};
+
+struct timemory_wrapped {
+    void *original;
+    const char *symbol;
+    void **note;        /* the wrapper's own, for this definition of the symbol; NULL at first */
+    bool is_suppressed; /* the call is timemory's, or beneath a suppression */
+};
 
 /* A function whose calls become regions. */
 struct timemory_function {
@@ -54,6 +69,29 @@ struct timemory_function_options {
     /* Fills in a function that a compiled hook has named for the first time, and returns whether
      * it knows it. Under the library's lock, possibly in a signal handler or inside malloc. */
     bool (*describe)(const void *address, struct timemory_function *function);
+};
+
+/* What libtimemory-mpi-<abi>.so exports as `timemory_mpi_adapter`. */
+struct timemory_mpi_adapter {
+    int version; /* TIMEMORY_UNSTABLE_VERSION */
+    /* Before the program's MPI_Init or MPI_Init_thread. False if that is to be left out because
+     * `start` has done it; then `provided` is filled in, unless it is NULL. */
+    bool (*before_init)(int *provided);
+    /* Whenever a setting may have changed, from any thread. */
+    void (*follow_settings)(void);
+    /* Whenever MPI may have begun to run: arranges for the merge. */
+    void (*attach)(void);
+    /* Before the program's MPI_Finalize. False if `end` has done that. */
+    bool (*before_finalize)(void);
+    /* For TIMEMORY_MPI_INIT and TIMEMORY_MPI_FINALIZE. */
+    void (*start)(void);
+    void (*end)(void);
+};
+
+/* The components that `charge` adds to. */
+enum timemory_amount {
+    TIMEMORY_AMOUNT_KOKKOS_MEMORY,
+    TIMEMORY_AMOUNT_MPI_DATA,
 };
 
 struct timemory_unstable {
@@ -81,16 +119,18 @@ struct timemory_unstable {
     /* The code in this range has been unloaded; describe it anew. */
     void (*functions_forget)(const void *start, size_t size);
 
-    /* Calls `notice` now, and whenever libraries may have been loaded: once they are relocated, and
-     * where possible before their constructors. Several threads may be in it at once. */
+    /* Calls `notice` now, and whenever libraries may have been loaded: once they are relocated,
+     * and where possible before their constructors. Several threads may be in it at once. */
     void (*watch_libraries)(void (*notice)(void));
     /* dl_iterate_phdr, kept out of the way of a fork, whose child would inherit its lock. */
     void (*visit_libraries)(int (*visit)(struct dl_phdr_info *, size_t, void *), void *argument);
 
-    /* Whether the thread of this id is one of timemory's, which run none of the program's code. */
+    /* Whether the thread of this id is one of timemory's, which run none of the program's code.
+     */
     bool (*is_helper_thread)(int id);
 
-    /* Called once by `timemory run --pid`, on a new thread. Without that the next two are false. */
+    /* Called once by `timemory run --pid`, on a new thread. Without that the next two are
+     * false. */
     void (*attach)(void *attachment);
     /* Calls `work` while all other threads are stopped, with the places where they will go on.
      * They may hold any lock. False if they could not be stopped. */
@@ -101,35 +141,48 @@ struct timemory_unstable {
 
     /* A TIMEMORY_ variable as the settings saw it, or NULL. The text lasts. */
     const char *(*variable)(const char *name);
+    /* Leads calls through the dynamic linker to the wrapper, for good. */
+    bool (*wrap)(struct timemory_wrapper *wrapper);
+    /* What the wrapper's function does first, once. */
+    struct timemory_wrapped (*take_call)(const struct timemory_wrapper *wrapper);
+    /* Brings the file in the output folder up to date. */
+    void (*save_profile)(void);
+
+    /* A wait that is known only afterwards becomes a lap of wall_clock, between two values of
+     * `ticks`. Any thread may add it in the name of the one that called `thread`, which may be
+     * NULL. */
+    uint64_t (*ticks)(void);
+    void *(*thread)(void);
+    void (*add_wait)(void *thread, const struct timemory_context *parent, const char *label,
+                     uint64_t start, uint64_t end);
+    /* Members that a user bundle has while no setting or call gives it any. */
+    void (*add_default_members)(const char *user_bundle, const char *components);
+    /* One lap in the row of this label below the thread's open region, or in its child `detail`
+     * unless that is NULL. Rows above include it. */
+    void (*charge)(enum timemory_amount kind, const char *label, const char *detail,
+                   int64_t amount);
+
     /* A line on stderr, or in the summary of `timemory run`. The same text is given once. */
     void (*warn)(const char *format, ...);
 
-    /* Ranks; see docs/ranks.md. One thread at a time may call these, before or after timemory has
-     * been finalized. Each failure comes with a warning that names its cause. */
+    /* The merge of ranks; see docs/mpi.md. One thread calls these, before or after timemory has
+     * been finalized. Those that return a number give 0 or a negative errno value. */
 
-    /* Says which of how many ranks this process is. `run` names the launch, the same on all ranks,
-     * and is copied; NULL keeps the name. A profile that was begun under another name moves.
-     * From now on a merge is expected, so finalizing leaves the 3.3 files to it, or to the exit. */
-    void (*rank_join)(int rank, int size, const char *run);
-    /* The name of this process's run: under 128 bytes, and valid for ever. */
-    const char *(*rank_run)(void);
-    /* Once, after `rank_join`. Takes a snapshot of this process, in which open regions last until
-     * now. Recording continues. NULL on failure; go on to tell the other ranks, and to `merge_end`.
-     */
-    struct timemory_ranks *(*merge_begin)(void);
-    /* Adds another rank's `merge_bytes`, which need no alignment and are not kept. Rows come in the
-     * order of folding, so fold lower ranks first. Returns 0 or a negative errno value; after a
-     * failure `merge_bytes` and `merge_write` fail too. */
-    int (*merge_fold)(struct timemory_ranks *merge, const void *bytes, size_t size);
-    /* All that has been folded, in under 2 GB. Valid until the next call with this merge; NULL on
-     * failure. */
-    const void *(*merge_bytes)(struct timemory_ranks *merge, size_t *size);
-    /* On rank 0: writes the one .tim and the 3.3 files. Refuses unless every rank has been folded
-     * in. Returns 0 or a negative errno value. */
-    int (*merge_write)(struct timemory_ranks *merge);
-    /* On every rank; `merge` may be NULL, and is freed. `written` says that rank 0's `merge_write`
-     * returned 0. When in doubt say false: the rank's file stays, and nothing is counted twice. */
-    void (*merge_end)(struct timemory_ranks *merge, bool written);
+    /* From now on a merge is expected, so finalizing leaves the 3.3 files to it, or to the
+     * exit. */
+    void (*rank_join)(int rank, int size);
+    double (*merge_timeout)(void); /* in seconds */
+    /* Ends the calling thread's regions, and takes a snapshot. Recording goes on. */
+    int (*merge_begin)(void);
+    /* Adds another rank's `merge_bytes`. Rows come in the order of folding. */
+    int (*merge_fold)(const void *bytes, size_t size);
+    /* All that has been folded; valid until `merge_end`. */
+    const void *(*merge_bytes)(size_t *size);
+    /* On rank 0: writes the merged file. Returns a verdict for all ranks, or an errno value. */
+    int (*merge_write)(void);
+    /* With that result, or any negative one if it is not known: the rank's own file then stays,
+     * and readers count nothing twice. It need not follow a `merge_begin`. */
+    void (*merge_end)(int verdict);
 };
 
 /* NULL unless `version` is the library's TIMEMORY_UNSTABLE_VERSION. */

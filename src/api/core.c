@@ -3,6 +3,7 @@
 
 #include "api/attach.h"
 #include "base/attachment.h"
+#include "api/mpi.h"
 #include "base/runner.h"
 #include "intercept/hook.h"
 #include "intercept/process.h"
@@ -47,6 +48,7 @@ static void notice_library(void)
     if (!tim_recorder_is_started() && !TIM_LOAD(tim_attachment) &&
         (tim_runner_attach() || is_asked_for()) && !tim_api_is_attaching())
         tim_api_watch_whole_program();
+    tim_mpi_notice_library();
     tim_hooks_follow_loader();
 }
 
@@ -170,6 +172,7 @@ __attribute__((constructor(101))) static void load(void)
     tim_threads_prepare();
     tim_runner_attach();
     notice_library();
+    tim_mpi_catch_up();
 }
 
 /* Every library calls this, if someone defines it, once it is relocated and before its

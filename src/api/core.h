@@ -151,5 +151,9 @@ void tim_api_finalize_at_exit(void);
 /* For _exit and exec; see intercept/process.h. */
 void tim_api_finalize_abruptly(void);
 void tim_api_note_exec(bool begins);
+/* What finalizing has left until the ranks are merged. */
+void tim_api_finish_after_merge(void);
+/* Brings the file in the output folder up to date. */
+void tim_api_save_profile(void);
 
 #endif

@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "api/mpi.h"
+#include "api/ranks.h"
 #include "base/log.h"
 #include "base/runner.h"
 #include "os/dying.h"
@@ -19,6 +21,7 @@
 #include "record/thread.h"
 #include "report/views.h"
 #include "sample/signals.h"
+#include "settings/launch.h"
 #include "settings/paths.h"
 #include "settings/settings.h"
 
@@ -65,7 +68,8 @@ static int read_and_write(void *request)
 {
     struct tim_profile profile = { 0 };
     tim_hooks_suppressed++; /* this may be a thread of its own */
-    int result = tim_store_read(&profile);
+    int result = tim_store_is_open() ? tim_store_read(&profile) : 0;
+    result = result < 0 ? result : tim_ranks_add_to(&profile);
     if (result < 0)
         warn_about_reports(result);
     else
@@ -88,7 +92,9 @@ static int write_views(const char *directory, bool components, bool at_exit)
              directory                  ? directory
              : tim_recorder_is_closed() ? tim_location_short_folder()
                                         : tim_location_folder());
-    struct tim_views_request request = { folder, prefix, !tim_location_has_plain_names(),
+    struct tim_views_request request = { folder, prefix,
+                                         !(tim_ranks_were_merged() && tim_launch_rank() == 0) &&
+                                             !tim_location_has_plain_names(),
                                          components, -1 };
     tim_unlock();
     int result = tim_output_prefix(prefix);
@@ -126,12 +132,31 @@ static bool is_wanted_even_if_empty(void)
     return tim_setting_flag(TIM_SETTING_ENABLED) && !tim_fork_is_child();
 }
 
+/* Under `writing`. They wait for the merge of ranks, or for the exit if that never comes. */
+static bool are_views_due;
+
+static void write_due_views(bool at_exit)
+{
+    if (!are_views_due || (tim_ranks_merge_is_ahead() && !at_exit && !tim_is_dying()))
+        return;
+    are_views_due = false;
+    if (!tim_ranks_were_merged() || tim_launch_rank() == 0)
+        write_views(NULL, tim_setting_flag(TIM_SETTING_AUTO_OUTPUT), at_exit);
+}
+
+static bool keeps_file(bool wanted)
+{
+    return wanted && tim_setting_flag(TIM_SETTING_FILE_OUTPUT) &&
+           (tim_is_dying() || !tim_ranks_cover_process());
+}
+
 static void finish(bool at_exit)
 {
     tim_recorder_start();
     /* These run the program's hooks, which after a crash may never return. */
     tim_crash_attempt(tim_sources_finish);
-    tim_crash_attempt(tim_thread_end_regions);
+    if (tim_setting_flag(TIM_SETTING_STACK_CLEARING))
+        tim_crash_attempt(tim_thread_end_regions);
     tim_recorder_close();
     tim_crash_attempt(tim_life_end_process);
     if (!tim_fork_is_child())
@@ -144,9 +169,9 @@ static void finish(bool at_exit)
 
     bool wanted = even_if_empty || !tim_store_is_empty();
     bool automatic = tim_setting_flag(TIM_SETTING_AUTO_OUTPUT);
-    tim_store_finish(wanted && tim_setting_flag(TIM_SETTING_FILE_OUTPUT));
-    if (wanted && takes_on_views() && (automatic || !at_exit))
-        write_views(NULL, automatic, at_exit);
+    are_views_due = wanted && takes_on_views() && (automatic || !at_exit);
+    tim_store_finish(keeps_file(wanted));
+    write_due_views(at_exit);
     if (tim_setting_flag(TIM_SETTING_BANNER))
         tim_inform("finalized");
 }
@@ -158,11 +183,25 @@ static void finalize(bool at_exit)
         return;
     if (!tim_recorder_is_closed())
         finish(at_exit);
+    else if (!tim_fork_is_child())
+        write_due_views(at_exit);
+    end_writing(&host);
+}
+
+void tim_api_finish_after_merge(void)
+{
+    struct host_state host;
+    if (!tim_recorder_is_closed() || !begin_writing(&host))
+        return;
+    if (tim_store_is_open() && tim_ranks_cover_process())
+        tim_store_discard();
+    write_due_views(false);
     end_writing(&host);
 }
 
 void tim_api_finalize(void)
 {
+    tim_mpi_precede_finalization();
     finalize(false);
 }
 
@@ -210,6 +249,17 @@ void tim_api_note_exec(bool begins)
         tim_store_mark_finished(begins);
         tim_store_checkpoint(false);
     }
+    end_writing(&host);
+}
+
+void tim_api_save_profile(void)
+{
+    struct host_state host;
+    if (!tim_store_is_open() || !begin_writing(&host))
+        return;
+    tim_hooks_suppressed++;
+    tim_store_checkpoint(false);
+    tim_hooks_suppressed--;
     end_writing(&host);
 }
 

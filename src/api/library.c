@@ -2,7 +2,9 @@
 #include <errno.h>
 
 #include "api/core.h"
+
 #include "api/variadic.h"
+#include <timemory/settings.h>
 
 #define BY_NAME(names) (&(struct tim_components){ .list = (names) ? (names) : "" })
 #define BY_NUMBER(array, length) (&(struct tim_components){ .numbers = (array), .count = (length) })
@@ -180,7 +182,9 @@ void timemory_trace_set_env(const char *name, const char *value)
 
 void timemory_trace_set_mpi(bool use, bool attached)
 {
-    (void) use, (void) attached;
+    (void) attached;
+    if (use)
+        timemory_setting_set("MPI_FINALIZE_COMM_KEYVAL", "on");
 }
 
 void timemory_push_trace(const char *name)

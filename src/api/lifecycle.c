@@ -1,6 +1,7 @@
 /* Initialization, pausing and rereading the settings. */
 #include "api/core.h"
 
+#include "api/mpi.h"
 #include "os/fork.h"
 #include "record/recorder.h"
 #include "record/thread.h"
@@ -30,6 +31,7 @@ bool tim_api_initialize_once(int argc, const char *const *argv)
     else
         tim_launch_set_command(argc, argv);
     tim_api_reread_environment(false);
+    tim_mpi_follow_initialization();
 
     /* This sets up outside any region. */
     struct tim_thread *self = tim_thread_enter_as_main();

@@ -1,6 +1,7 @@
 /* Regions, records and call sites in full: any components, hooks, pauses and ends out of order. */
 #include "api/core.h"
 
+#include "api/ranks.h"
 #include "base/log.h"
 #include "os/fork.h"
 #include "record/frames.h"
@@ -192,7 +193,7 @@ void tim_api_pop_region(const char *text)
     struct tim_frame *frame = tim_frames_find_name(self, TIM_KIND_REGION, name.hash);
     uint64_t id = frame ? close_region(self, frame, now) : UINT64_MAX;
     if (!frame && !tim_frames_take_skipped(self) && tim_setting_flag(TIM_SETTING_ENABLED) &&
-        !tim_fork_memory_is_borrowed())
+        !tim_fork_memory_is_borrowed() && !tim_ranks_ended_regions())
         tim_warn("timemory_pop_region(\"%.*s\"): no such region is open on this thread",
                  LONGEST_QUOTED_LABEL, name.text);
     tim_thread_leave(self);

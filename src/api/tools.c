@@ -66,3 +66,5 @@ static void *find(struct tool *tool, const char *name, const void *own)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 TOOL(mallocp, "MALLOCP_LIBRARY")
+TOOL(mpip, "MPIP_LIBRARY")
+TOOL(ompt, "OMPT_LIBRARY")

@@ -59,3 +59,10 @@ void tim_map_free(struct tim_map *map)
     tim_pages_free(map->entries, map->capacity * sizeof *map->entries);
     *map = (struct tim_map){ 0 };
 }
+
+void tim_map_clear(struct tim_map *map)
+{
+    if (map->entries)
+        __builtin_memset(map->entries, 0, map->capacity * sizeof *map->entries);
+    map->count = 0;
+}

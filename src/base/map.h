@@ -16,6 +16,7 @@ struct tim_map {
 uint32_t tim_map_get(const struct tim_map *map, uint64_t key);
 /* The key's value, which becomes `value` if the key is new. 0 without memory. */
 uint32_t tim_map_add(struct tim_map *map, uint64_t key, uint32_t value);
+void tim_map_clear(struct tim_map *map);
 void tim_map_free(struct tim_map *map);
 
 #endif

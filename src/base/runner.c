@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "os/file.h"
@@ -50,13 +51,17 @@ bool tim_runner_uses_folder(const char *folder)
            strncmp(notes + length, "/runs/", strlen("/runs/")) == 0;
 }
 
+static void name_note(char path[PATH_MAX], enum tim_note_kind kind, uint64_t hash)
+{
+    snprintf(path, PATH_MAX, "%s/%c%016llx", notes, (char) kind, (unsigned long long) hash);
+}
+
 /* Kept out of line: warnings come from threads with small stacks too. */
 static TIM_COLD bool write_note(enum tim_note_kind kind, const char *text)
 {
     size_t length = strnlen(text, TIM_NOTE_SIZE - 1);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%c%016llx", notes, (char) kind,
-             (unsigned long long) tim_hash_text(text, length));
+    name_note(path, kind, tim_hash_text(text, length));
     int fd = tim_file_open(path, O_WRONLY | O_CREAT | O_EXCL);
     if (fd < 0)
         return fd == -EEXIST;
@@ -70,4 +75,17 @@ static TIM_COLD bool write_note(enum tim_note_kind kind, const char *text)
 bool tim_runner_note(enum tim_note_kind kind, const char *text)
 {
     return tim_runner_is_present() && write_note(kind, text);
+}
+
+bool tim_runner_adopts(const char *launch)
+{
+    char own[PATH_MAX], first[PATH_MAX];
+    if (!tim_runner_note(TIM_NOTE_LAUNCH, launch))
+        return true;
+    name_note(own, TIM_NOTE_LAUNCH, tim_hash_text(launch, strlen(launch)));
+    name_note(first, TIM_NOTE_LAUNCH, 0);
+    int saved_errno = errno;
+    bool is_first = link(own, first) == 0 || errno != EEXIST || tim_paths_meet(own, first);
+    errno = saved_errno;
+    return is_first;
 }

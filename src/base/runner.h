@@ -20,6 +20,7 @@ enum tim_note_kind {
     TIM_NOTE_WRAPPING = 'p',  /* the text is such a pattern, which one process found no use for */
     TIM_NOTE_FOLDER = 'f',    /* the text is the run's folder in another output folder */
     TIM_NOTE_FUNCTIONS = 'n', /* the process has taken some of TIMEMORY_FUNCTIONS */
+    TIM_NOTE_LAUNCH = 'l',    /* the text names a parallel launch */
     TIM_NOTE_VIEWS = 'v',     /* the process writes the 3.3 files */
 };
 
@@ -35,5 +36,7 @@ bool tim_runner_uses_folder(const char *folder);
 
 /* False if nobody will read it: there is no runner, or it has ended. Any context; keeps errno. */
 bool tim_runner_note(enum tim_note_kind kind, const char *text);
+/* Whether this parallel launch is the first that the runner has heard of, or that is not known. */
+bool tim_runner_adopts(const char *launch);
 
 #endif

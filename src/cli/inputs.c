@@ -9,8 +9,10 @@
 #include "base/log.h"
 #include "cli/mapped.h"
 #include "cli/processes.h"
+#include "cli/progress.h"
 #include "os/file.h"
 #include "profile/outcome.h"
+#include "profile/ranks.h"
 
 #define EXTENSION ".tim"
 /* Sorts last, and so never counts as the start of a run that has a readable file. */
@@ -53,11 +55,13 @@ static bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static void add_file(struct search *search, const char *path)
+static void add_file(struct search *search, const char *path, bool is_named)
 {
     struct stat status;
     if (stat(path, &status) != 0) {
-        fail(search, path, tim_error_text(-errno));
+        int error = errno;
+        if (is_named || lstat(path, &status) == 0 || errno != ENOENT)
+            fail(search, path, tim_error_text(-error));
         return;
     }
     /* Opening a pipe would wait for a writer. */
@@ -68,7 +72,8 @@ static void add_file(struct search *search, const char *path)
     struct file file = { .path = tim_arena_copy(&search->paths, path, strlen(path)),
                          .device = status.st_dev,
                          .inode = status.st_ino,
-                         .wanted = true };
+                         .wanted = true,
+                         .named = is_named };
     if (!file.path || !TIM_ARRAY_RESERVE(search->files, search->files.count + 1)) {
         fail(search, path, tim_error_text(-ENOMEM));
         return;
@@ -112,7 +117,7 @@ static struct run add_run(struct search *search, const char *folder)
     for (DIR *listing = opendir(folder); next_entry(search, listing, folder, path);) {
         const char *extension = strrchr(path, '.');
         if (extension && strcmp(extension, EXTENSION) == 0)
-            add_file(search, path);
+            add_file(search, path, false);
     }
     run.end = search->files.count;
     for (size_t i = run.first; i < run.end; i++)
@@ -150,10 +155,7 @@ static void add_runs(struct search *search, const char *folder)
 static void add_path(struct search *search, const char *path)
 {
     if (!is_folder(path)) {
-        size_t index = search->files.count;
-        add_file(search, path);
-        if (index < search->files.count)
-            search->files.items[index].named = true;
+        add_file(search, path, true);
         return;
     }
     size_t before = search->files.count + search->inputs->failures;
@@ -224,7 +226,9 @@ static void read_file(struct search *search, size_t index)
         return;
     if (!(has_original && tim_profile_add_file(profile, original) == 0) &&
         tim_profile_add_file(profile, file->path) < 0) {
-        fail(search, file->path, profile->problem);
+        /* A rank removes its file once the merged one has its laps. */
+        if (file->named || tim_file_exists(file->path))
+            fail(search, file->path, profile->problem);
         return;
     }
     struct tim_process *process = &profile->processes.items[profile->processes.count - 1];
@@ -239,6 +243,7 @@ static void read_files(struct search *search)
     if (files)
         qsort(files, search->files.count, sizeof *files, compare_files);
     for (size_t i = 0; files && i < search->files.count; i++) {
+        tim_show_progress("reading", i + 1, search->files.count);
         if (i > 0 && is_same_file(&files[i], &files[i - 1]))
             continue;
         if (!files[i].wanted)
@@ -255,7 +260,9 @@ void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count
     for (size_t i = 0; i < count; i++)
         add_path(&search, paths[i]);
     read_files(&search);
-    if (tim_profile_gather_outcomes(&inputs->profile) < 0)
+    inputs->profile.progress = tim_show_progress;
+    if (tim_profile_settle_ranks(&inputs->profile) < 0 ||
+        tim_profile_gather_outcomes(&inputs->profile) < 0)
         fail(&search, paths[0], tim_error_text(-ENOMEM));
     TIM_ARRAY_FREE(search.files);
     tim_arena_free(&search.paths);

@@ -111,6 +111,6 @@ static int run(int argc, char **argv)
 const struct tim_subcommand tim_subcommand_instrument = {
     .name = "instrument",
     .program = TIM_INSTRUMENT_PROGRAM,
-    .summary = "Measure a program's functions, with the options of 3.3's timemory-run",
+    .summary = "Measure functions, with the options of 3.3's timemory-run",
     .run = run,
 };

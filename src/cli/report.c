@@ -11,6 +11,7 @@
 #include "cli/span.h"
 #include "cli/subcommand.h"
 #include "profile/hotspots.h"
+#include "profile/ranks.h"
 #include "report/formats/format.h"
 
 #define TIM_REGISTER(name) extern const struct tim_format name;
@@ -98,11 +99,18 @@ static bool write_report(const struct request *request, const struct tim_inputs 
     struct tim_output output;
     if (request->lines && !can_show_lines(request, &inputs->profile))
         return false;
+    if (request->grouping != TIM_MERGE_ALL && tim_profile_has_summary(&inputs->profile)) {
+        tim_inform("--by needs the rows of each rank, and this job kept only their summary; raise "
+                   "TIMEMORY_RANK_DETAIL for the next");
+        return false;
+    }
     if (!tim_output_open(&output, request->output))
         return false;
     struct tim_report report = {
         .profile = &inputs->profile,
         .grouping = request->grouping,
+        .compares_ranks =
+            request->grouping == TIM_MERGE_ALL && tim_profile_rank_count(&inputs->profile) > 1,
         .older_runs = inputs->older_runs,
         .unread_inputs = inputs->failures,
         .width = output.width,

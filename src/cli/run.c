@@ -19,7 +19,8 @@
 #include "settings/settings.h"
 
 #define LONGEST_LABEL 1024
-#define FIRST_ROW_CODE 256 /* what getopt returns for row 0, if that has no letter */
+#define KOKKOS_TOOL "libtimemory.so.3.3" /* the loader knows the preloaded library by this name */
+#define FIRST_ROW_CODE 256               /* what getopt returns for row 0, if that has no letter */
 
 static bool take_output(struct tim_run *run, const char *value)
 {
@@ -111,6 +112,13 @@ static bool refine_functions(struct tim_run *run, const char *regex)
     return check_regex(run, regex) && imply_functions(run, regex);
 }
 
+/* Kokkos knew only this variable at first. Later versions abort if the two differ. */
+static bool tell_old_kokkos(struct tim_run *run, const char *tool)
+{
+    (void) run;
+    return tim_run_set_variable("KOKKOS_PROFILE_LIBRARY", tool);
+}
+
 /* An option that stands for a setting needs nothing but its row. */
 static const struct row {
     const char *name;
@@ -145,6 +153,12 @@ static const struct row {
       .help = "Measure the functions of these libraries too" },
     { "list", 0, NULL, "TIMEMORY_FUNCTIONS_LIST", "on", .take = imply_functions,
       .help = "Say which functions were taken, and why others were declined" },
+    { "mpi", 0, NULL, "TIMEMORY_MPIP", "on",
+      .help = "Measure MPI calls, with their bytes and peers" },
+    { "openmp", 0, NULL, "TIMEMORY_OPENMP", "on",
+      .help = "Measure OpenMP's parallel regions, tasks and waits" },
+    { "kokkos", 0, NULL, "KOKKOS_TOOLS_LIBS", KOKKOS_TOOL, .take = tell_old_kokkos,
+      .help = "Measure Kokkos's kernels, regions, allocations and copies" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
     { "io", 0, NULL, "TIMEMORY_IO", "on", .help = "Measure reading and writing, file by file" },
     { "sample", 0, "HZ", "TIMEMORY_SAMPLE", "1000", .take = check_rate,
@@ -253,6 +267,9 @@ int tim_run_command(int argc, char **argv)
     int status = read_options(&run, argc, argv);
     if (status >= 0)
         return status;
+    if (run.target &&
+        (getenv("TIMEMORY_MPIP") || getenv("TIMEMORY_OPENMP") || getenv("KOKKOS_TOOLS_LIBS")))
+        tim_inform("MPI, OpenMP and Kokkos accept a tool only as they start, which may be over");
     if (run.target)
         return asks_for_rows() || imply_functions(&run, "") ? tim_run_attach(&run)
                                                             : TIM_EXIT_TROUBLE;

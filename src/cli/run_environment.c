@@ -104,20 +104,15 @@ static bool preload_library(void)
            tim_run_extend_variable("ASAN_OPTIONS", "verify_asan_link_order=0", ':', true);
 }
 
-/* Each rank has its own `timemory run`, and all must arrive at one id. Open MPI names the launch.
- * Otherwise the ranks of a node have at least their parent in common. */
+/* Each rank has its own `timemory run`, and all must arrive at one id. Where the launcher gives no
+ * name, the ranks of a node have at least their parent in common. */
 static void name_parallel_launch(void)
 {
-    const char *space = getenv("PMIX_NAMESPACE");
-    const char *key = getenv("OMPI_MCA_orte_precondition_transports");
     char boot[TIM_BOOT_ID_SIZE];
-    char text[1024];
+    char text[128];
     tim_boot_id(boot);
-    if (space || key)
-        snprintf(text, sizeof text, "%s %s", space ? space : "", key ? key : "");
-    else
-        snprintf(text, sizeof text, "%s %d %lld", boot, (int) getppid(),
-                 (long long) tim_process_status(getppid()).started_boottime_ns);
+    snprintf(text, sizeof text, "%s %d %lld", boot, (int) getppid(),
+             (long long) tim_process_status(getppid()).started_boottime_ns);
     char id[32];
     snprintf(id, sizeof id, "mpi-%016llx", (unsigned long long) tim_hash_text(text, strlen(text)));
     tim_setting_assign(TIM_SETTING_RUN_ID, TIM_FROM_PROGRAM, id);

@@ -216,6 +216,7 @@ static bool visit_folder(const struct tim_run *run, const char *folder, const ch
         char path[PATH_MAX];
         struct stat status;
         if (strncmp(entry->d_name, prefix, strlen(prefix)) == 0 && entry->d_name[0] != '.' &&
+            strncmp(entry->d_name, TIM_RANKS_PREFIX, strlen(TIM_RANKS_PREFIX)) != 0 &&
             snprintf(path, sizeof path, "%s/%s", folder, entry->d_name) < PATH_MAX &&
             lstat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid())
             any |= visit_file(run, path, visit);

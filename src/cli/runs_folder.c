@@ -13,6 +13,7 @@
 #include "cli/notes.h"
 #include "os/file.h"
 #include "profile/outcome.h"
+#include "profile/ranks.h"
 #include "report/formats/outcome_text.h"
 
 enum entry_kind {
@@ -119,6 +120,7 @@ static bool add_run(struct tim_stored_runs *stored, const char *folder)
     run.name = strrchr(run.folder, '/') + 1;
     struct tim_profile profile = { 0 };
     read_files(&run, &profile);
+    run.unread += tim_profile_settle_ranks(&profile) < 0;
     for (size_t i = 0; i < profile.processes.count; i++)
         take_in_process(&run, &profile.processes.items[i]);
     if (profile.processes.count == 0)
@@ -126,7 +128,7 @@ static bool add_run(struct tim_stored_runs *stored, const char *folder)
     const char *command = keep(stored, run.outcome.command);
 
     bool has_memory = tim_profile_gather_outcomes(&profile) == 0;
-    run.processes = profile.processes.count;
+    run.processes = tim_profile_process_count(&profile);
     for (size_t i = 0; i < run.processes; i++)
         run.unfinished += !profile.processes.items[i].finished;
     if ((run.has_outcome = profile.outcomes.count > 0))

@@ -117,17 +117,24 @@ static void announce(const struct tim_run *run)
 static int report(const struct tim_time_options *options, const struct tim_run *run,
                   struct tim_time_result *result, const char *path)
 {
-    bool is_written = path && tim_time_write_json(path, options, result, 1);
+    struct tim_time_result *ranks = result;
+    size_t count = options->joins_ranks ? tim_time_ranks_gather(result, &ranks) : 1;
+    bool is_written = count && path && tim_time_write_json(path, options, ranks, count);
     if (!is_written || !options->quiet) {
         if (WIFSIGNALED(run->status))
             tim_inform("'%.400s' was killed by signal %d (%s)", options->command[0],
                        WTERMSIG(run->status), strsignal(WTERMSIG(run->status)));
-        tim_time_print(options->command[0], &result->totals);
+        if (!options->joins_ranks)
+            tim_time_print(options->command[0], "", &result->totals);
+        else if (count)
+            tim_time_ranks_print(options->command[0], ranks, count, options->shows_each_rank);
         if (is_written)
             tim_inform("wrote %s", path);
     }
+    if (options->joins_ranks)
+        tim_time_ranks_end(ranks, count);
     int status = WIFSIGNALED(run->status) ? 128 + WTERMSIG(run->status) : WEXITSTATUS(run->status);
-    return status == 0 && options->output && !is_written ? TIM_EXIT_TROUBLE : status;
+    return status == 0 && count && options->output && !is_written ? TIM_EXIT_TROUBLE : status;
 }
 
 static int measure(const struct tim_time_options *options, struct tim_run *run,
@@ -139,6 +146,8 @@ static int measure(const struct tim_time_options *options, struct tim_run *run,
         tim_run_explain_failure(run->arguments[0], error);
         return error == ENOENT ? TIM_EXIT_NOT_FOUND : TIM_EXIT_NOT_EXECUTABLE;
     }
+    if (options->joins_ranks)
+        tim_time_ranks_begin();
     if (options->verbose > 0 || options->debug)
         announce(run);
 
@@ -152,8 +161,9 @@ static int measure(const struct tim_time_options *options, struct tim_run *run,
     /* The shell has said so, and nothing ran. */
     bool is_unknown = route == TIM_TIME_SHELL_NAME && WIFEXITED(run->status) &&
                       WEXITSTATUS(run->status) == TIM_EXIT_NOT_FOUND;
-    int status =
-        is_unknown ? TIM_EXIT_NOT_FOUND : report(options, run, &result, has_path ? path : NULL);
+    int status = is_unknown && !options->joins_ranks
+                     ? TIM_EXIT_NOT_FOUND
+                     : report(options, run, &result, has_path ? path : NULL);
     tim_time_history_free(&result.history);
     return status;
 }
@@ -166,6 +176,7 @@ int tim_time_main(int argc, char **argv)
     int status = tim_time_read_options(&options, argc, argv);
     if (status >= 0)
         return status;
+    options.joins_ranks |= options.shows_each_rank || strcmp(argv[0], TIM_TIME_MPI_PROGRAM) == 0;
     if (!prepare_counters(&options) || (options.output && !prepare_output(&options)))
         return TIM_EXIT_TROUBLE;
 

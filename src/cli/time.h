@@ -8,6 +8,7 @@
 #include "cli/run.h"
 
 #define TIM_TIME_PROGRAM "timem"
+#define TIM_TIME_MPI_PROGRAM "timem-mpi"
 
 struct tim_time_options {
     char **command;     /* as typed, ended by NULL */
@@ -25,6 +26,8 @@ struct tim_time_options {
     bool network_stats;
     bool quiet;
     bool debug;
+    bool joins_ranks; /* it is timem-mpi */
+    bool shows_each_rank;
     bool chooses_signals;
     sigset_t withheld_signals; /* if it does */
 };
@@ -107,8 +110,17 @@ bool tim_time_history_next(struct tim_time_history *history, size_t *cursor,
                            struct tim_time_sample *sample);
 void tim_time_history_free(struct tim_time_history *history);
 
+/* time_ranks.c: timem-mpi. The ranks meet in a folder, so the command is free to use MPI itself. */
+void tim_time_ranks_begin(void);
+/* Leaves this rank's result. Rank 0 instead waits for the others, and gets all, its own first; a
+ * rank that left none has no readings. Returns how many there are, or 0. Free with `end`. */
+size_t tim_time_ranks_gather(struct tim_time_result *own, struct tim_time_result **all);
+void tim_time_ranks_print(const char *title, const struct tim_time_result *all, size_t count,
+                          bool each);
+void tim_time_ranks_end(struct tim_time_result *all, size_t count);
+
 /* time_report.c */
-void tim_time_print(const char *title, const struct tim_time_sample *totals);
+void tim_time_print(const char *title, const char *remark, const struct tim_time_sample *totals);
 bool tim_time_write_json(const char *path, const struct tim_time_options *options,
                          struct tim_time_result *ranks, size_t rank_count);
 

@@ -17,13 +17,14 @@
 #define LONGEST_DELAY 1e9
 #define USUAL_BUFFER_SIZE "500"
 #define LARGEST_BUFFER_SIZE 1e9
-#define LETTERS "+:hf:d:o::b::s::e::F:qv::"
+#define LETTERS "+:hif:d:o::b::s::e::F:qv::"
 
 enum {
     DISABLE_SAMPLE = 256,
     SHELL_FLAGS,
     DISABLE_PAPI,
     NETWORK,
+    RANKS,
     DEBUG,
     VERSION,
     USE_SAMPLE, /* from here on, only variables */
@@ -48,6 +49,9 @@ static const struct option long_options[] = {
     { "disable-papi", optional_argument, NULL, DISABLE_PAPI },
     { "forward-signal", required_argument, NULL, 'F' },
     { "network-stats", optional_argument, NULL, NETWORK },
+    { "indiv", no_argument, NULL, 'i' },
+    { "mpi", no_argument, NULL, RANKS },
+    { "disable-mpi", no_argument, NULL, RANKS },
     { "quiet", optional_argument, NULL, 'q' },
     { "verbose", optional_argument, NULL, 'v' },
     { "debug", optional_argument, NULL, DEBUG },
@@ -89,6 +93,8 @@ static void print_help(const char *command)
           "  --disable-sample, --disable-sampling\n"
           "                             Take no samples\n"
           "  --network-stats            Add the traffic of the network interfaces\n"
+          "  --mpi, --disable-mpi       One report for all ranks of a launch, as timem-mpi\n"
+          "  -i, --indiv                The same, with a report for each rank\n"
           "  -s, --shell [PATH]         Run the command through a shell ($SHELL)\n"
           "  --shell-flags FLAGS        What the shell gets before -c\n"
           "  -F, --forward-signal N...  Pass on only these signals; 0 for none\n"
@@ -186,6 +192,10 @@ static bool apply(struct tim_time_options *options, int code, const char *subjec
         return take_signal(options, subject, given);
     case 'q':
         return take_flag(subject, text, true, &options->quiet);
+    case 'i':
+        return options->shows_each_rank = true;
+    case RANKS:
+        return options->joins_ranks = true;
     case DEBUG:
         return take_flag(subject, text, true, &options->debug);
     case NETWORK:

@@ -121,7 +121,7 @@ static void print_line(struct tim_emitter *out, const char *label, const struct 
     tim_emit_char(out, '\n');
 }
 
-void tim_time_print(const char *title, const struct tim_time_sample *totals)
+void tim_time_print(const char *title, const char *remark, const struct tim_time_sample *totals)
 {
     struct tim_emitter out;
     if (tim_emit_to_descriptor(&out, STDERR_FILENO) != 0)
@@ -129,7 +129,9 @@ void tim_time_print(const char *title, const struct tim_time_sample *totals)
     tim_emit_text(&out, "\n[");
     for (const char *at = title; *at; at++)
         tim_emit_char(&out, (unsigned char) *at < ' ' || *at == '\x7f' ? '?' : *at);
-    tim_emit_text(&out, "]> Measurement totals:\n");
+    tim_emit_text(&out, "]> Measurement totals");
+    tim_emit_text(&out, remark);
+    tim_emit_text(&out, ":\n");
     for (const struct metric *metric = metrics; metric < METRICS_END; metric++) {
         struct shown shown = shown_of(metric, totals);
         if (metric->label && is_known(metric, totals))

@@ -42,7 +42,8 @@ static bool read_file(struct tim_top_job *job, struct tim_top_process *process, 
     int result = tim_profile_add_file(&fresh, path);
     if (result < 0 && result != -ENOENT)
         note_problem(job, path, fresh.problem);
-    if (result < 0 ||
+    /* Ranks are merged only as they end, and were watched in their own files. */
+    if (result < 0 || fresh.merged_files.count ||
         (process->is_read && fresh.processes.items->started_ns != process->started_ns)) {
         tim_profile_free(&fresh);
         return false;

@@ -11,10 +11,21 @@
 #define NEEDS(system) "this build has no adapter for " system
 
 /* clang-format off */
-#define ABSENT(number, reason, ...) { { TIM_BUILTIN(TIMEMORY_##number##_idx), __VA_ARGS__ }, reason }
+#define ABSENT(number, reason, ...) { TIMEMORY_##number##_idx, reason, __VA_ARGS__ }
 /* clang-format on */
 
-const struct tim_absent_component tim_absent_components[] = {
+/* A fifth of the size of whole descriptions, in the library's file. */
+struct absent {
+    int enumerator;
+    const char *reason;
+    const char *name;
+    const char *aliases;
+    const char *label;
+    const char *description;
+    const char *tags;
+};
+
+static const struct absent absent[] = {
     ABSENT(CPU_ROOFLINE_DP_FLOPS, NEEDS("PAPI"), .name = "cpu_roofline_dp_flops",
            .description = "CPU roofline of double-precision operations",
            .aliases = "cpu_roofline_dp cpu_roofline_double", .label = "cpu_roofline_op",
@@ -100,9 +111,6 @@ const struct tim_absent_component tim_absent_components[] = {
     ABSENT(NVTX_MARKER, NEEDS("NVTX"), .name = "nvtx_marker",
            .description = "Forwards regions to NVTX", .aliases = "nvtx",
            .tags = FROM(nvidia) DECORATOR),
-    ABSENT(OMPT_HANDLE, NEEDS("OpenMP tools"), .name = "ompt_handle",
-           .description = "Turns the measuring of OpenMP constructs on",
-           .aliases = "ompt openmp openmp_tools", .tags = FROM(openmp)),
     ABSENT(PERFETTO_TRACE, NEEDS("Perfetto"), .name = "perfetto_trace",
            .description = "Forwards regions to Perfetto", .aliases = "perfetto"),
     ABSENT(ROCTX_MARKER, NEEDS("ROCTX"), .name = "roctx_marker",
@@ -118,4 +126,17 @@ const struct tim_absent_component tim_absent_components[] = {
            .description = "Turns VTune's collection on", .tags = FROM(intel)),
 };
 
-const size_t tim_absent_component_count = TIM_COUNT_OF(tim_absent_components);
+void tim_absent_components_visit(void (*visit)(const struct timemory_component *,
+                                               const char *reason))
+{
+    static struct timemory_component whole[TIM_COUNT_OF(absent)];
+
+    for (size_t i = 0; i < TIM_COUNT_OF(absent); i++) {
+        const struct absent *one = &absent[i];
+        whole[i] =
+            (struct timemory_component){ TIM_BUILTIN(one->enumerator),    .name = one->name,
+                                         .aliases = one->aliases,         .label = one->label,
+                                         .description = one->description, .tags = one->tags };
+        visit(&whole[i], one->reason);
+    }
+}

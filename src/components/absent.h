@@ -4,12 +4,8 @@
 
 #include <timemory/component.h>
 
-struct tim_absent_component {
-    struct timemory_component component; /* without values */
-    const char *reason;
-};
-
-extern const struct tim_absent_component tim_absent_components[];
-extern const size_t tim_absent_component_count;
+/* Describes each as a component without values, which lasts. Under tim_lock. */
+void tim_absent_components_visit(void (*visit)(const struct timemory_component *,
+                                               const char *reason));
 
 #endif

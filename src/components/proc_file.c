@@ -119,7 +119,7 @@ const char *tim_proc_unavailable(struct tim_proc_file *file)
 const char *tim_proc_next_line(struct tim_proc_file *file)
 {
     for (;;) {
-        char *line = file->text + file->taken;
+        char *line = *file->text + file->taken;
         size_t left = file->filled - file->taken;
         char *end = memchr(line, '\n', left);
         if (end) {
@@ -127,9 +127,9 @@ const char *tim_proc_next_line(struct tim_proc_file *file)
             file->taken += (size_t) (end - line) + 1;
             return line;
         }
-        memmove(file->text, line, left);
-        long got = TIM_SYSCALL(pread64, file->kept.fd, file->text + left, sizeof file->text - left,
-                               file->offset);
+        memmove(*file->text, line, left);
+        long got = TIM_SYSCALL(pread64, file->kept.fd, *file->text + left,
+                               sizeof *file->text - left, file->offset);
         if (got <= 0) {
             file->error = got == 0 && left > 0 ? -ENODATA : (int) got;
             return NULL;

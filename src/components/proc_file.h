@@ -11,6 +11,7 @@ struct tim_proc_file {
     /* Takes lines until it has its readings. Returns 0 or a negative errno value. It runs under the
      * file's lock, and so must not take tim_lock. */
     int (*parse)(struct tim_proc_file *file, int64_t *readings);
+    char (*text)[2048]; /* not on the host's stack, which may be small */
 
     /* The rest starts as zero. */
     struct tim_mutex mutex;
@@ -21,7 +22,6 @@ struct tim_proc_file {
     size_t offset;
     size_t taken; /* of `text` */
     size_t filled;
-    char text[2048]; /* not on the host's stack, which may be small */
 };
 
 /* A component's `read`. A failure is explained in one warning. */

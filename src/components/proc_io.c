@@ -38,7 +38,7 @@ static int parse_io(struct tim_proc_file *file, int64_t *readings)
     return 0;
 }
 
-static struct tim_proc_file io = { .name = "io", .parse = parse_io };
+static struct tim_proc_file io = { .name = "io", .parse = parse_io, .text = &(char[2048]){ 0 } };
 
 static int read_io(int64_t *readings)
 {

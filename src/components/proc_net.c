@@ -118,7 +118,9 @@ static int parse_network(struct tim_proc_file *file, int64_t *readings)
     return 0;
 }
 
-static struct tim_proc_file network = { .name = "net/dev", .parse = parse_network };
+static struct tim_proc_file network = { .name = "net/dev",
+                                        .parse = parse_network,
+                                        .text = &(char[2048]){ 0 } };
 
 static int read_network(int64_t *readings)
 {

@@ -22,7 +22,9 @@ static int parse_statm(struct tim_proc_file *file, int64_t *readings)
     return readings[MAPPED] ? 0 : -ESRCH; /* a zombie shows zeros */
 }
 
-static struct tim_proc_file statm = { .name = "statm", .parse = parse_statm };
+static struct tim_proc_file statm = { .name = "statm",
+                                      .parse = parse_statm,
+                                      .text = &(char[2048]){ 0 } };
 
 static int read_statm(int64_t *readings)
 {

@@ -43,8 +43,7 @@ static TIM_COLD void fill_entries(void)
 {
     tim_lock();
     if (!entries_filled) {
-        for (size_t i = 0; i < tim_absent_component_count; i++)
-            add_entry(&tim_absent_components[i].component, tim_absent_components[i].reason);
+        tim_absent_components_visit(add_entry);
 #define TIM_REGISTER(name) add_entry(&(name), NULL);
 #include "components.def"
 #undef TIM_REGISTER

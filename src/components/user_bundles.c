@@ -11,6 +11,7 @@ struct members {
     /* The first of these settings that names something wins. Every chain ends at GLOBAL. */
     enum tim_setting chain[LONGEST_CHAIN];
     struct tim_selection appended;
+    struct tim_selection defaults; /* while nothing else names a member, or says "none" */
 };
 
 #define LIST(name) TIM_SETTING_##name##_COMPONENTS
@@ -102,6 +103,14 @@ void tim_user_bundle_configure(const struct timemory_component *bundle, const ch
     }
 }
 
+void tim_user_bundle_add_defaults(const struct timemory_component *bundle, const char *list)
+{
+    struct members *members = bundle->data;
+    struct tim_selection added = tim_components_parse(list);
+    for (size_t i = 0; i < TIM_COUNT_OF(added.bits); i++)
+        __atomic_fetch_or(&members->defaults.bits[i], added.bits[i], __ATOMIC_RELAXED);
+}
+
 /* Returns whether the search goes on. */
 static bool add_list(struct tim_selection *selection, const char *list)
 {
@@ -118,15 +127,28 @@ static bool add_list(struct tim_selection *selection, const char *list)
     return goes_on || empty;
 }
 
-static void add_members(struct tim_selection *selection, const struct members *members)
+/* Returns whether the search went past the end of the chain. */
+static bool add_chain(struct tim_selection *selection, const enum tim_setting *link)
 {
-    for (size_t i = 0; i < TIM_COUNT_OF(selection->bits); i++)
-        selection->bits[i] |= TIM_LOAD(members->appended.bits[i]);
-    for (const enum tim_setting *link = members->chain;
-         add_list(selection, tim_setting_text(*link)) && *link != LIST(GLOBAL); link++)
+    for (; add_list(selection, tim_setting_text(*link)); link++) {
+        if (*link == LIST(GLOBAL))
+            return true;
         if (*link == LIST(KOKKOSP) &&
             !add_list(selection, tim_variable("KOKKOS_TIMEMORY_COMPONENTS")))
-            return;
+            break;
+    }
+    return false;
+}
+
+static void add_members(struct tim_selection *selection, const struct members *members)
+{
+    struct tim_selection named;
+    for (size_t i = 0; i < TIM_COUNT_OF(named.bits); i++)
+        named.bits[i] = TIM_LOAD(members->appended.bits[i]);
+    if (add_chain(&named, members->chain) && tim_selection_next(&named, 0) < 0)
+        for (size_t i = 0; i < TIM_COUNT_OF(named.bits); i++)
+            named.bits[i] = TIM_LOAD(members->defaults.bits[i]);
+    tim_selection_join(selection, &named);
 }
 
 void tim_user_bundles_expand(struct tim_selection *selection)

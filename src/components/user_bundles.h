@@ -9,5 +9,7 @@ void tim_user_bundles_expand(struct tim_selection *selection);
 bool tim_is_user_bundle(const struct timemory_component *component);
 /* Appends members, or with NULL removes all that were appended. */
 void tim_user_bundle_configure(const struct timemory_component *bundle, const char *list);
+/* Adds to the members that it has while nothing names any. */
+void tim_user_bundle_add_defaults(const struct timemory_component *bundle, const char *list);
 
 #endif

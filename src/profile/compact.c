@@ -88,19 +88,38 @@ static size_t copy_record(void *to, const struct tim_scan *scan, struct tim_file
     }
 }
 
+/* A file, or else memory. */
+struct sink {
+    struct tim_emitter *file;
+    tim_bytes *memory;
+    int error;
+};
+
+static void put(struct sink *out, const void *bytes, size_t size)
+{
+    if (out->file) {
+        tim_emit_bytes(out->file, bytes, size);
+        out->error = out->file->error;
+    } else if (TIM_ARRAY_RESERVE(*out->memory, out->memory->count + size)) {
+        memcpy(out->memory->items + out->memory->count, bytes, size);
+        out->memory->count += size;
+    } else {
+        out->error = -ENOMEM;
+    }
+}
+
 /* `chunk` is the start of `size` bytes, with room for its own head. */
-static void emit_chunk(struct tim_emitter *out, struct tim_file_header *header, void *chunk,
-                       uint32_t tree, size_t size)
+static void emit_chunk(struct sink *out, struct tim_file_header *header, void *chunk, uint32_t tree,
+                       size_t size)
 {
     if (size == sizeof(struct tim_chunk))
         return;
     *(struct tim_chunk *) chunk = (struct tim_chunk){ TIM_CHUNK_RECORDS, tree, size };
     header->checksum = tim_checksum_add(header->checksum, chunk);
-    tim_emit_bytes(out, chunk, size);
+    put(out, chunk, size);
 }
 
-static int emit_chunks(struct tim_emitter *out, struct tim_scan *scan,
-                       struct tim_file_header *header)
+static int emit_chunks(struct sink *out, struct tim_scan *scan, struct tim_file_header *header)
 {
     TIM_ARRAY(char) chunk = { .count = sizeof(struct tim_chunk) };
     if (!tim_array_grow(&chunk.items, &chunk.bytes, CHUNK_TARGET))
@@ -127,6 +146,23 @@ static int emit_chunks(struct tim_emitter *out, struct tim_scan *scan,
     return scan->damaged ? -EBADMSG : result;
 }
 
+/* The header that is put first is a placeholder for the one filled in here, less its size. */
+static int copy_image(struct sink *out, struct tim_file_header *header,
+                      const struct tim_span *spans, size_t count, uint32_t flags)
+{
+    tim_read_words(header, spans[0].bytes, sizeof *header);
+    header->checksum = 0;
+    put(out, header, sizeof *header);
+    struct tim_scan scan;
+    tim_scan_start(&scan, spans, count);
+    int result = emit_chunks(out, &scan, header);
+    header->flags &= ~(uint32_t) TIM_FILE_PARTIAL; /* the copy has the private segments too */
+    header->flags |= flags;
+    header->node_scratch = 0;
+    header->copied_ns = tim_clock_ns(CLOCK_REALTIME);
+    return out->error ? out->error : result;
+}
+
 static int write_with(const char *path, const struct tim_span *spans, size_t count, uint32_t flags)
 {
     struct tim_emitter out;
@@ -134,22 +170,28 @@ static int write_with(const char *path, const struct tim_span *spans, size_t cou
     if (result < 0)
         return result;
     struct tim_file_header header;
-    tim_read_words(&header, spans[0].bytes, sizeof header);
-    tim_emit_bytes(&out, &header, sizeof header);
-
-    struct tim_scan scan;
-    tim_scan_start(&scan, spans, count);
-    result = emit_chunks(&out, &scan, &header);
+    result = copy_image(&(struct sink){ .file = &out }, &header, spans, count, flags);
     tim_emit_flush(&out);
-
     header.size = out.flushed;
-    header.flags &= ~(uint32_t) TIM_FILE_PARTIAL; /* the copy has the private segments too */
-    header.flags |= flags;
-    header.node_scratch = 0;
-    header.copied_ns = tim_clock_ns(CLOCK_REALTIME);
     if (!out.error)
         out.error = result ? result : tim_file_overwrite(out.fd, &header, sizeof header);
     return tim_emit_close(&out);
+}
+
+int tim_profile_pack(tim_bytes *out, const struct tim_span *spans, size_t count)
+{
+    size_t start = out->count;
+    struct sink sink = { .memory = out };
+    struct tim_chunk chunk = { .type = TIM_CHUNK_IMAGE };
+    struct tim_file_header header;
+    put(&sink, &chunk, sizeof chunk);
+    int result = copy_image(&sink, &header, spans, count, TIM_FILE_FINISHED);
+    if (result < 0)
+        return result;
+    chunk.size = out->count - start;
+    header.size = chunk.size - sizeof chunk;
+    memcpy(mempcpy(out->items + start, &chunk, sizeof chunk), &header, sizeof header);
+    return 0;
 }
 
 int tim_profile_write_compact(const char *path, const struct tim_span *spans, size_t count)

@@ -9,5 +9,7 @@
 int tim_profile_write_compact(const char *path, const struct tim_span *spans, size_t count);
 /* The same for the file that a dead process had mapped. */
 int tim_profile_write_posthumous(const char *path, const struct tim_span *image);
+/* Appends it as a finished image to the chunks of a merged file. */
+int tim_profile_pack(tim_bytes *out, const struct tim_span *spans, size_t count);
 
 #endif

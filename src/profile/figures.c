@@ -28,13 +28,12 @@ void tim_column_figures(const struct timemory_component *component, uint32_t val
 {
     const struct timemory_value *described = &component->values[value];
     uint64_t laps = column->laps;
-    double latest = tim_latest_total(column, described->rule);
 
     *figures = (struct tim_figures){
         .total = column->sum,
         .exact_total = (int64_t) column->exact_sum,
         .numerator = column->sum,
-        .slowest = total->threads > 1 ? TIM_MAX(column->slowest, latest) : latest,
+        .slowest = tim_slowest_total(total, column, described->rule),
         .self = column->sum,
         .threads = total->threads,
     };

@@ -21,6 +21,9 @@ enum tim_file_flag {
     TIM_FILE_PARTIAL = 1 << 1,
     TIM_FILE_OVERFLOWED = 1 << 2,
     TIM_FILE_POSTHUMOUS = 1 << 3, /* copied after its process had died, so it lacks nothing */
+    TIM_FILE_RANKS = 1 << 4,      /* its chunks are the images of a launch's ranks */
+    TIM_FILE_OFFERED = 1 << 5,    /* its laps up to some moment may be in such a file too */
+    TIM_FILE_SEQUEL = 1 << 6,     /* those were then cleared here, since a summary has them */
 };
 
 struct tim_file_header {
@@ -33,7 +36,7 @@ struct tim_file_header {
     int32_t pid;
     int32_t rank;
     uint32_t threads;
-    uint32_t unused;
+    uint32_t ranks;              /* of its launch; 0 if it has none */
     int64_t started_ns;          /* CLOCK_REALTIME */
     int64_t started_boottime_ns; /* tells this process from a later one with its pid */
     uint64_t started_tick;
@@ -42,12 +45,14 @@ struct tim_file_header {
     double ticks_per_region; /* the estimated cost of one begin and end */
     int64_t copied_ns;       /* CLOCK_REALTIME when this copy was made; 0 in a mapped file */
     uint64_t checksum;       /* over a copy's chunks; 0 in a mapped file */
-    uint64_t reserved[2];
+    uint64_t launch;         /* a hash of the launcher's name for it, or 0 */
+    uint64_t reserved;
 };
 
 enum tim_chunk_type {
     TIM_CHUNK_UNUSED = 1,
     TIM_CHUNK_RECORDS = 2,
+    TIM_CHUNK_IMAGE = 3, /* a whole profile, from its header on */
 };
 
 struct tim_chunk {
@@ -84,6 +89,8 @@ enum tim_record_type {
     TIM_RECORD_SWITCHED_OFF = 48,
     TIM_RECORD_INTERVALS = 64,
     TIM_RECORD_SERIES = 65,
+    TIM_RECORD_SUMMARY = 80,
+    TIM_RECORD_SUMMARY_ROW = 81,
 };
 
 /* Every record starts with a tag, which is stored last. Sizes are multiples of 8. */
@@ -143,7 +150,7 @@ enum tim_off_reason {
 /* From this tick on, calls of the function were not measured. */
 struct tim_switched_off_record {
     uint32_t tag;
-    uint32_t reason;
+    uint32_t reason; /* in a summary, above the low byte: how many more processes did so */
     uint64_t tick;
     char name[]; /* the text of its label */
 };

@@ -12,6 +12,7 @@
 #include "profile/component_record.h"
 #include "profile/outcome.h"
 #include "profile/scan.h"
+#include "profile/summary.h"
 #include "profile/switched_off.h"
 
 #define MOST_COMPONENT_IDS 4096
@@ -30,7 +31,8 @@ struct reader {
     double *overhead_ticks; /* of each tree */
     double busy_ticks;
     bool has_addresses;
-    bool has_intervals;
+    size_t summary_row_limit;
+    const struct tim_summary_record *summary;
     const char *damage;
 };
 
@@ -111,7 +113,13 @@ static int count_record(struct reader *reader, const struct tim_scan *scan)
         reader->slot_limit += slots_in(scan);
         return 0;
     case TIM_RECORD_INTERVALS:
-        reader->has_intervals = true;
+        image->has_intervals = true;
+        return 0;
+    case TIM_RECORD_SUMMARY:
+        reader->summary = scan->record;
+        return 0;
+    case TIM_RECORD_SUMMARY_ROW:
+        reader->summary_row_limit++;
         return 0;
     case TIM_RECORD_LAPS:
     case TIM_RECORD_BUCKETS:
@@ -136,8 +144,10 @@ static int allocate_indexes(struct reader *reader)
     image->running = allocate(reader, reader->slot_limit + 1, sizeof *image->running);
     image->spreads = allocate(reader, reader->spread_limit, sizeof *image->spreads);
     reader->components = allocate(reader, reader->component_limit, sizeof *reader->components);
-    return image->nodes && image->clearings && image->labels && image->sets && image->running &&
-                   image->spreads && reader->components && reader->overhead_ticks
+    image->summary_rows = allocate(reader, reader->summary_row_limit, sizeof *image->summary_rows);
+    return image->summary_rows && image->nodes && image->clearings && image->labels &&
+                   image->sets && image->running && image->spreads && reader->components &&
+                   reader->overhead_ticks
                ? 0
                : -ENOMEM;
 }
@@ -196,7 +206,8 @@ static int read_switched_off(struct reader *reader, const struct tim_scan *scan)
     struct tim_switched_off *one = allocate(reader, 1, sizeof *one);
     if (!one || !(one->function = label_for(reader, record->name)))
         return -ENOMEM;
-    one->reason = record->reason;
+    one->reason = record->reason % (1U << TIM_OFF_REASON_BITS);
+    one->processes = (record->reason >> TIM_OFF_REASON_BITS) + 1;
     if (record->tick > header->started_tick)
         one->after_ns = to_ns(header, (double) (record->tick - header->started_tick));
     one->next = reader->process->switched_off;
@@ -359,8 +370,28 @@ static int read_slots(struct reader *reader, const struct tim_scan *scan)
     return 0;
 }
 
+static int read_summary_row(struct reader *reader, const struct tim_scan *scan)
+{
+    struct tim_image *image = reader->image;
+    const struct tim_summary_row_record *record = scan->record;
+    if (image->summary_row_count == reader->summary_row_limit)
+        return 0;
+    image->summary_rows[image->summary_row_count] = (struct tim_summary_row){
+        .record = record,
+        .component = record->component < reader->component_limit
+                         ? reader->components[record->component].component
+                         : NULL,
+        .label = record->label < image->label_limit ? image->labels[record->label] : NULL,
+    };
+    const char *damage =
+        tim_summary_row_read(image->summary_rows, image->summary_row_count++, scan->size);
+    return damage ? damaged(reader, damage) : 0;
+}
+
 static int read_reference(struct reader *reader, const struct tim_scan *scan)
 {
+    if (scan->type == TIM_RECORD_SUMMARY_ROW)
+        return read_summary_row(reader, scan);
     return scan->type == TIM_RECORD_SET     ? read_set(reader, scan)
            : scan->type == TIM_RECORD_SLOTS ? read_slots(reader, scan)
                                             : 0;
@@ -409,6 +440,12 @@ static void describe_process(const struct reader *reader)
     process->overhead_ns = to_ns(header, overhead);
     process->worst_thread_overhead_ns = to_ns(header, worst);
     process->busy_ns = to_ns(header, reader->busy_ticks);
+    process->stands_for = reader->summary ? reader->summary->processes : 1;
+    if ((process->is_summary = reader->summary != NULL)) {
+        process->overhead_ns = reader->summary->overhead_ns;
+        process->worst_thread_overhead_ns = reader->summary->worst_thread_overhead_ns;
+        process->busy_ns = reader->summary->busy_ns;
+    }
     process->threads = header->threads;
     process->finished = header->flags & TIM_FILE_FINISHED;
     process->partial = header->flags & TIM_FILE_PARTIAL;
@@ -443,7 +480,7 @@ int tim_image_read(struct tim_profile *profile, struct tim_process *process,
         result = tim_addresses_read(profile, reader.image, &reader.start, &reader.damage);
     result = result < 0 ? result : check_nodes(&reader);
     result = result < 0 ? result : tim_image_resolve_parents(reader.image);
-    if (result == 0 && reader.has_intervals)
+    if (result == 0 && reader.image->has_intervals)
         result =
             tim_intervals_read(&reader.image->intervals, &reader.start,
                                !reader.image->header.copied_ns, &profile->arena, &reader.damage);

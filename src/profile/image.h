@@ -46,6 +46,10 @@ struct tim_image {
     struct tim_span mapping; /* what to unmap, if it came from a file */
     const char *path;        /* of that file */
     uint64_t inode;
+    bool is_embedded; /* in a merged file, whose mapping it shares */
+    bool has_intervals;
+    struct tim_summary_row *summary_rows;
+    size_t summary_row_count;
     struct tim_file_header header;
     struct tim_image_node *nodes;
     uint32_t node_limit;
@@ -82,6 +86,8 @@ static inline const struct tim_address *tim_image_address(const struct tim_image
  * Returns 0, -ENOMEM, or -EBADMSG with *damage saying what is wrong. */
 int tim_image_read(struct tim_profile *profile, struct tim_process *process,
                    const struct tim_span *spans, size_t count, const char **damage);
+
+void tim_image_unmap(const struct tim_image *image);
 
 /* Settles each node's parent and depth, and drops or folds those past their set's maximum depth.
  * Returns 0 or -ENOMEM. */

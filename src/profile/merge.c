@@ -9,6 +9,8 @@
 #include "profile/switched_off.h"
 #include "profile/upwards.h"
 
+#define FEW_PROCESSES 256
+
 static void find_component_in_sets(struct merge *merge)
 {
     for (uint32_t id = 0; id < merge->image->set_limit; id++) {
@@ -24,16 +26,17 @@ static void find_component_in_sets(struct merge *merge)
 static bool add_process(struct merge *merge)
 {
     const struct tim_image *image = merge->image;
-    struct tim_arena arena = { 0 };
-    merge->first_cells = tim_arena_allocate(&arena, image->set_limit * sizeof(uint32_t));
-    merge->first_in_tree = tim_arena_allocate(&arena, image->tree_limit * sizeof(uint32_t));
-    merge->placements = tim_arena_allocate(&arena, image->node_limit * sizeof *merge->placements);
-    bool added = merge->first_cells && merge->first_in_tree && merge->placements;
-    if (added) {
-        find_component_in_sets(merge);
-        added = tim_merge_place_nodes(merge) && tim_merge_add_nodes(merge);
-    }
-    tim_arena_free(&arena);
+    tim_bytes *scratch = &merge->totals->scratch;
+    size_t size = image->node_limit * sizeof *merge->placements +
+                  ((size_t) image->set_limit + image->tree_limit + 1) * sizeof(uint32_t);
+    if (!TIM_ARRAY_RESERVE(*scratch, size))
+        return false;
+    merge->placements = memset(scratch->items, 0, size);
+    merge->first_cells = (uint32_t *) (merge->placements + image->node_limit);
+    merge->first_in_tree = merge->first_cells + image->set_limit;
+    find_component_in_sets(merge);
+    bool added = tim_merge_place_nodes(merge) && tim_merge_add_nodes(merge) &&
+                 (!image->summary_row_count || tim_merge_add_summary(merge));
     merge->earlier_trees += image->tree_limit;
     return added;
 }
@@ -43,6 +46,7 @@ static void lay_out_columns(struct merge *merge)
     const struct timemory_component *component = merge->tree->component;
     struct tim_totals *totals = merge->totals;
     uint32_t cell = 1;
+    totals->columns = 0;
     for (uint32_t value = 0; value < component->value_count; value++) {
         uint32_t rule = component->values[value].rule;
         totals->first_column[value] = (uint16_t) totals->columns;
@@ -68,14 +72,18 @@ static void link_rows(struct tim_tree *tree)
     }
 }
 
-int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
-                   const struct timemory_component *component, enum tim_grouping grouping,
-                   bool with_percentiles)
+static void free_scratch(struct tim_totals *totals)
 {
-    *tree = (struct tim_tree){ .profile = profile, .component = component, .grouping = grouping };
-    tree->totals = tim_pages_allocate(sizeof *tree->totals);
-    if (!tree->totals)
-        return -ENOMEM;
+    tim_map_free(&totals->row_places);
+    TIM_ARRAY_FREE(totals->scratch);
+}
+
+/* Fills a tree that has its totals and no rows. */
+static int add_processes(struct tim_tree *tree, bool with_percentiles, bool finishes)
+{
+    const struct tim_profile *profile = tree->profile;
+    const struct timemory_component *component = tree->component;
+    tree->totals->has_many_processes = profile->processes.count > FEW_PROCESSES;
     struct merge merge = { .tree = tree,
                            .totals = tree->totals,
                            .with_percentiles = with_percentiles && !profile->timeline.is_narrowed,
@@ -89,11 +97,11 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
         merge.with_open_laps =
             tim_timeline_has_end_of(&profile->timeline, &profile->processes.items[merge.process]);
         merged = add_process(&merge);
+        tim_profile_show_progress(profile, "merging", merge.process + 1);
     }
-    tim_map_free(&merge.rows);
     tim_map_free(&merge.names);
     tim_map_free(&merge.groups);
-    if (merged && merge.sums_upwards) {
+    if (merged && merge.sums_upwards && finishes) {
         tim_upwards_finish(tree);
         merged = tim_upwards_copy_points(tree);
     }
@@ -106,15 +114,53 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
     return 0;
 }
 
+static int merge_processes(struct tim_tree *tree, const struct tim_profile *profile,
+                           const struct timemory_component *component, enum tim_grouping grouping,
+                           bool with_percentiles, bool finishes)
+{
+    *tree = (struct tim_tree){ .profile = profile, .component = component, .grouping = grouping };
+    tree->totals = tim_pages_allocate(sizeof *tree->totals);
+    int result = tree->totals ? add_processes(tree, with_percentiles, finishes) : -ENOMEM;
+    if (result == 0)
+        free_scratch(tree->totals);
+    return result;
+}
+
+int tim_tree_merge_anew(struct tim_tree *tree, const struct tim_profile *profile)
+{
+    struct tim_totals *totals = tree->totals;
+    memset(totals->rows.items, 0, tree->rows.count * totals->row_size);
+    tim_map_clear(&totals->row_places);
+    tree->rows.count = totals->histories.count = 0;
+    tree->profile = profile;
+    return add_processes(tree, false, true);
+}
+
+int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
+                   const struct timemory_component *component, enum tim_grouping grouping,
+                   bool with_percentiles)
+{
+    return merge_processes(tree, profile, component, grouping, with_percentiles, true);
+}
+
+int tim_tree_gather(struct tim_tree *tree, const struct tim_profile *profile,
+                    const struct timemory_component *component)
+{
+    return merge_processes(tree, profile, component, TIM_MERGE_ALL, true, false);
+}
+
 void tim_tree_free(struct tim_tree *tree)
 {
     if (tree->totals) {
+        free_scratch(tree->totals);
         TIM_ARRAY_FREE(tree->totals->rows);
         TIM_ARRAY_FREE(tree->totals->points);
+        tim_map_free(&tree->totals->point_places);
         TIM_ARRAY_FREE(tree->totals->histories);
         tim_pages_free(tree->totals, sizeof *tree->totals);
         tree->totals = NULL;
     }
     TIM_ARRAY_FREE(tree->rows);
     TIM_ARRAY_FREE(tree->contributors);
+    TIM_ARRAY_FREE(tree->imbalances);
 }

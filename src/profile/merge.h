@@ -1,4 +1,5 @@
-/* What the steps of the merge share. Only merge*.c include this; others use profile/tree.h. */
+/* What the steps of the merge share. Only merge*.c and summary_read.c include this; others use
+ * profile/tree.h. */
 #ifndef TIM_PROFILE_MERGE_H
 #define TIM_PROFILE_MERGE_H
 
@@ -31,7 +32,6 @@ struct merge {
     bool with_percentiles;
     bool sums_upwards;
     uint32_t first_reached;
-    struct tim_map rows;   /* by parent row and name */
     struct tim_map names;  /* by group and label, when rows are grouped */
     struct tim_map groups; /* by process or rank, and thread */
     uint32_t earlier_trees;
@@ -76,6 +76,14 @@ static inline uint32_t thread_of(const struct merge *merge, uint32_t id)
 
 /* Each returns false without memory. */
 bool tim_merge_append_row(struct merge *merge, uint32_t parent, const struct tim_label *label);
+/* 0 without memory. Unless it `joins` one of the same name, the row is new. */
+uint32_t tim_merge_find_row(struct merge *merge, uint32_t parent, uint32_t thread,
+                            const struct tim_label *label, bool joins);
+/* Adds a thread of the image at hand to a row's list, unless it is the last there. */
+bool tim_merge_list_contributor(struct merge *merge, uint32_t index, uint32_t thread);
+void tim_merge_begin_thread(const struct merge *merge, struct tim_row_total *total);
+/* Adds the rows of the image at hand, if it is a summary. */
+bool tim_merge_add_summary(struct merge *merge);
 /* Fills `placements` for the image at hand, adding the rows that are new. */
 bool tim_merge_place_nodes(struct merge *merge);
 /* Adds the laps of the nodes so placed to their rows. */

@@ -4,13 +4,12 @@
 #include "profile/merge.h"
 #include "profile/upwards.h"
 
-static void begin_thread(const struct merge *merge, struct tim_row_total *total)
+void tim_merge_begin_thread(const struct merge *merge, struct tim_row_total *total)
 {
     const struct timemory_component *component = merge->tree->component;
     for (uint32_t value = 0; total->threads > 0 && value < component->value_count; value++) {
         struct tim_column_total *column = &total->columns[merge->totals->first_column[value]];
-        double latest = tim_latest_total(column, component->values[value].rule);
-        column->slowest = total->threads > 1 ? TIM_MAX(column->slowest, latest) : latest;
+        column->slowest = tim_slowest_total(total, column, component->values[value].rule);
     }
     for (uint32_t i = 0; i < merge->totals->columns; i++)
         total->columns[i].latest = 0;
@@ -22,17 +21,12 @@ static uint32_t tree_number_of(const struct merge *merge, uint32_t id)
     return merge->earlier_trees + merge->image->nodes[id].tree + 1;
 }
 
-/* A node that only holds a path is listed until the row has one that measured. */
-static bool note_contributor(struct merge *merge, uint32_t index, uint32_t id, bool measured)
+bool tim_merge_list_contributor(struct merge *merge, uint32_t index, uint32_t thread)
 {
     struct tim_tree *tree = merge->tree;
     struct tim_row *row = &tree->rows.items[index];
     struct tim_row_total *total = tim_row_total(merge->totals, index);
-    uint32_t tree_number = tree_number_of(merge, id);
-    if (measured ? total->latest_tree == tree_number : row->contributors != 0)
-        return true;
-
-    struct tim_contributor contributor = { merge->process, thread_of(merge, id), 0 };
+    struct tim_contributor contributor = { merge->process, thread, 0 };
     struct tim_contributor last = tree->contributors.items[total->last_contributor];
     if (!row->contributors || (total->threads > 0 && (last.process != contributor.process ||
                                                       last.thread != contributor.thread))) {
@@ -46,9 +40,22 @@ static bool note_contributor(struct merge *merge, uint32_t index, uint32_t id, b
         total->last_contributor = added;
     }
     tree->contributors.items[total->last_contributor] = contributor;
+    return true;
+}
+
+/* A node that only holds a path is listed until the row has one that measured. */
+static bool note_contributor(struct merge *merge, uint32_t index, uint32_t id, bool measured)
+{
+    struct tim_row_total *total = tim_row_total(merge->totals, index);
+    uint32_t tree_number = tree_number_of(merge, id);
+    if (measured ? total->latest_tree == tree_number
+                 : merge->tree->rows.items[index].contributors != 0)
+        return true;
+    if (!tim_merge_list_contributor(merge, index, thread_of(merge, id)))
+        return false;
     if (measured) {
         total->latest_tree = tree_number;
-        begin_thread(merge, total);
+        tim_merge_begin_thread(merge, total);
     }
     return true;
 }

@@ -22,15 +22,15 @@ static uint32_t number_of(struct tim_map *map, uint32_t high, uint32_t low)
 }
 
 /* A number for what tells siblings apart; 0 without memory. */
-static uint32_t name_of(struct merge *merge, uint32_t id, const struct tim_label *label)
+static uint32_t name_of(struct merge *merge, uint32_t thread, const struct tim_label *label)
 {
     enum tim_grouping grouping = merge->tree->grouping;
     if (grouping == TIM_MERGE_ALL)
         return (uint32_t) label->note;
-    int32_t rank = TIM_MAX(merge->image->header.rank, 0);
+    int32_t rank = TIM_MAX(merge->tree->profile->processes.items[merge->process].rank, 0);
     uint32_t group =
         number_of(&merge->groups, grouping == TIM_BY_RANK ? (uint32_t) rank : merge->process,
-                  grouping == TIM_BY_THREAD ? thread_of(merge, id) : 0);
+                  grouping == TIM_BY_THREAD ? thread : 0);
     return group ? number_of(&merge->names, group, (uint32_t) label->note) : 0;
 }
 
@@ -47,22 +47,29 @@ bool tim_merge_append_row(struct merge *merge, uint32_t parent, const struct tim
     return row != NULL;
 }
 
-/* 0 without memory. */
-static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id,
-                         const struct tim_label *label)
+uint32_t tim_merge_find_row(struct merge *merge, uint32_t parent, uint32_t thread,
+                            const struct tim_label *label, bool joins)
 {
-    const struct tim_node_head *head = merge->image->nodes[id].head;
     uint32_t fresh = (uint32_t) merge->tree->rows.count;
     uint32_t row = fresh;
-    if (!(merge->image->sets[head->set]->scope & TIMEMORY_SCOPE_TIMELINE) &&
-        !(merge->tree->component->flags & TIMEMORY_ROW_PER_LAP)) {
-        uint32_t name = name_of(merge, id, label);
-        row = name ? tim_map_add(&merge->rows, (uint64_t) parent << 32 | name, fresh) : 0;
+    if (joins) {
+        uint32_t name = name_of(merge, thread, label);
+        row = name ? tim_map_add(&merge->totals->row_places, (uint64_t) parent << 32 | name, fresh)
+                   : 0;
     }
     if (!row || (row == fresh && !tim_merge_append_row(merge, parent, label)))
         return 0;
-    tim_row_total(merge->totals, row)->thread = thread_of(merge, id);
+    tim_row_total(merge->totals, row)->thread = thread;
     return row;
+}
+
+static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id,
+                         const struct tim_label *label)
+{
+    const struct tim_image_set *set = merge->image->sets[merge->image->nodes[id].head->set];
+    return tim_merge_find_row(merge, parent, thread_of(merge, id), label,
+                              !(set->scope & TIMEMORY_SCOPE_TIMELINE) &&
+                                  !(merge->tree->component->flags & TIMEMORY_ROW_PER_LAP));
 }
 
 /* An address has a row for its function, and one for each that is inlined there. Returns the

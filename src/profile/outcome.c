@@ -7,6 +7,7 @@
 #include "os/clock.h"
 #include "os/pages.h"
 #include "profile/image.h"
+#include "profile/ranks.h"
 
 /* `start` is where the record begins and `at` where its strings go. Returns its end. */
 static char *end_record(char *start, enum tim_record_type type, char *at,
@@ -145,11 +146,12 @@ int tim_profile_gather_outcomes(struct tim_profile *profile)
         else if ((has_memory = TIM_ARRAY_RESERVE(profile->outcomes, profile->outcomes.count + 1)))
             profile->outcomes.items[profile->outcomes.count++] = processes[i].outcome;
     }
+    bool has_summary = tim_profile_has_summary(profile);
     size_t kept = 0;
     for (size_t i = 0; i < profile->processes.count; i++) {
-        struct tim_span mapping = processes[i].image->mapping;
-        if (processes[i].outcome && tim_map_get(&recorded, identity_of(&processes[i])))
-            tim_pages_free((void *) mapping.bytes, mapping.size);
+        if (processes[i].outcome && ((has_summary && processes[i].rank >= 0) ||
+                                     tim_map_get(&recorded, identity_of(&processes[i]))))
+            tim_image_unmap(processes[i].image);
         else
             processes[kept++] = processes[i];
     }

@@ -7,18 +7,10 @@
 #include "profile/totals.h"
 
 #define GRID_SHIFT 43 /* keeps nine bits of mantissa: 0.1 %, and whole numbers up to 1,024 */
-#define FEWEST_POINTS_TO_SORT 65536
+/* 0.4 %. Many processes would fill the fine grid, which then outgrows the caches. */
+#define COARSE_GRID_SHIFT 45
 /* A running process may have put its newest laps where we had not looked. */
 #define LEAST_SHARE_OF_LAPS 0.999
-
-static double on_grid(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    bits = (bits + (UINT64_C(1) << (GRID_SHIFT - 1))) >> GRID_SHIFT << GRID_SHIFT;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 static int compare_points(const void *first, const void *second)
 {
@@ -31,34 +23,37 @@ static int compare_points(const void *first, const void *second)
 
 void tim_points_sort(struct tim_totals *totals)
 {
-    struct tim_point *points = totals->points.items;
-    if (totals->points.count == 0)
-        return;
-    qsort(points, totals->points.count, sizeof *points, compare_points);
-    size_t last = 0;
-    for (size_t i = 1; i < totals->points.count; i++) {
-        if (compare_points(&points[last], &points[i]) == 0)
-            points[last].weight += points[i].weight;
-        else
-            points[++last] = points[i];
-    }
-    totals->sorted_points = totals->points.count = last + 1;
+    tim_map_free(&totals->point_places);
+    if (totals->points.count > 0)
+        qsort(totals->points.items, totals->points.count, sizeof *totals->points.items,
+              compare_points);
 }
 
+/* Joining equal points keeps memory independent of the number of processes. */
 bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, uint64_t weight)
 {
     if (!isfinite(value))
         return true;
-    /* Joining equal points now and then keeps memory independent of the number of processes. */
-    if (totals->points.count >= 2 * totals->sorted_points + FEWEST_POINTS_TO_SORT)
-        tim_points_sort(totals);
-    struct tim_point *point = TIM_ARRAY_APPEND(totals->points);
-    if (point)
-        *point = (struct tim_point){ column, on_grid(value), weight };
-    return point != NULL;
+    uint64_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    int shift = totals->has_many_processes ? COARSE_GRID_SHIFT : GRID_SHIFT;
+    uint64_t step = (bits + (UINT64_C(1) << (shift - 1))) >> shift;
+    size_t count = totals->points.count;
+    uint32_t place = count < UINT32_MAX && TIM_ARRAY_RESERVE(totals->points, count + 1)
+                         ? tim_map_add(&totals->point_places, column << (64 - GRID_SHIFT) | step,
+                                       (uint32_t) count + 1)
+                         : 0;
+    if (place > count) {
+        bits = step << shift;
+        memcpy(&value, &bits, sizeof value);
+        totals->points.items[totals->points.count++] = (struct tim_point){ column, value, 0 };
+    }
+    if (place)
+        totals->points.items[place - 1].weight += weight;
+    return place != 0;
 }
 
-static double bucket_middle(int64_t key, bool whole)
+double tim_bucket_middle(int64_t key, bool whole)
 {
     uint32_t size = (uint32_t) (key < 0 ? -key : key);
     double low = tim_key_floor(size);
@@ -84,7 +79,8 @@ bool tim_points_add_spread(struct tim_totals *totals, uint64_t column,
         if (listed)
             added = tim_points_add(totals, column, item.real * scale, 1);
         else if (item.whole && key >= -TIM_LARGEST_KEY && key <= TIM_LARGEST_KEY)
-            added = tim_points_add(totals, column, bucket_middle(key, whole) * scale, item.whole);
+            added =
+                tim_points_add(totals, column, tim_bucket_middle(key, whole) * scale, item.whole);
     }
     return added;
 }

@@ -74,6 +74,64 @@ int tim_profile_add_spans(struct tim_profile *profile, const struct tim_span *sp
     return 0;
 }
 
+static int add_image(struct tim_profile *profile, struct tim_span image)
+{
+    struct tim_file_header header = { 0 };
+    memcpy(&header, image.bytes, TIM_MIN(image.size, sizeof header));
+    int result = check_header(profile, &header, TIM_MIN(image.size, sizeof header), image.size);
+    image.size = header.size;
+    if (result < 0 || (result = tim_profile_add_spans(profile, &image, 1)) < 0)
+        return result;
+    struct tim_image *added = profile->processes.items[profile->processes.count - 1].image;
+    added->mapping = image;
+    added->is_embedded = true;
+    return 0;
+}
+
+int tim_profile_add_images(struct tim_profile *profile, struct tim_span chunks)
+{
+    size_t known_processes = profile->processes.count, known_components = profile->components.count;
+    int result = 0;
+    for (size_t at = 0; result == 0 && (at < chunks.size || at == 0);) {
+        const struct tim_chunk *chunk = (const void *) (chunks.bytes + at);
+        if (chunks.size - at < sizeof *chunk || chunk->size < sizeof *chunk ||
+            chunk->size > chunks.size - at || chunk->size % 8 != 0 ||
+            chunk->type != TIM_CHUNK_IMAGE) {
+            result =
+                refuse(profile, -EBADMSG, "the profile is damaged: its list of ranks is broken");
+        } else {
+            result = add_image(profile, (struct tim_span){ (const char *) (chunk + 1),
+                                                           chunk->size - sizeof *chunk });
+            at += chunk->size;
+        }
+    }
+    if (result < 0) {
+        profile->processes.count = known_processes;
+        profile->components.count = known_components;
+    }
+    return result;
+}
+
+static int add_merged_file(struct tim_profile *profile, struct tim_span mapping)
+{
+    size_t skipped = ((const struct tim_file_header *) (const void *) mapping.bytes)->header_size;
+    int result = TIM_ARRAY_RESERVE(profile->merged_files, profile->merged_files.count + 1)
+                     ? tim_profile_add_images(profile, (struct tim_span){ mapping.bytes + skipped,
+                                                                          mapping.size - skipped })
+                     : refuse_with_errno(profile, -ENOMEM);
+    if (result < 0)
+        tim_pages_free((void *) mapping.bytes, mapping.size);
+    else
+        profile->merged_files.items[profile->merged_files.count++] = mapping;
+    return result;
+}
+
+void tim_image_unmap(const struct tim_image *image)
+{
+    if (!image->is_embedded)
+        tim_pages_free((void *) image->mapping.bytes, image->mapping.size);
+}
+
 static int map_file(struct tim_profile *profile, int fd, struct tim_span *mapping)
 {
     /* The header first: a running process makes the file longer before it says so. */
@@ -99,6 +157,10 @@ int tim_profile_add_file(struct tim_profile *profile, const char *path)
     struct stat status;
     uint64_t inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
     tim_file_close(fd);
+    if (result == 0 &&
+        TIM_LOAD(((const struct tim_file_header *) (const void *) mapping.bytes)->flags) &
+            TIM_FILE_RANKS)
+        return add_merged_file(profile, mapping);
     result = result < 0 ? result : tim_profile_add_spans(profile, &mapping, 1);
     if (result < 0) {
         tim_pages_free((void *) mapping.bytes, mapping.size);
@@ -113,10 +175,12 @@ int tim_profile_add_file(struct tim_profile *profile, const char *path)
 
 void tim_profile_free(struct tim_profile *profile)
 {
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        struct tim_span mapping = profile->processes.items[i].image->mapping;
-        tim_pages_free((void *) mapping.bytes, mapping.size);
-    }
+    for (size_t i = 0; i < profile->processes.count; i++)
+        tim_image_unmap(profile->processes.items[i].image);
+    for (size_t i = 0; i < profile->merged_files.count; i++)
+        tim_pages_free((void *) profile->merged_files.items[i].bytes,
+                       profile->merged_files.items[i].size);
+    TIM_ARRAY_FREE(profile->merged_files);
     TIM_ARRAY_FREE(profile->processes);
     TIM_ARRAY_FREE(profile->components);
     TIM_ARRAY_FREE(profile->outcomes);

@@ -15,6 +15,11 @@ struct tim_span {
     size_t size;
 };
 
+typedef TIM_ARRAY(char) tim_bytes;
+
+/* How the name of a launch's merged file starts. */
+#define TIM_RANKS_PREFIX "ranks-"
+
 /* Where a profile is mapped if the output folder cannot hold it. */
 #define TIM_NODE_LOCAL_FOLDER "/dev/shm"
 
@@ -61,12 +66,14 @@ struct tim_process {
     int64_t elapsed_ns;  /* from then until it finished, or until its last event */
     int64_t overhead_ns; /* an estimate of what its markers cost, summed over threads */
     int64_t worst_thread_overhead_ns;
-    int64_t busy_ns;  /* how long its recording threads lived, summed */
-    uint32_t threads; /* how many recorded */
-    bool finished;    /* false if it was killed or still runs */
-    bool partial;     /* its file stopped growing, so rows made after that are missing */
-    bool overflowed;  /* it reached the memory limit; later new rows are in "(overflow)" */
-    bool is_copy;     /* its file is a compact one, not the one that it had mapped */
+    int64_t busy_ns;     /* how long its recording threads lived, summed */
+    uint32_t threads;    /* how many recorded */
+    uint32_t stands_for; /* processes: 1, many for a summary, 0 for what one did after that */
+    bool is_summary;
+    bool finished;   /* false if it was killed or still runs */
+    bool partial;    /* its file stopped growing, so rows made after that are missing */
+    bool overflowed; /* it reached the memory limit; later new rows are in "(overflow)" */
+    bool is_copy;    /* its file is a compact one, not the one that it had mapped */
     struct tim_outcome *outcome; /* NULL unless `timemory run` wrote the file */
     int64_t checkpoint_ns;       /* since 1970, if its file was copied while it ran; else 0 */
     enum tim_fate fate;
@@ -96,6 +103,9 @@ struct tim_profile {
     TIM_ARRAY(const struct tim_outcome *) outcomes; /* see profile/outcome.h */
     struct tim_labels labels;                       /* their notes number them, from 1 */
     struct tim_timeline timeline;
+    TIM_ARRAY(struct tim_span) merged_files; /* their mappings */
+    /* May be NULL. Is told how many of the processes a long step has been through. */
+    void (*progress)(const char *step, size_t done, size_t total);
     struct tim_arena arena;
     char problem[160]; /* why the last addition failed, to follow the file's name in a message */
 };
@@ -104,7 +114,16 @@ struct tim_profile {
  * may be that of a running process. Spans must stay mapped until the profile is freed. */
 int tim_profile_add_file(struct tim_profile *profile, const char *path);
 int tim_profile_add_spans(struct tim_profile *profile, const struct tim_span *spans, size_t count);
+/* The same for the chunks of a merged file, each of which is a process. */
+int tim_profile_add_images(struct tim_profile *profile, struct tim_span chunks);
 void tim_profile_free(struct tim_profile *profile);
+
+static inline void tim_profile_show_progress(const struct tim_profile *profile, const char *step,
+                                             size_t done)
+{
+    if (profile->progress)
+        profile->progress(step, done, profile->processes.count);
+}
 
 /* The image of a process that came from a file. */
 struct tim_span tim_process_bytes(const struct tim_process *process);

@@ -2,6 +2,7 @@
 
 #include "os/cpu.h"
 #include "profile/interval_format.h"
+#include "profile/summary_format.h"
 
 #define PATIENT_ATTEMPTS 8
 #define MOST_ATTEMPTS 100000
@@ -21,6 +22,8 @@ static const uint8_t smallest_record[] = {
     [TIM_RECORD_BUCKETS] = sizeof(struct tim_spread_record),
     [TIM_RECORD_OUTCOME] = sizeof(struct tim_outcome_record) + 1,
     [TIM_RECORD_SWITCHED_OFF] = sizeof(struct tim_switched_off_record) + 1,
+    [TIM_RECORD_SUMMARY] = sizeof(struct tim_summary_record),
+    [TIM_RECORD_SUMMARY_ROW] = sizeof(struct tim_summary_row_record),
 };
 
 void tim_scan_start(struct tim_scan *scan, const struct tim_span *spans, size_t count)

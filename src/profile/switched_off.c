@@ -21,7 +21,8 @@ static bool add(tim_switched_off_list *list, struct tim_map *places,
         list->items[list->count++] =
             (struct tim_switched_off){ one->function, .after_ns = INT64_MAX };
     struct tim_switched_off *total = &list->items[place - 1];
-    total->processes += total->processes == 0 || total->last_process != process;
+    total->processes +=
+        total->processes == 0 || total->last_process != process ? one->processes : 0;
     total->last_process = process;
     if (one->after_ns < total->after_ns) {
         total->after_ns = one->after_ns;

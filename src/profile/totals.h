@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/map.h"
 #include "profile/image.h"
 #include "profile/tree.h"
 
@@ -46,7 +47,10 @@ struct tim_totals {
     size_t row_size;
     TIM_ARRAY(char) rows;
     TIM_ARRAY(struct tim_point) points;
-    size_t sorted_points;
+    struct tim_map row_places; /* these two only while merging; by parent row and name */
+    tim_bytes scratch;
+    bool has_many_processes;
+    struct tim_map point_places;                  /* by column and value, until they are sorted */
     TIM_ARRAY(struct tim_cell_history) histories; /* only if the profile has a timeline */
 };
 
@@ -82,6 +86,22 @@ static inline double tim_latest_total(const struct tim_column_total *column, uin
     return column[2].latest != 0 ? column[1].latest / column[2].latest : 0;
 }
 
+/* The largest total of one thread. */
+static inline double tim_slowest_total(const struct tim_row_total *total,
+                                       const struct tim_column_total *column, uint32_t rule)
+{
+    double latest = tim_latest_total(column, rule);
+    return total->threads > 1 ? TIM_MAX(column->slowest, latest) : latest;
+}
+
+/* The merge of all processes, with percentiles, before rows have come to include those below them.
+ */
+int tim_tree_gather(struct tim_tree *tree, const struct tim_profile *profile,
+                    const struct timemory_component *component);
+
+/* Replaces a tree that has no percentiles with that of another profile, in the same memory. */
+int tim_tree_merge_anew(struct tim_tree *tree, const struct tim_profile *profile);
+
 /* From a value's one or three columns. */
 void tim_column_figures(const struct timemory_component *component, uint32_t value,
                         const struct tim_row_total *total, const struct tim_column_total *column,
@@ -93,5 +113,6 @@ bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, ui
 bool tim_points_add_spread(struct tim_totals *totals, uint64_t column,
                            const struct tim_image_spread *spread, bool whole, double scale);
 void tim_points_sort(struct tim_totals *totals);
+double tim_bucket_middle(int64_t key, bool whole);
 
 #endif

@@ -3,6 +3,7 @@
 #define TIM_PROFILE_TREE_H
 
 #include "profile/profile.h"
+#include "profile/summary_format.h"
 
 /* What stays in rows of its own. A worker's rows hang under the main thread's row either way. */
 enum tim_grouping {
@@ -40,7 +41,8 @@ struct tim_tree {
     enum tim_grouping grouping;
     TIM_ARRAY(struct tim_row) rows; /* just the root if the component measured nothing */
     TIM_ARRAY(struct tim_contributor) contributors;
-    struct tim_totals *totals; /* read through tim_tree_figures */
+    TIM_ARRAY(struct tim_imbalance) imbalances; /* see profile/imbalance.h */
+    struct tim_totals *totals;                  /* read through tim_tree_figures */
 };
 
 /* `component` is one of the profile's. Regions that did not measure it are left out, and their

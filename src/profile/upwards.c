@@ -9,6 +9,9 @@
 
 bool tim_upwards_is_free(const struct tim_tree *tree, const struct tim_label *label)
 {
+    if (strcmp(tree->component->name, "kokkos_memory") == 0)
+        return strstr(label->text, "kokkos/deallocate/") == label->text ||
+               strstr(label->text, "kokkos/deep_copy/") == label->text;
     return tree->component->enumerator == TIMEMORY_MALLOC_GOTCHA_idx &&
            (strcmp(label->text, "free") == 0 || strcmp(label->text, "operator delete") == 0 ||
             strcmp(label->text, "operator delete[]") == 0);
@@ -58,7 +61,7 @@ bool tim_upwards_copy_points(const struct tim_tree *tree)
     struct tim_totals *totals = tree->totals;
     __typeof__(totals->points) own = totals->points;
     totals->points = (__typeof__(own)){ 0 };
-    totals->sorted_points = 0;
+    tim_map_free(&totals->point_places);
     bool copied = true;
     for (size_t i = 0; i < own.count && copied; i++) {
         struct tim_point point = own.items[i];

@@ -4,8 +4,8 @@
 
 #include "profile/totals.h"
 
-/* Whether laps of this name are frees. No other row includes them, so that a region's total is what
- * it allocated. */
+/* Whether laps of this name are frees, or Kokkos's copies. No other row includes them, so that a
+ * region's total is what it allocated. */
 bool tim_upwards_is_free(const struct tim_tree *tree, const struct tim_label *label);
 
 /* The row whose sums include this one's; 0 if there is none. */

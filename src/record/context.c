@@ -1,5 +1,6 @@
 #include "record/context.h"
 
+#include "os/fork.h"
 #include "record/frames.h"
 #include "record/node.h"
 #include "record/parent.h"
@@ -15,6 +16,12 @@ void tim_context_capture(struct tim_thread *self, struct timemory_context *conte
         tim_node_begin_measuring(self);
     context->opaque[0] = (uintptr_t) tim_parent_current_place(self);
     context->opaque[1] = self->epoch | (self->overflow_levels ? OVERFLOWED : 0);
+}
+
+bool tim_context_place(const struct timemory_context *context, struct tim_node **place)
+{
+    *place = (struct tim_node *) (uintptr_t) context->opaque[0];
+    return !*place || context->opaque[1] == tim_fork_epoch();
 }
 
 void tim_context_swap(struct tim_thread *self, struct tim_frame *context)

@@ -7,6 +7,8 @@
 #include "record/thread.h"
 
 void tim_context_capture(struct tim_thread *self, struct timemory_context *context);
+/* False if it has no place in this process's tree. */
+bool tim_context_place(const struct timemory_context *context, struct tim_node **place);
 void tim_context_enter(struct tim_thread *self, const struct timemory_context *context);
 /* Returns false if the thread is in none. */
 bool tim_context_leave(struct tim_thread *self);

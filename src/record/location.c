@@ -148,7 +148,8 @@ int tim_location_claim(void)
     made = made < 0 ? made : tim_folder_create(path);
     if (made < 0)
         return made;
-    if (!tim_runner_uses_folder(resolved))
+    if (!tim_runner_uses_folder(resolved) ||
+        strcmp(tim_launch_run_id(), tim_setting_text(TIM_SETTING_RUN_ID)) != 0)
         tim_runner_note(TIM_NOTE_FOLDER, path);
     claim.trace.made_first_mark = false;
     claim.trace.made_runs = made > 1;

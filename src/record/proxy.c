@@ -26,14 +26,14 @@ static struct proxy *create(uint32_t tree)
     return proxy;
 }
 
-struct tim_thread *tim_proxy_of(struct tim_thread *other)
+struct tim_thread *tim_proxy_in(struct tim_thread **place, const struct tim_thread *other)
 {
-    struct tim_thread *self = other->proxy;
+    struct tim_thread *self = *place;
     if (!self || self->epoch != tim_fork_epoch()) {
         struct proxy *proxy = create(other->appender.tree);
         if (!proxy)
             return NULL;
-        self = other->proxy = &proxy->thread;
+        self = *place = &proxy->thread;
     }
     self->is_delayed = tim_delay_is_running();
     self->ready_state = tim_recorder_generation();

@@ -4,9 +4,9 @@
 
 #include "record/thread.h"
 
-/* A claimed stand-in, for tim_charge_row_under alone. Its nodes are its own, but readers count them
- * to the tree of `other`, which must have one. NULL without memory. Only one thread may call this.
- */
-struct tim_thread *tim_proxy_of(struct tim_thread *other);
+/* A claimed stand-in, for making nodes and adding laps. Its nodes are its own, but readers count
+ * them to the tree of `other`, which must have one. NULL without memory. It is kept in `place`,
+ * which only one thread may use at a time. */
+struct tim_thread *tim_proxy_in(struct tim_thread **place, const struct tim_thread *other);
 
 #endif

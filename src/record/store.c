@@ -35,6 +35,7 @@ static struct {
     size_t total_size;
     bool in_file; /* whether the last segment is */
     bool finished;
+    uint32_t next_flags; /* for an image that does not exist yet */
     _Alignas(TIM_CACHE_LINE) uint32_t last_node_id;
     uint32_t last_label_id;
 } store;
@@ -128,11 +129,14 @@ static void write_header(void)
     *store.header = (struct tim_file_header){
         .version = TIM_FORMAT_VERSION,
         .header_size = sizeof *store.header,
+        .flags = tim_fork_is_child() ? 0 : store.next_flags,
         .size = sizeof *store.header,
         .node_scratch = TIM_NODE_SCRATCH,
         .pid = getpid(),
         .rank = tim_launch_rank(),
         .threads = 1,
+        .ranks = tim_launch_rank() < 0 ? 0 : (uint32_t) tim_launch_size(),
+        .launch = tim_launch_hash(),
         .started_ns = tim_clock_ns(CLOCK_REALTIME),
         .started_boottime_ns = tim_clock_ns(CLOCK_BOOTTIME),
         .started_tick = tim_ticks(),
@@ -280,6 +284,39 @@ int tim_store_read(struct tim_profile *profile)
     result = result < 0 ? result : tim_profile_add_spans(profile, spans.items, spans.count);
     TIM_ARRAY_FREE(spans);
     return result;
+}
+
+int tim_store_pack(tim_bytes *out)
+{
+    span_list spans = { 0 };
+    tim_mutex_lock(&copying);
+    tim_store_note_time();
+    int result = copy_spans(&spans);
+    result = result < 0 ? result : tim_profile_pack(out, spans.items, spans.count);
+    tim_mutex_unlock(&copying);
+    TIM_ARRAY_FREE(spans);
+    return result;
+}
+
+void tim_store_discard(void)
+{
+    tim_lock();
+    tim_backing_discard();
+    tim_unlock();
+}
+
+void tim_store_note_rank(uint32_t flags)
+{
+    tim_lock();
+    store.next_flags = flags;
+    if (tim_store_is_open() && !store.finished) {
+        store.header->rank = tim_launch_rank();
+        store.header->ranks = (uint32_t) tim_launch_size();
+        __atomic_store_n(&store.header->flags,
+                         (TIM_LOAD(store.header->flags) & ~(uint32_t) TIM_FILE_OFFERED) | flags,
+                         __ATOMIC_RELEASE);
+    }
+    tim_unlock();
 }
 
 void tim_store_visit(void (*visitor)(const struct tim_span *spans, size_t count))

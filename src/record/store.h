@@ -43,6 +43,13 @@ void tim_store_refresh_rate(uint64_t now);
 void tim_store_note_time(void);
 /* Adds the image, as far as it is written, to a profile. Returns 0 or a negative errno value. */
 int tim_store_read(struct tim_profile *profile);
+/* Appends a finished copy of it to the chunks of a merged file. */
+int tim_store_pack(tim_bytes *out);
+/* After MPI has named the rank. `flags` replace TIM_FILE_OFFERED, now or once there is an image. */
+void tim_store_note_rank(uint32_t flags);
+/* Removes the file of a finished image. */
+void tim_store_discard(void);
+
 /* Lets `visitor` go through the image while no copy is being made of it, unless it is finished. */
 void tim_store_visit(void (*visitor)(const struct tim_span *spans, size_t count));
 bool tim_store_needs_checkpoints(void);

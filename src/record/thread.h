@@ -166,7 +166,9 @@ struct tim_thread {
     struct tim_arena throttle_arena;
     size_t most_throttles;
 
-    struct tim_thread *proxy; /* proxy.c */
+    struct tim_thread *proxy;       /* for the sampler */
+    struct tim_thread *waits_proxy; /* waits.c */
+    uint32_t waits_locked_in;
 
     uint32_t ready_state;
     uint32_t epoch;

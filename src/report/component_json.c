@@ -147,8 +147,13 @@ void tim_json_component_header(const struct tim_view *view, struct tim_emitter *
     tim_json_bool(out, component->flags & TIMEMORY_KEEP_THREADS_APART);
     tim_emit_text(out, ",\"thread_count\":");
     tim_json_unsigned(out, view->process->threads);
-    tim_emit_text(out, ",\"mpi_size\":1,\"upcxx_size\":1,\"process_count\":1,\"num_ranks\":1,"
-                       "\"concurrency\":");
+    tim_emit_text(out, ",\"mpi_size\":");
+    tim_json_unsigned(out, view->ranks);
+    tim_emit_text(out, ",\"upcxx_size\":1,\"process_count\":");
+    tim_json_unsigned(out, view->ranks);
+    tim_emit_text(out, ",\"num_ranks\":");
+    tim_json_unsigned(out, view->ranks);
+    tim_emit_text(out, ",\"concurrency\":");
     tim_json_unsigned(out, view->process->threads);
     tim_emit_char(out, ',');
 }

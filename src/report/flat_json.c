@@ -4,12 +4,13 @@
 
 _Static_assert(TIM_DECORATION_SIZE <= TIM_EMIT_ROOM, "a decoration is written in place");
 
-void tim_write_flat_json(const struct tim_view *view, struct tim_emitter *out)
+static void write_rank(const struct tim_view *view, struct tim_emitter *out)
 {
     const struct tim_tree *tree = &view->tree;
     const struct tim_row *rows = tree->rows.items;
-    tim_json_component_header(view, out);
-    tim_emit_text(out, "\"ranks\":[{\"rank\":0,\"graph_size\":");
+    tim_emit_text(out, "{\"rank\":");
+    tim_json_unsigned(out, view->first_rank);
+    tim_emit_text(out, ",\"graph_size\":");
     tim_json_unsigned(out, tree->rows.count - 1);
     tim_emit_text(out, ",\"graph\":[");
 
@@ -38,5 +39,13 @@ void tim_write_flat_json(const struct tim_view *view, struct tim_emitter *out)
         tim_emit_char(out, '}');
         previous = index;
     }
-    tim_emit_text(out, "]}]}}}\n");
+    tim_emit_text(out, "]}");
+}
+
+void tim_write_flat_json(const struct tim_view *view, struct tim_emitter *out)
+{
+    tim_json_component_header(view, out);
+    tim_emit_text(out, "\"ranks\":[");
+    tim_view_write_parts(view, out, write_rank);
+    tim_emit_text(out, "]}}}\n");
 }

@@ -12,6 +12,7 @@
 #include "settings/launch.h"
 #include "settings/names.h"
 #include "settings/user_metadata.h"
+#include "settings/variables.h"
 
 void tim_metadata_gather(struct tim_metadata *metadata)
 {
@@ -158,8 +159,11 @@ static void write_variables(struct tim_emitter *out, const char *before, const c
     const char *name;
     const char *value;
     const char *comma = "";
-    for (size_t cursor = 0; tim_settings_next_variable(&cursor, &name, &value); comma = ",") {
+    for (size_t cursor = 0; tim_settings_next_variable(&cursor, &name, &value);) {
+        if (strcmp(name, TIM_OPEN_MPI_KEY) == 0)
+            continue;
         tim_emit_text(out, comma);
+        comma = ",";
         tim_emit_text(out, before);
         tim_json_escaped(out, name, strlen(name));
         tim_emit_text(out, between);

@@ -62,7 +62,7 @@ static void write_threads(const struct tim_tree *tree, struct tim_emitter *out,
     }
 }
 
-void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out)
+static void write_rank(const struct tim_view *view, struct tim_emitter *out)
 {
     const struct tim_tree *tree = &view->tree;
     const struct tim_row *rows = tree->rows.items;
@@ -70,11 +70,7 @@ void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out)
     size_t pid_keys_length = (size_t) snprintf(
         pid_keys, sizeof pid_keys, "],\"pid\":[%d],\"depth\":", (int) view->process->pid);
 
-    tim_json_component_header(view, out);
-    /* Hatchet fails on any thread but the main one under `graph`, and on a folder that mixes the
-     * two keys. */
-    tim_emit_text(out, view->has_workers ? "\"mpi\"" : "\"graph\"");
-    tim_emit_text(out, ":[[{\"cereal_class_version\":0,"
+    tim_emit_text(out, "[{\"cereal_class_version\":0,"
                        "\"node\":{\"hash\":0,\"prefix\":\"unknown-hash=0\",\"tid\":[0");
     tim_emit_bytes(out, pid_keys, pid_keys_length);
     tim_emit_char(out, '0');
@@ -102,5 +98,16 @@ void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out)
         if (next && !row->first_child)
             tim_emit_char(out, ',');
     }
-    tim_emit_text(out, "]}]]}}}\n");
+    tim_emit_text(out, "]}]");
+}
+
+void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out)
+{
+    tim_json_component_header(view, out);
+    /* Hatchet fails on any thread but the main one under `graph`, and on a folder that mixes the
+     * two keys. */
+    tim_emit_text(out, view->has_workers || view->ranks > 1 ? "\"mpi\"" : "\"graph\"");
+    tim_emit_text(out, ":[");
+    tim_view_write_parts(view, out, write_rank);
+    tim_emit_text(out, "]}}}\n");
 }

@@ -3,11 +3,15 @@
 #include <errno.h>
 
 #include "base/number.h"
+#include "profile/ranks.h"
+
+/* Up to here a rank without rows has its element, so that the position in a list is the rank. */
+#define MOST_EMPTY_PARTS 65536
 
 static void survey_threads(struct tim_view *view)
 {
     uint32_t highest = 0;
-    view->has_workers = view->process->threads > 1;
+    view->has_workers = view->tree.profile->processes.count && view->process->threads > 1;
     for (size_t i = 0; i < view->tree.contributors.count; i++) {
         uint32_t thread = view->tree.contributors.items[i].thread;
         view->has_workers |= thread != 0;
@@ -25,6 +29,7 @@ int tim_view_open(struct tim_view *view, const struct tim_profile *profile,
 {
     *view = (struct tim_view){
         .process = profile->processes.items,
+        .ranks = tim_profile_rank_count(profile),
         .arena = arena,
         .displays = tim_arena_allocate(arena, component->value_count * sizeof *view->displays),
         .figures = tim_arena_allocate(arena, component->value_count * sizeof *view->figures),
@@ -42,25 +47,68 @@ int tim_view_open(struct tim_view *view, const struct tim_profile *profile,
     return 0;
 }
 
+void tim_view_show_ranks(struct tim_view *view)
+{
+    char digits[TIM_NUMBER_SIZE];
+    view->rank_digits = (int) (tim_format_unsigned(digits, view->ranks - 1) - digits);
+}
+
+void tim_view_write_parts(const struct tim_view *view, struct tim_emitter *out,
+                          void (*write)(const struct tim_view *part, struct tim_emitter *out))
+{
+    const struct tim_profile *profile = view->tree.profile;
+    if (!view->ranks_per_part)
+        write(view, out);
+    size_t next = 0;
+    for (int64_t rank = 0; view->ranks_per_part && rank < view->ranks && !out->error;
+         rank += view->ranks_per_part) {
+        if (view->ranks > MOST_EMPTY_PARTS && next == profile->processes.count)
+            break;
+        if (view->ranks > MOST_EMPTY_PARTS)
+            rank = TIM_MAX(rank, profile->processes.items[next].rank / view->ranks_per_part *
+                                     view->ranks_per_part);
+        struct tim_profile processes = tim_profile_part(profile, next, rank + view->ranks_per_part);
+        struct tim_arena arena = { 0 };
+        struct tim_view part;
+        out->error = tim_view_open(
+            &part, &processes, view->tree.component,
+            view->tree.grouping == TIM_BY_THREAD ? TIM_BY_THREAD : TIM_MERGE_ALL, &arena);
+        if (!out->error) {
+            part.process = processes.processes.count ? part.process : view->process;
+            part.first_rank = (uint32_t) rank;
+            part.rank_digits = view->rank_digits;
+            tim_emit_text(out, next || (rank && view->ranks <= MOST_EMPTY_PARTS) ? "," : "");
+            write(&part, out);
+            tim_view_close(&part);
+        }
+        tim_arena_free(&arena);
+        next += processes.processes.count;
+    }
+}
+
 void tim_view_close(struct tim_view *view)
 {
     tim_tree_free(&view->tree);
 }
 
-static char *tag_thread(char *out, uint32_t thread, int digits)
+static char *tag(char *out, uint32_t number, int digits)
 {
     *out++ = '|';
-    if (thread == TIM_OTHER_THREADS)
-        return stpcpy(out, "other threads");
-    for (int place = digits - 1; place >= 0; place--, thread /= 10)
-        out[place] = (char) ('0' + thread % 10);
+    for (int place = digits - 1; place >= 0; place--, number /= 10)
+        out[place] = (char) ('0' + number % 10);
     return out + digits;
 }
 
 char *tim_view_decorate(const struct tim_view *view, const struct tim_row *row, char *out)
 {
+    const struct tim_contributor *first = &view->tree.contributors.items[row->contributors];
+    if (view->rank_digits)
+        out = tag(out,
+                  (uint32_t) TIM_MAX(view->tree.profile->processes.items[first->process].rank, 0),
+                  view->rank_digits);
     if (view->thread_digits)
-        out = tag_thread(out, tim_view_thread(view, row), view->thread_digits);
+        out = first->thread == TIM_OTHER_THREADS ? stpcpy(out, "|other threads")
+                                                 : tag(out, first->thread, view->thread_digits);
     out = mempcpy(out, ">>> ", 4);
     if (row->depth == 0)
         return out;

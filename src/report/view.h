@@ -16,6 +16,10 @@ struct tim_view {
     struct tim_arena *arena;      /* lasts until all files are written */
     struct tim_display *displays; /* one for each value */
     struct tim_figures *figures;  /* as many, for a writer to keep the current row in */
+    uint32_t ranks;               /* of the launch */
+    uint32_t ranks_per_part;      /* in the JSON files; 0 if all are one */
+    uint32_t first_rank;          /* of such a part */
+    int rank_digits;              /* of the tags of rows; 0 if ranks are merged */
     uint32_t deepest;             /* the greatest depth of a row */
     int thread_digits;            /* of the tags of rows; 0 if threads are merged */
     bool has_workers;             /* in the process, whether or not they used this component */
@@ -25,6 +29,11 @@ struct tim_view {
 int tim_view_open(struct tim_view *view, const struct tim_profile *profile,
                   const struct timemory_component *component, enum tim_grouping grouping,
                   struct tim_arena *arena);
+/* Writes a list's elements: the view itself, or one for each of its parts. */
+void tim_view_write_parts(const struct tim_view *view, struct tim_emitter *out,
+                          void (*write)(const struct tim_view *part, struct tim_emitter *out));
+/* Tags its rows with their ranks. */
+void tim_view_show_ranks(struct tim_view *view);
 void tim_view_close(struct tim_view *view);
 
 /* Writes what precedes a row's label, such as "|2>>>   |_", which is plain ASCII. `out` has room

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "os/file.h"
+#include "profile/ranks.h"
 #include "report/functions.h"
 #include "report/metadata.h"
 #include "report/plain_text.h"
@@ -161,33 +162,81 @@ static void write_table(struct output *output, const struct tim_view *view)
         tim_emit_char(output->terminal, '\n');
 }
 
+/* How many ranks each group of rows stands for; 0 for all. */
+static uint32_t ranks_per_group(const struct tim_profile *profile, bool by_thread)
+{
+    uint32_t ranks = tim_profile_rank_count(profile);
+    uint32_t groups = (uint32_t) tim_setting_integer(TIM_SETTING_NODE_COUNT);
+    if (ranks == 1 || tim_profile_has_summary(profile))
+        return 0;
+    if (by_thread || !tim_setting_flag(TIM_SETTING_COLLAPSE_PROCESSES))
+        return 1;
+    return groups > 1 ? (ranks - 1) / groups + 1 : 0;
+}
+
+/* A profile in which each process has the first rank of its group. */
+static const struct tim_profile *group_ranks(struct output *output, uint32_t size)
+{
+    const struct tim_profile *profile = output->profile;
+    if (size <= 1)
+        return profile;
+    struct tim_profile *grouped = tim_arena_allocate(&output->arena, sizeof *grouped);
+    struct tim_process *processes =
+        tim_arena_allocate(&output->arena, profile->processes.count * sizeof *processes);
+    if (!grouped || !processes)
+        return NULL;
+    *grouped = *profile;
+    grouped->processes.items = processes;
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        processes[i] = profile->processes.items[i];
+        processes[i].rank -= TIM_MAX(processes[i].rank, 0) % (int32_t) size;
+    }
+    return grouped;
+}
+
 /* False if there is nothing to write, and then nothing to close. */
 static bool open_view(struct output *output, struct tim_view *view,
-                      const struct timemory_component *component, bool by_thread)
+                      const struct timemory_component *component, bool by_thread,
+                      uint32_t group_size)
 {
-    int result = tim_view_open(view, output->profile, component,
-                               by_thread ? TIM_BY_THREAD : TIM_MERGE_ALL, &output->arena);
+    const struct tim_profile *profile = group_ranks(output, group_size);
+    enum tim_grouping grouping = by_thread    ? TIM_BY_THREAD
+                                 : group_size ? TIM_BY_RANK
+                                              : TIM_MERGE_ALL;
+    int result =
+        profile ? tim_view_open(view, profile, component, grouping, &output->arena) : -ENOMEM;
     if (result < 0) {
         fail(output, component->label, result);
         return false;
     }
+    view->ranks = tim_profile_rank_count(output->profile);
+    view->ranks_per_part = group_size;
+    if (group_size)
+        tim_view_show_ranks(view);
     if (view->tree.rows.count > 1)
         return true;
     tim_view_close(view);
     return false;
 }
 
+/* The tree's file always keeps ranks apart, and a summary can keep nothing apart. */
 static void write_component(struct output *output, const struct timemory_component *component)
 {
-    bool by_thread = !tim_setting_flag(TIM_SETTING_COLLAPSE_THREADS);
+    bool has_detail = !tim_profile_has_summary(output->profile);
+    bool by_thread = has_detail && !tim_setting_flag(TIM_SETTING_COLLAPSE_THREADS);
     struct tim_view view;
-    if (component->value_count == 0 || !open_view(output, &view, component, by_thread))
+    if (component->value_count == 0 || !open_view(output, &view, component, by_thread, 0))
         return;
     tim_functions_collect(&output->functions, &view);
+    view.ranks_per_part = ranks_per_group(output->profile, true);
     write_json_files(output, &view, true);
-    if (!by_thread && component->flags & TIMEMORY_KEEP_THREADS_APART) {
+    view.ranks_per_part = 0;
+
+    bool parts_threads = !by_thread && has_detail && component->flags & TIMEMORY_KEEP_THREADS_APART;
+    uint32_t group_size = ranks_per_group(output->profile, by_thread || parts_threads);
+    if (parts_threads || group_size) {
         tim_view_close(&view);
-        if (!open_view(output, &view, component, true))
+        if (!open_view(output, &view, component, by_thread || parts_threads, group_size))
             return;
     }
     write_json_files(output, &view, false);

@@ -103,7 +103,8 @@ static void charge_blocked(const struct tim_stack_path *path, struct tim_thread 
                            struct tim_node *place, int64_t ns)
 {
     /* A thread that has no tree has its rows in ours. */
-    struct tim_thread *self = recorder ? tim_proxy_of(recorder) : tim_thread_enter();
+    struct tim_thread *self =
+        recorder ? tim_proxy_in(&recorder->proxy, recorder) : tim_thread_enter();
     if (!self)
         return;
     place = recorder ? place : tim_parent_current_place(self);

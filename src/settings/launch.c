@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/hash.h"
+#include "base/runner.h"
 #include "os/clock.h"
 #include "os/compiler.h"
 #include "os/file.h"
@@ -78,52 +79,6 @@ int64_t tim_launch_time(void)
     return TIM_LOAD(launch_time);
 }
 
-/* -1 unless the variable is a plain number. */
-static int number_in(const char *variable)
-{
-    const char *text = tim_variable(variable);
-    size_t digits = text ? strspn(text, "0123456789") : 0;
-    if (digits == 0 || digits > 9 || text[digits])
-        return -1;
-    int number = 0;
-    for (; *text; text++)
-        number = number * 10 + (*text - '0');
-    return number;
-}
-
-struct place {
-    int rank;
-    int size;
-};
-
-static struct place find_place(void)
-{
-    /* Slurm is last because an mpirun inside a job passes on its own SLURM_PROCID. The size is the
-     * step's: a batch script has a SLURM_PROCID and a SLURM_NTASKS too, and is one task. */
-    static const char launchers[][2][24] = {
-        { "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE" },
-        { "PMI_RANK", "PMI_SIZE" },
-        { "SLURM_PROCID", "SLURM_STEP_NUM_TASKS" },
-    };
-
-    for (size_t i = 0; i < TIM_COUNT_OF(launchers); i++) {
-        struct place place = { number_in(launchers[i][0]), number_in(launchers[i][1]) };
-        if (place.size > 1 && place.rank >= 0 && place.rank < place.size)
-            return place;
-    }
-    return (struct place){ -1, 1 };
-}
-
-int tim_launch_rank(void)
-{
-    return find_place().rank;
-}
-
-int tim_launch_size(void)
-{
-    return find_place().size;
-}
-
 /* A text that had to be changed gains a hash, so that two ids never become one. */
 static void make_folder_name(char id[RUN_ID_SIZE], const char *text)
 {
@@ -139,17 +94,24 @@ static void make_folder_name(char id[RUN_ID_SIZE], const char *text)
                  (unsigned) tim_hash_text(text, strlen(text)));
 }
 
+/* The first launch under `timemory run` is that command's run, and each later one is its own. */
+static bool may_use_setting(const char *launch)
+{
+    static int verdict;
+
+    if (!*launch || !tim_runner_is_present())
+        return true;
+    if (!TIM_LOAD(verdict))
+        TIM_STORE(verdict, tim_runner_adopts(launch) ? 1 : -1);
+    return TIM_LOAD(verdict) > 0;
+}
+
 static bool find_shared_run_id(char id[RUN_ID_SIZE])
 {
-    const char *job = tim_variable("SLURM_JOB_ID");
-    int step = number_in("SLURM_STEP_ID");
-    char of_step[RUN_ID_SIZE];
+    char launch[TIM_LAUNCH_NAME_SIZE];
+    bool is_step = tim_launch_name(launch);
     const char *text = tim_setting_text(TIM_SETTING_RUN_ID);
-    if (job && step >= 0 && number_in("SLURM_STEP_NUM_TASKS") > 1) {
-        snprintf(of_step, sizeof of_step, "slurm-%s.%d", job, step);
-        text = of_step;
-    }
-    make_folder_name(id, text);
+    make_folder_name(id, !is_step && *text && may_use_setting(launch) ? text : launch);
     return id[0] != '\0';
 }
 

@@ -160,6 +160,8 @@ static void offer_reserved(struct tim_suggestion *suggestion, const char *list, 
 
 bool tim_name_warn_if_misspelt(const char *place, const char *variable)
 {
+    if (is_in("LIBRARY MPI OMPT USE_MPI", variable))
+        return false;
     struct tim_suggestion suggestion = { .typed = tim_word_of(variable + PREFIX_LENGTH) };
     int most_edits = TIM_MIN(1 + suggestion.typed.length / 5, 3);
     for (enum tim_setting setting = 0; setting < TIM_SETTING_COUNT; setting++) {

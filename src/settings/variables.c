@@ -28,8 +28,15 @@ const char *tim_settings_keep(struct tim_word text)
 
 static bool concerns_us(const char *entry)
 {
-    /* What launch.c, paths.c and the Kokkos bundle look up. */
-    static const char launcher[][32] = {
+    /* What launcher.c, paths.c and the Kokkos bundle look up. */
+    static const char launcher[][40] = {
+        "FLUX_JOB_ID=",
+        "FLUX_JOB_SIZE=",
+        "FLUX_TASK_RANK=",
+        "MPI_LOCALNRANKS=",
+        TIM_OPEN_MPI_KEY "=",
+        "PALS_APID=",
+        "PMIX_NAMESPACE=",
         "KOKKOS_TIMEMORY_COMPONENTS=",
         "OMPI_COMM_WORLD_RANK=",
         "OMPI_COMM_WORLD_SIZE=",

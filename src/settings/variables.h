@@ -5,6 +5,9 @@
 
 #include "base/spelling.h"
 
+/* It tells launches apart, but guards the job's network traffic, and so goes into no file. */
+#define TIM_OPEN_MPI_KEY "OMPI_MCA_orte_precondition_transports"
+
 /* Copies the TIMEMORY_ and launcher variables, and forgets those that are gone. */
 void tim_variables_refresh(void);
 

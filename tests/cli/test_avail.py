@@ -75,7 +75,8 @@ def test_default_is_two_columns_in_enumerator_order(avail):
     heading, *rows = cells(avail())
     assert heading == ["COMPONENT", "AVAILABLE"]
     assert [name.replace("system_clock", "sys_clock") for name, _ in rows[:79]] == names
-    assert rows[79:82] == [[name, "true"] for name in ("file_io", "sampled_cpu", "sampled_wall")]
+    ours = ["file_io", "sampled_cpu", "sampled_wall", "kokkos_memory"]
+    assert rows[79 : 79 + len(ours)] == [[name, "true"] for name in ours]
     assert ["wall_clock", "true"] in rows and ["craypat_region", "false"] in rows
 
 
@@ -197,7 +198,7 @@ def test_help_fits_and_the_manual_has_its_options(avail):
 
 def test_output_file_and_debug(call, avail, tmp_path):
     done = call("--debug", "-O", "new/list", "^wall")
-    assert (done.stdout, done.stderr) == ("", "timemory: COMPONENT: kept 1 of 82 rows\n")
+    assert (done.stdout, done.stderr) == ("", "timemory: COMPONENT: kept 1 of 84 rows\n")
     assert (tmp_path / "new" / "list").read_text() == avail("^wall")
 
 
@@ -240,7 +241,7 @@ def test_each_tag_names_the_variable_that_switches_it(avail, plugin):
 
 def test_plug_ins_follow_the_built_in_components(avail, plugin):
     rows = cells(avail("-vsfdtR", env=plugin))
-    assert len(rows) == 1 + 82 + 2
+    assert len(rows) == 1 + 84 + 2
     assert rows[-2][:6] == [
         "mesh_cells",
         "true",
@@ -254,7 +255,7 @@ def test_plug_ins_follow_the_built_in_components(avail, plugin):
 
 def test_a_missing_plug_in_is_named(call):
     done = call(env={"TIMEMORY_PLUGINS": "./missing.so"})
-    assert "missing.so" in done.stderr and len(table(done.stdout)) == 82
+    assert "missing.so" in done.stderr and len(table(done.stdout)) == 84
 
 
 @pytest.mark.parametrize("option", ["-C", "-S", "-T", "-G"])

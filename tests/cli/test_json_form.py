@@ -17,7 +17,7 @@ KEYS += ["threads", "slowest"]
 def owned(document, *keys):
     """Each row's last label, the values of `keys`, and its count."""
     rows = document["rows"]
-    assert all(set(row) - {*KEYS, "thread_name"} == set(keys) for row in rows)
+    assert all(set(row) - {*KEYS, "thread_name", "ranks"} == set(keys) for row in rows)
     return [(row["path"][-1], *(row[key] for key in keys), row["count"]) for row in rows]
 
 

@@ -66,7 +66,7 @@ static const struct known {
     { 40, MEASURES, "num_major_page_faults", "major_page_flts", "major_page_faults" },
     { 41, MEASURES, "num_minor_page_faults", "minor_page_flts", "minor_page_faults" },
     { 42, ABSENT, "nvtx_marker", "nvtx_marker", "nvtx" },
-    { 43, ABSENT, "ompt_handle", "ompt_handle", "ompt openmp openmp_tools" },
+    { 43, VALUELESS, "ompt_handle", "ompt_handle", "ompt openmp openmp_tools" },
     { 44, MEASURES, "page_rss", "page_rss", "" },
     { 45, ABSENT, "papi_array", "papi_array0", "papi_array_t" },
     { 46, ABSENT, "papi_vector", "papi_vector0", "papi" },

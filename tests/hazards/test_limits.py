@@ -41,7 +41,7 @@ def test_a_limit_on_file_size(steps, size):
 
 
 def test_a_compact_profile_fits_where_a_mapped_one_does_not(steps):
-    done = steps.run_unchanged("limit_file_size:30000 lap:step:100")
+    done = steps.run_unchanged("limit_file_size:60000 lap:step:100")
     assert done.stderr.count("\n") == 1
     assert done.counts() == {"step": 100}
 

@@ -175,7 +175,8 @@ def exported(library):
 def test_exports_are_the_listed_ones(libdir):
     listed = re.findall(r"(\w+);", (harness.REPOSITORY / "src/api/exports.map").read_text())
     assert exported(libdir / "libtimemory.so.3.3") == set(listed)
-    assert {name for name in listed if not re.match(r"(c_|cxx_)?timemory_", name)} == {LOAD_HOOK}
+    foreign = {name for name in listed if not re.match(r"(c_|cxx_)?timemory_|kokkosp_", name)}
+    assert foreign == {LOAD_HOOK}
     macros = {name for name in listed if name.startswith("c_")}
     assert exported(libdir / "libctimemory.so.3.3") == macros
 
@@ -189,6 +190,7 @@ def versioned(library):
 def test_stand_ins_match_the_real_library(libdir):
     real = versioned(libdir / "libtimemory.so")
     real.remove((False, f"{LOAD_HOOK}@@TIMEMORY_3.3"))
+    real = {symbol for symbol in real if "kokkosp_" not in symbol[1]}  # Kokkos looks them up
     assert versioned(libdir / "libtimemory-stubs.so") == real
     assert versioned(libdir / "libtimemory-jump.so") < real
     for name in ("stubs", "jump"):
@@ -200,4 +202,5 @@ def test_stand_ins_match_the_real_library(libdir):
 def test_static_library_defines_only_our_names(libdir):
     lines = output_of("nm", "-g", "--defined-only", libdir / "libtimemory.a").splitlines()
     names = {line.split()[2] for line in lines if len(line.split()) == 3}
-    assert {name for name in names if not re.match(r"(c_|cxx_)?tim(emory)?_", name)} == {LOAD_HOOK}
+    ours = r"(c_|cxx_)?tim(emory)?_|kokkosp_"
+    assert {name for name in names if not re.match(ours, name)} == {LOAD_HOOK}

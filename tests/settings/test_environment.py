@@ -11,7 +11,8 @@ def test_defaults_are_those_of_3_3(probe):
     assert on == {
         *"ENABLED COLLAPSE_THREADS COLLAPSE_PROCESSES LIVE ADD_SECONDARY".split(),
         "ALLOW_SIGNAL_HANDLER",
-        "ENABLE_MALLOCP",
+        *"ENABLE_MALLOCP ENABLE_MPIP ENABLE_OMPT LIBRARY_CTOR STACK_CLEARING".split(),
+        *"MPIP_COMM_DATA MPI_THREAD MPI_FINALIZE_COMM_KEYVAL".split(),
         *(f"{kind}_OUTPUT" for kind in "AUTO COUT FILE TEXT JSON TREE FLAMEGRAPH".split()),
         *(f"PRINT_{column}" for column in columns.split()),
     }
@@ -128,7 +129,7 @@ def test_a_misspelt_name_gets_the_nearest(probe, typed, nearest):
 
 def test_unrelated_and_reserved_names_are_silent(probe):
     names = """ROOT DIR HOME PATH PREFIX VERSION LIB LIBRARY LIBRARIES INCLUDE_DIR MPI OMPT USE_MPI
-        MPI_INIT PAPI_EVENTS ERT_MAX_DATA_SIZE_GPU MPIP_COMM_DATA ENABLE_OMPT STACK_CLEARING
+        PAPI_EVENTS ERT_MAX_DATA_SIZE_GPU NCCLP_COMM_DATA ENABLE_NCCLP
         COMPILER_COMPONENTS COMPILER_ENABLED NVML_OUTPUT"""
     assert probe(**dict.fromkeys(names.split(), "x")).warnings == []
 

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "profile/imbalance.h"
 #include "report/formats/owners.h"
 #include "timemory/enum.h"
 
@@ -36,6 +37,8 @@ int tim_report_each_tree(const struct tim_report *report,
         if (result < 0)
             break;
         result = tim_gather_owners(&tree);
+        if (result == 0 && report->compares_ranks && components[i]->value_count > 0)
+            result = tim_imbalance_find(&tree);
         if (result == 0 && tim_tree_next(&tree, 0))
             result = visit(&tree, context);
         tim_tree_free(&tree);

@@ -10,6 +10,7 @@
 struct tim_report {
     const struct tim_profile *profile; /* has at least one process */
     enum tim_grouping grouping;
+    bool compares_ranks;  /* the trees have their imbalance */
     size_t older_runs;    /* in the same folders, and left out */
     size_t unread_inputs; /* asked for, but missing or damaged */
     int width;            /* the columns that text may fill */

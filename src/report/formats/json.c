@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "profile/imbalance.h"
+#include "profile/ranks.h"
 #include "report/formats/format.h"
 #include "report/formats/history.h"
 #include "report/formats/overhead.h"
@@ -114,6 +116,17 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
 
     write_count(out, "threads", figures.threads);
     write_real(out, "slowest", figures.slowest / unit_size);
+
+    const struct tim_imbalance *ranks = tim_tree_imbalance(tree, index, value);
+    if (ranks && ranks->ranks) {
+        tim_emit_text(out, ", \"ranks\": {\"count\": ");
+        tim_json_unsigned(out, ranks->ranks);
+        write_real(out, "min", ranks->min / unit_size);
+        write_real(out, "mean", ranks->sum / ranks->ranks / unit_size);
+        write_real(out, "max", ranks->max / unit_size);
+        write_count(out, "slowest_rank", (uint32_t) ranks->slowest_rank);
+        tim_emit_char(out, '}');
+    }
 }
 
 /* 3.3's tables line a name up with a space, as in " stop peak rss". */
@@ -268,7 +281,9 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
     tim_emit_text(out, "{\"format\": " FORMAT_VERSION);
     write_key(out, "complete");
     tim_json_bool(out, is_complete(report));
-    write_count(out, "processes", report->profile->processes.count);
+    write_count(out, "processes", tim_profile_process_count(report->profile));
+    if (tim_profile_rank_count(report->profile) > 1)
+        write_count(out, "ranks", tim_profile_rank_count(report->profile));
     int result = tim_overhead_json(out, report->profile);
     write_outcomes(out, report->profile);
     if (result == 0)

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "profile/imbalance.h"
+#include "profile/ranks.h"
 #include "report/formats/format.h"
 #include "report/formats/history.h"
 #include "report/formats/outcome_text.h"
@@ -81,7 +83,7 @@ static void write_outcome(const struct page *page, const struct tim_outcome *tot
     tim_describe_ending(total, ending);
     tim_describe_usage(total, usage);
     if (total->elapsed_ns > 0 && count > 1)
-        tim_terminal_paragraph(&page->terminal, "Program   ", "over %s launches, %s",
+        tim_terminal_paragraph(&page->terminal, "Program   ", "started %s times, in all %s",
                                tim_readable_count(count).number, usage);
     else if (total->elapsed_ns > 0)
         tim_terminal_paragraph(&page->terminal, "Program   ", "%s", usage);
@@ -116,8 +118,13 @@ static int write_heading(struct page *page)
     if (profile->outcomes.count > 0)
         write_outcome(page, &total, profile->outcomes.count);
 
-    size_t count = page->process_count, threads = 0;
-    for (size_t i = 0; i < count; i++) {
+    if (tim_profile_rank_count(profile) > 1)
+        tim_terminal_paragraph(&page->terminal, "Ranks     ", "%s%s",
+                               tim_readable_count(tim_profile_rank_count(profile)).number,
+                               tim_profile_has_summary(profile) ? ", summarized" : "");
+
+    size_t count = tim_profile_process_count(profile), threads = 0;
+    for (size_t i = 0; i < page->process_count; i++) {
         threads += page->processes[i].threads;
         page->elapsed_ns = TIM_MAX(page->elapsed_ns, (double) page->processes[i].elapsed_ns);
     }
@@ -194,14 +201,14 @@ static int write_notes(struct page *page)
 }
 
 static void write_title(const struct page *page, const struct timemory_component *component,
-                        const struct timemory_value *value)
+                        const struct timemory_value *value, const char *ending)
 {
     bool several = component->value_count > 1 && strcmp(value->name, component->name) != 0;
     bool has_unit = value->quantity == TIMEMORY_QUANTITY_PLAIN && *value->unit;
     end_line(page);
-    tim_terminal_paragraph(&page->terminal, "", "%s%s%s%s%s", component->name, several ? ": " : "",
-                           several ? value->name : "", has_unit ? ", in " : "",
-                           has_unit ? value->unit : "");
+    tim_terminal_paragraph(&page->terminal, "", "%s%s%s%s%s%s", component->name,
+                           several ? ": " : "", several ? value->name : "", has_unit ? ", in " : "",
+                           has_unit ? value->unit : "", ending);
 }
 
 static int write_samples(struct page *page, const struct tim_tree *tree)
@@ -248,8 +255,13 @@ static int write_tables(const struct tim_tree *tree, void *context)
     if (page->report->lines)
         return 0;
     for (uint32_t value = 0; value < tree->component->value_count; value++) {
-        write_title(page, tree->component, &tree->component->values[value]);
+        write_title(page, tree->component, &tree->component->values[value], "");
         tim_text_table(&page->terminal, tree, value, page->elapsed_ns, &page->marks);
+        if (!tim_tree_imbalance(tree, 0, 0) ||
+            tree->component->values[value].quantity == TIMEMORY_QUANTITY_INSTANT)
+            continue;
+        write_title(page, tree->component, &tree->component->values[value], ", over the ranks");
+        tim_text_table_of_ranks(&page->terminal, tree, value, &page->marks);
     }
     int result = page->has_history ? 0 : tim_text_history(&page->terminal, tree);
     page->has_history = true;

@@ -131,14 +131,30 @@ static void write_row(struct table *table, uint32_t index)
     tim_emit_char(out, '\n');
 }
 
+static void write_table(struct table *table, double elapsed_ns)
+{
+    tim_table_choose_columns(table, elapsed_ns);
+    tim_table_lay_out(table);
+    write_titles(table);
+    for (uint32_t row = 0; !table->terminal->out->error && (row = tim_tree_next(table->tree, row));)
+        write_row(table, row);
+}
+
 void tim_text_table(const struct tim_terminal *terminal, const struct tim_tree *tree,
                     uint32_t value, double elapsed_ns, struct tim_table_marks *marks)
 {
-    struct table table = { .terminal = terminal, .tree = tree, .value = value, .marks = marks };
-    tim_table_choose_columns(&table, elapsed_ns);
-    tim_table_lay_out(&table);
+    write_table(
+        &(struct table){ .terminal = terminal, .tree = tree, .value = value, .marks = marks },
+        elapsed_ns);
+}
 
-    write_titles(&table);
-    for (uint32_t row = 0; !terminal->out->error && (row = tim_tree_next(tree, row));)
-        write_row(&table, row);
+void tim_text_table_of_ranks(const struct tim_terminal *terminal, const struct tim_tree *tree,
+                             uint32_t value, struct tim_table_marks *marks)
+{
+    write_table(&(struct table){ .terminal = terminal,
+                                 .tree = tree,
+                                 .value = value,
+                                 .marks = marks,
+                                 .kind = OVER_RANKS },
+                0);
 }

@@ -19,5 +19,8 @@ struct tim_table_marks {
 /* Shares of elapsed time are shares of `elapsed_ns`. Adds to `marks`. */
 void tim_text_table(const struct tim_terminal *terminal, const struct tim_tree *tree,
                     uint32_t value, double elapsed_ns, struct tim_table_marks *marks);
+/* For a tree that has its imbalance. */
+void tim_text_table_of_ranks(const struct tim_terminal *terminal, const struct tim_tree *tree,
+                             uint32_t value, struct tim_table_marks *marks);
 
 #endif

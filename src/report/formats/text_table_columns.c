@@ -2,6 +2,7 @@
 #include <math.h>
 #include <timemory/enum.h>
 
+#include "profile/imbalance.h"
 #include "report/formats/owners.h"
 #include "report/formats/samples.h"
 #include "report/formats/text_table_parts.h"
@@ -38,6 +39,12 @@ static const struct column all_columns[] = {
     { SELF, SAMPLED, "self", NULL, 1 },
     { P50, ANY & ~INSTANT, "median", one_lap, 4 },
     { P99, ANY & ~INSTANT, "p99", one_lap, 5 },
+    { RANKS, OVER_RANKS, "ranks", NULL, 1 },
+    { RANK_MIN, OVER_RANKS, "min", NULL, 3 },
+    { RANK_MEAN, OVER_RANKS, "mean", NULL, 0 },
+    { RANK_MAX, OVER_RANKS, "max", NULL, 0 },
+    { TOP_RANK, OVER_RANKS, "on rank", NULL, 2 },
+    { EXCESS, OVER_RANKS, "over mean", NULL, 4 },
 };
 _Static_assert(TIM_COUNT_OF(all_columns) <= MOST_SLOTS, "every column needs a slot");
 
@@ -106,7 +113,8 @@ static bool applies(const struct table *table, const struct column *column)
 void tim_table_choose_columns(struct table *table, double elapsed_ns)
 {
     table->whole = is_elapsed(table) ? elapsed_ns : 0;
-    classify(table);
+    if (table->kind != OVER_RANKS)
+        classify(table);
     for (size_t i = 0; i < TIM_COUNT_OF(all_columns); i++)
         if (applies(table, &all_columns[i]))
             table->slots[table->slot_count++].column = &all_columns[i];
@@ -140,9 +148,34 @@ static bool outlasts_span(const struct table *table, const struct tim_figures *f
            figures->slowest > SHARE_WITH_OVERHANG * table->whole;
 }
 
+static struct cell rank_cell(const struct table *table, const struct tim_imbalance *ranks,
+                             enum figure figure)
+{
+    double mean = ranks->ranks ? ranks->sum / ranks->ranks : 0;
+    if (!ranks->ranks || (figure == EXCESS && (ranks->ranks < 2 || mean <= 0)))
+        return word_cell("-");
+    switch (figure) {
+    case RANKS:
+        return (struct cell){ .text = tim_readable_count(ranks->ranks) };
+    case TOP_RANK:
+        return id_cell(ranks->slowest_rank);
+    case EXCESS:
+        return (struct cell){ .text =
+                                  tim_readable_percent(TIM_MAX(100 * (ranks->max / mean - 1), 0)) };
+    default:
+        return amount_cell(table, true,
+                           figure == RANK_MIN   ? ranks->min
+                           : figure == RANK_MAX ? ranks->max
+                                                : mean,
+                           false);
+    }
+}
+
 struct cell tim_table_cell(const struct table *table, uint32_t index,
                            const struct tim_figures *figures, enum figure figure)
 {
+    if (table->kind == OVER_RANKS)
+        return rank_cell(table, tim_tree_imbalance(table->tree, index, table->value), figure);
     const struct tim_row *row = &table->tree->rows.items[index];
     struct tim_owner owner = tim_row_owner(table->tree, index);
     bool lapped = row->count > 0;

@@ -10,7 +10,7 @@
 #define MARK_SIZE 32
 #define LEVEL_WIDTH 2
 #define DEPTH_FORMAT "[%d] "
-#define MOST_SLOTS 32
+#define MOST_SLOTS 40
 #define MOST_SPARE 5
 
 /* What it makes sense to say about a value. */
@@ -22,7 +22,8 @@ enum kind {
     TALLY = 16, /* a reading whose laps add up, though not into the parent's */
     INSTANT = 32,
     ANY = 63,
-    SAMPLED = 64, /* an amount whose laps are samples, which say nothing one by one */
+    SAMPLED = 64,     /* an amount whose laps are samples, which say nothing one by one */
+    OVER_RANKS = 128, /* any value, with the total of each rank as one sample */
 };
 
 enum figure {
@@ -39,7 +40,13 @@ enum figure {
     MEAN,
     MAX,
     P50,
-    P99
+    P99,
+    RANKS,
+    RANK_MIN,
+    RANK_MEAN,
+    RANK_MAX,
+    TOP_RANK,
+    EXCESS
 };
 
 struct column {

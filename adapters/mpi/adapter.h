@@ -1,0 +1,40 @@
+/* What the files of libtimemory-mpi-<abi> share. They call only PMPI_ names, so that no profiling
+ * tool takes those calls for the program's. */
+#ifndef TIM_MPI_ADAPTER_H
+#define TIM_MPI_ADAPTER_H
+
+#include <mpi.h>
+#include <string.h>
+
+#include <timemory/settings.h>
+#include <timemory/unstable.h>
+
+/* libtimemory checks the version before it calls us. */
+static inline const struct timemory_unstable *tim_recorder(void)
+{
+    static const struct timemory_unstable *recorder;
+
+    if (!__atomic_load_n(&recorder, __ATOMIC_RELAXED))
+        __atomic_store_n(&recorder, timemory_unstable(TIMEMORY_UNSTABLE_VERSION), __ATOMIC_RELAXED);
+    return __atomic_load_n(&recorder, __ATOMIC_RELAXED);
+}
+
+static inline bool tim_is_on(const char *setting)
+{
+    return strcmp(timemory_setting_get(setting), "true") == 0;
+}
+
+/* reduce.c: the merge of all ranks. */
+void tim_reduce(int rank, int size);
+
+/* calls.c: TIMEMORY_MPIP. MPI_Init has begun before its wrappers exist, so it is measured apart. */
+void tim_calls_follow_settings(void);
+void tim_calls_begin_init(const char *name);
+void tim_calls_end_init(void);
+
+/* peers.c. Call the first once MPI runs. The second gives the peer's rank in MPI_COMM_WORLD, or -1
+ * if it has none or the job is too large for a row per peer. */
+void tim_peers_prepare(void);
+int tim_peer_in_world(MPI_Comm communicator, int peer);
+
+#endif

@@ -1,0 +1,3 @@
+foreach(tool mallocp mpip)
+    timemory_add_tool_library(${tool} ${tool}.c)
+endforeach()

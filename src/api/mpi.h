@@ -1,0 +1,14 @@
+/* Hooks on the beginning and end of MPI. adapters/mpi does all that needs mpi.h. */
+#ifndef TIM_API_MPI_H
+#define TIM_API_MPI_H
+
+/* When a library may have been loaded. */
+void tim_mpi_notice_library(void);
+/* When ours has been, perhaps after MPI_Init. */
+void tim_mpi_catch_up(void);
+
+/* When the program initializes timemory, and before it finalizes it. */
+void tim_mpi_follow_initialization(void);
+void tim_mpi_precede_finalization(void);
+
+#endif

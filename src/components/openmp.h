@@ -1,0 +1,9 @@
+#ifndef TIM_COMPONENTS_OPENMP_H
+#define TIM_COMPONENTS_OPENMP_H
+
+#include "os/compiler.h"
+
+/* OpenMP is measured while the changes add up to more than 0. The recorder defines this. */
+TIM_HIDDEN __attribute__((weak)) void tim_openmp_hold(int change);
+
+#endif
