@@ -16,7 +16,7 @@ void tim_patch_prepare(struct tim_object *object, const struct tim_file *file);
 /* Writes the jumps that are safe now. Returns how many still wait. Safe in a signal handler. */
 size_t tim_patch_install(struct tim_object *object, const struct tim_threads *threads);
 /* Restores the function's bytes. Any thread, also in a signal handler. */
-void tim_patch_remove(void *routine, void *unused);
+void tim_patch_remove(void *context, void *unused);
 /* Whether the jumps are gone, since the same file has been loaded to the same place again. */
 bool tim_patch_is_lost(const struct tim_object *object);
 

@@ -116,13 +116,15 @@ static uintptr_t call_for_bytes(struct call *call, any_function *original, uintp
     const struct tim_mpi_function *function = call->function;
     MPI_Status status;
     call->awaits_bytes = false;
-    if (function->status && arguments[function->status] == (uintptr_t) MPI_STATUS_IGNORE)
+    uintptr_t given_status = arguments[function->status];
+    if (function->status && given_status == (uintptr_t) MPI_STATUS_IGNORE)
         arguments[function->status] = (uintptr_t) &status;
     uintptr_t result = original(ALL_OF(arguments));
     timemory_bundle_end(&call->bundle);
     int saved_errno = errno;
     if ((int) result == MPI_SUCCESS)
         tim_bytes_charge(function, arguments);
+    arguments[function->status] = given_status;
     errno = saved_errno;
     return result;
 }
@@ -145,12 +147,13 @@ __attribute__((no_sanitize("address"))) static uintptr_t wrap(PARAMETERS)
         STORE(*wrapped.note, (void *) (identity = identify(wrapped.symbol)));
     const struct tim_mpi_function *function = &functions[identity / BINDINGS];
     enum binding binding = identity % BINDINGS;
+    uintptr_t arguments[] = { ARGUMENTS };
 
     /* One that lies deeper in the stack was left by a jump. */
     struct call *outer = outermost;
     if ((uintptr_t) outer > (uintptr_t) __builtin_frame_address(0))
         return binding != OF_FORTRAN && outer->function == function && outer->awaits_bytes
-                   ? call_for_bytes(outer, original, (uintptr_t[]){ ARGUMENTS })
+                   ? call_for_bytes(outer, original, arguments)
                    : original(ARGUMENTS);
     if (binding == OF_PROFILING || wrapped.is_suppressed)
         return original(ARGUMENTS);
@@ -165,9 +168,8 @@ __attribute__((no_sanitize("address"))) static uintptr_t wrap(PARAMETERS)
     }
     if (function->rule == FINALIZES)
         STORE(has_finalized, true);
-    return binding == OF_C && call.awaits_bytes
-               ? call_for_bytes(&call, original, (uintptr_t[]){ ARGUMENTS })
-               : original(ARGUMENTS);
+    return binding == OF_C && call.awaits_bytes ? call_for_bytes(&call, original, arguments)
+                                                : original(ARGUMENTS);
 }
 
 static bool is_listed(const char *list, const char *name)

@@ -27,13 +27,13 @@ static const char *last_part(const char *path)
 
 #include <elfutils/libdwfl.h>
 
-#define FUNCTIONS(X)                                                                            \
-    X(dwfl_begin)                                                                               \
-    X(dwfl_report_elf)                                                                          \
-    X(dwfl_report_end)                                                                          \
-    X(dwfl_module_nextcu)                                                                       \
-    X(dwarf_haspc) X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwfl_module_addrinfo) \
-        X(dwfl_end)
+#define FUNCTIONS(X)      \
+    X(dwfl_begin)         \
+    X(dwfl_report_elf)    \
+    X(dwfl_report_end)    \
+    X(dwfl_module_nextcu) \
+    X(dwarf_haspc)        \
+    X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwfl_module_addrinfo) X(dwfl_end)
 
 static __thread struct {
 #define DECLARE(name) __typeof__(name) *(name);

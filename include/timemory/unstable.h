@@ -50,8 +50,8 @@ struct timemory_wrapped {
 
 /* A function whose calls become regions. */
 struct timemory_function {
-    const char
-        *name;    /* the label, which may be mangled; copied. NULL if it is not to be measured */
+    /* The label, which may be mangled; copied. NULL if it is not to be measured. */
+    const char *name;
     void *onward; /* of a patched function: its displaced instructions, which jump back */
     /* Called when the function has been switched off; may be NULL. For a patched function that is
      * once. For compiled hooks it is now and then, with the return address of one that still runs.

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* See timemory/unstable.h. */
-void tim_api_attach(void *attachment);
+void tim_api_attach(void *argument);
 /* Whether this thread is loading the library for that. */
 bool tim_api_is_attaching(void);
 

@@ -2,8 +2,8 @@
 #include "api/core.h"
 
 #include "api/attach.h"
-#include "base/attachment.h"
 #include "api/mpi.h"
+#include "base/attachment.h"
 #include "base/runner.h"
 #include "intercept/hook.h"
 #include "intercept/process.h"

@@ -131,9 +131,9 @@ void tim_kokkos_begin(enum tim_kokkos_kind kind, uint64_t id, const char *label)
     struct thread_state *state = own_state();
     if (!state)
         return;
-    struct open_region *open =
-        state->unrecorded ? NULL
-                          : with_room(state->open, &state->capacity, state->count + 1, sizeof *open);
+    struct open_region *open = state->unrecorded ? NULL
+                                                 : with_room(state->open, &state->capacity,
+                                                             state->count + 1, sizeof *open);
     if (!open) {
         state->unrecorded++;
         return;
@@ -230,7 +230,8 @@ void tim_kokkos_section_start(uint32_t id)
 
 void tim_kokkos_section_stop(uint32_t id)
 {
-    bool ended = find(own_state(), TIM_KOKKOS_SECTION, id) && tim_kokkos_end(TIM_KOKKOS_SECTION, id);
+    bool ended =
+        find(own_state(), TIM_KOKKOS_SECTION, id) && tim_kokkos_end(TIM_KOKKOS_SECTION, id);
     lock_sections();
     struct section *section = section_of(id);
     bool runs_elsewhere = section && section->runs && !ended;

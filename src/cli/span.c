@@ -11,10 +11,10 @@ bool tim_span_apply(const struct tim_span_request *request, struct tim_profile *
 {
     int result = tim_profile_align_intervals(profile);
     double to = request->has_to ? request->to : INFINITY;
+    if (result != -ENOMEM && !request->has_from && !request->has_to)
+        return true;
     if (result == -ENOMEM)
         tim_inform("cannot read the intervals: %s", tim_error_text(result));
-    else if (!request->has_from && !request->has_to)
-        return true;
     else if (request->from >= to)
         tim_inform("the span from %g s to %g s is empty; --to must be later than --from",
                    request->from, to);

@@ -33,15 +33,13 @@ bool tim_top_show(struct tim_top_job *job)
 #define ESCAPE 0x1b
 #define ESCAPE_DELAY_MS 100
 
-#define FUNCTIONS(X)                                                                            \
-    X(newterm)                                                                                  \
-    X(endwin)                                                                                   \
-    X(cbreak)                                                                                   \
-    X(noecho)                                                                                   \
-    X(keypad)                                                                                   \
-    X(curs_set) X(set_escdelay) X(tigetstr) X(has_colors) X(start_color) X(use_default_colors)  \
-        X(init_pair) X(getmaxx) X(getmaxy) X(wtimeout) X(wgetch) X(werase) X(wmove) X(wattrset) \
-            X(waddnstr) X(wrefresh) X(clearok) X(resizeterm)
+/* clang-format off */
+#define FUNCTIONS(X) \
+    X(newterm) X(endwin) X(cbreak) X(noecho) X(keypad) X(curs_set) X(set_escdelay) X(tigetstr) \
+    X(has_colors) X(start_color) X(use_default_colors) X(init_pair) X(getmaxx) X(getmaxy) \
+    X(wtimeout) X(wgetch) X(werase) X(wmove) X(wattrset) X(waddnstr) X(wrefresh) X(clearok) \
+    X(resizeterm)
+/* clang-format on */
 
 static struct {
 #define DECLARE(name) __typeof__(name) *(name);

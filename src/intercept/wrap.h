@@ -11,6 +11,6 @@ struct tim_wrap_pattern {
 };
 
 /* Valid while the caller holds tim_lock. */
-size_t tim_wrap_patterns(const struct tim_wrap_pattern **patterns);
+size_t tim_wrap_patterns(const struct tim_wrap_pattern **result);
 
 #endif

@@ -60,7 +60,7 @@ static bool gather_edges(const struct tim_profile *profile, int64_t start, time_
 {
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct tim_image_intervals *intervals = &profile->processes.items[i].image->intervals;
-        if (!TIM_ARRAY_RESERVE(*times, times->count + intervals->edge_count + 1))
+        if (!TIM_ARRAY_RESERVE(*times, times->count + intervals->edge_count + 1) || !times->items)
             return false;
         for (size_t edge = 0; edge < intervals->edge_count; edge++)
             if (intervals->edges[edge].time_ns > start)

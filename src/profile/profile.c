@@ -21,7 +21,8 @@ static TIM_PRINTF(3) int refuse(struct tim_profile *profile, int error, const ch
 
 static int refuse_with_errno(struct tim_profile *profile, int error)
 {
-    return refuse(profile, error, "%s", tim_error_text(error));
+    refuse(profile, error, "%s", tim_error_text(error));
+    return error;
 }
 
 static bool has_magic(const struct tim_file_header *header)

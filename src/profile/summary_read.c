@@ -81,7 +81,7 @@ bool tim_merge_add_summary(struct merge *merge)
 {
     const struct tim_image *image = merge->image;
     TIM_ARRAY(uint32_t) places = { 0 }; /* the row of each record */
-    bool is_added = TIM_ARRAY_RESERVE(places, image->summary_row_count + 1);
+    bool is_added = TIM_ARRAY_RESERVE(places, image->summary_row_count + 1) && places.items;
     for (size_t i = 0; is_added && i < image->summary_row_count; i++) {
         const struct tim_summary_row *from = &image->summary_rows[i];
         if (from->component != merge->tree->component)

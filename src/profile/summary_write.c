@@ -56,7 +56,7 @@ static void write_buckets(struct writer *writer, const struct tim_totals *totals
                           size_t *next)
 {
     struct tim_summary_bucket *last = NULL;
-    for (; *next < totals->points.count &&
+    for (; totals->columns && *next < totals->points.count &&
            totals->points.items[*next].column / totals->columns == row;
          ++*next) {
         const struct tim_point *point = &totals->points.items[*next];

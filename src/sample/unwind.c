@@ -21,6 +21,7 @@ static TIM_UNCHECKED bool read_word(struct tim_unwinder *unwinder, uintptr_t add
     } else if (!tim_memory_is_readable(&unwinder->search.probe, address, sizeof *word)) {
         return false;
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the probe refuses it */
     *word = *(const volatile uintptr_t *) address;
     return true;
 }

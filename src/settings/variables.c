@@ -34,7 +34,7 @@ static bool concerns_us(const char *entry)
         "FLUX_JOB_SIZE=",
         "FLUX_TASK_RANK=",
         "MPI_LOCALNRANKS=",
-        TIM_OPEN_MPI_KEY "=",
+        TIM_OPEN_MPI_KEY "=", /* NOLINT(bugprone-suspicious-missing-comma) */
         "PALS_APID=",
         "PMIX_NAMESPACE=",
         "KOKKOS_TIMEMORY_COMPONENTS=",

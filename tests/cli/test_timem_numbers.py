@@ -42,7 +42,8 @@ def test_peak_between_samples_is_the_kernels(run, work):
 
 @plain_memory
 def test_peak_of_an_orphan_counts(run, work):
-    ours = totals(run(TIMEM, "-d", 100, "sh", "-c", f"({work} spike 50 &) | cat").stderr)
+    script = f"pid=$({work} spike 50 & echo $!); while [ -e /proc/$pid ]; do sleep 0.01; done"
+    ours = totals(run(TIMEM, "-d", 100, "sh", "-c", script).stderr)
     assert ours["peak_rss"] < 20 and 50 < ours["tree_peak_rss"] < 55
 
 

@@ -8,7 +8,8 @@
 
 namespace profiling = Kokkos::Profiling;
 
-namespace {
+namespace
+{
 
 void wait_ms(int milliseconds)
 {
