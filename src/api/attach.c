@@ -19,6 +19,7 @@
 #include "settings/variables.h"
 
 #define NAP_NS (TIM_NS_PER_SECOND / 50)
+#define SHORT_NAP_NS 200000
 
 bool tim_api_is_attaching(void)
 {
@@ -54,6 +55,9 @@ static void detach(void)
 static void *stay_attached(void *unused)
 {
     tim_hooks_suppressed++;
+    /* The borrowed thread blocks all signals, and the sampler leaves such a thread alone. */
+    while (!TIM_ACQUIRE(tim_attachment->has_returned_thread) && tim_attachment_has_command())
+        tim_clock_sleep(SHORT_NAP_NS);
     take_settings();
     /* Until all is patched, calls would get the wrong parents. */
     tim_recorder_set_paused(true);

@@ -36,7 +36,8 @@ struct tim_attachment {
     uint64_t text_size;
 
     /* Written by the command. */
-    uint8_t answered; /* the number of a request */
+    uint8_t answered;            /* the number of a request */
+    uint8_t has_returned_thread; /* the one that it borrowed to load the library */
     uint8_t wants_to_detach;
     int32_t command;
     int64_t place_count; /* -1 if the threads could not be stopped */

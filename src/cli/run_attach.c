@@ -212,8 +212,10 @@ static const char *load(struct session *session, const sigset_t *endings)
     const char *failure = tim_inject(&session->tracee, &session->shared, &session->place, &error);
     if (failure)
         return error ? tim_run_explain_ptrace(error) : failure;
-    serve(session, TIM_ATTACHMENT_LOADING, endings);
     struct tim_attachment *shared = &session->shared;
+    shared->has_returned_thread = true;
+    SEND(session, has_returned_thread, 1);
+    serve(session, TIM_ATTACHMENT_LOADING, endings);
     switch (shared->phase) {
     case TIM_ATTACHMENT_LOADING:
         return receive(session) ? "the library did not start in time" : "it has ended";

@@ -439,7 +439,7 @@ static void describe_process(const struct reader *reader)
     }
     process->overhead_ns = to_ns(header, overhead);
     process->worst_thread_overhead_ns = to_ns(header, worst);
-    process->busy_ns = to_ns(header, reader->busy_ticks);
+    process->busy_ns = TIM_MAX(to_ns(header, reader->busy_ticks), process->elapsed_ns);
     process->stands_for = reader->summary ? reader->summary->processes : 1;
     if ((process->is_summary = reader->summary != NULL)) {
         process->overhead_ns = reader->summary->overhead_ns;

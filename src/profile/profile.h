@@ -66,7 +66,7 @@ struct tim_process {
     int64_t elapsed_ns;  /* from then until it finished, or until its last event */
     int64_t overhead_ns; /* an estimate of what its markers cost, summed over threads */
     int64_t worst_thread_overhead_ns;
-    int64_t busy_ns;     /* how long its recording threads lived, summed */
+    int64_t busy_ns;     /* how long its recording threads lived, summed; at least `elapsed_ns` */
     uint32_t threads;    /* how many recorded */
     uint32_t stands_for; /* processes: 1, many for a summary, 0 for what one did after that */
     bool is_summary;

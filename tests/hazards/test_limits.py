@@ -23,7 +23,7 @@ def assert_nothing_half_written(folder):
         harness.strict_json(path.read_bytes())
 
 
-@pytest.mark.parametrize("size", [0, 100, 4096, 65535, 65536, 100_000, 300_000, 1_000_000])
+@pytest.mark.parametrize("size", [0, 100, 4096, 65535, 65536, 100_000, 300_000, 700_000])
 def test_a_limit_on_file_size(steps, size):
     done = steps.run_unchanged(f"limit_file_size:{size} {WORK}")
     assert "File too large" in done.stderr

@@ -292,6 +292,7 @@ static volatile sig_atomic_t interruptions;
 FUNCTION void f_interrupt(int number)
 {
     void *frames[16];
+    /* NOLINTNEXTLINE(bugprone-signal-handler): crash handlers do this */
     interruptions += number && backtrace(frames, 16) > 0;
 }
 

@@ -10,7 +10,7 @@ static void *work(void *unused)
 {
     for (int i = 0; i < 50 + 10 * rank; i++) {
         timemory_push_region("work");
-        void *volatile block = malloc((size_t) (100 * rank + i + 1));
+        void *volatile block = malloc(100 * (size_t) rank + i + 1);
         free(block);
         for (volatile int spin = i * i; spin > 0; spin--)
             continue;

@@ -31,8 +31,8 @@ struct depth : base<depth, int64_t> {
     }
 };
 
-static_assert(tim::sampling::fixed_size_t<2>::value && tim::sampling::fixed_sig_t<SIGPROF>::value,
-              "");
+static_assert(tim::sampling::fixed_size_t<2>::value, "");
+static_assert(tim::sampling::fixed_sig_t<SIGPROF>::value, "");
 static_assert(!tim::sampling::fixed_size_t<tim::sampling::dynamic>::value, "");
 static_assert(!tim::sampling::fixed_sig_t<>::value, "");
 

@@ -45,6 +45,7 @@ static int by_sine(const void *first, const void *second)
     return sin(*(const int *) first) < sin(*(const int *) second) ? -1 : 1;
 }
 
+/* NOLINTBEGIN(bugprone-signal-handler): the signal comes from raise */
 static NOINLINE void sort(int count)
 {
     int *items = alloca(count * sizeof *items);
@@ -66,6 +67,7 @@ static void in_handler(int number)
 {
     realigned(number % 2);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 static void *work(void *unused)
 {
