@@ -3,8 +3,9 @@
 #include "record/frames.h"
 #include "record/ticks.h"
 
-/* In regions of a marker; bench/budget.c compares what follows from these with real slow-downs. */
-#define REGIONS_PER_ENTRY 1.6 /* patched or wrapped */
+/* In regions of a marker. A real program, with its cold caches and branches, pays more than a loop
+ * does; bench/budget.py compares what follows from these with real slow-downs. */
+#define REGIONS_PER_ENTRY 2.4 /* patched or wrapped */
 #define REGIONS_PER_COMPILED 1.1
 #define REGIONS_PER_IDLE_HOOKS 0.25
 /* What leaving the inlined path costs around the part that is timed. An entry saves all registers.
