@@ -56,7 +56,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
             "instrument/compiled"
             "intercept/(call|heap_count|heap_hooks|heap_table|io|open_calls|typed_calls)"
             "profile/(figures|image|merge_laps|merge_rows|percentile|scan)"
-            "record/(charge|frames|lap|meter|node|parent|region)"
+            "record/(charge|frames|lap|meter|node|parent|region|trace)"
             "report/(component_json|text_table|view)"
             "sample/(frame_rules|unwind)")
         list(FILTER cold EXCLUDE REGEX "/src/${hot}\\.c$")
@@ -69,13 +69,14 @@ endif()
 target_link_libraries(tim-common PRIVATE tim-internal)
 target_link_libraries(tim-recorder PRIVATE tim-internal)
 
-# Only the headers: the libraries are loaded when a config file needs one.
+# Only the headers: the libraries are loaded when a file needs one.
 find_path(TIMEMORY_JANSSON_INCLUDE_DIR jansson.h)
 find_path(TIMEMORY_LIBXML2_INCLUDE_DIR libxml/parser.h PATH_SUFFIXES libxml2)
 foreach(library JANSSON LIBXML2)
     if(TIMEMORY_${library}_INCLUDE_DIR)
         target_include_directories(tim-common SYSTEM PRIVATE ${TIMEMORY_${library}_INCLUDE_DIR})
-        set_property(SOURCE settings/config_json.c settings/config_xml.c
+        set_property(SOURCE settings/config_json.c settings/config_xml.c settings/libxml.c
+            report/document_json.c report/document_xml.c
             APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_${library})
     endif()
 endforeach()
@@ -83,6 +84,11 @@ endforeach()
 # All that runs outside the measured process too. As an archive, it adds only what is used.
 add_library(tim-tools STATIC $<TARGET_OBJECTS:tim-common> ${format_sources})
 target_link_libraries(tim-tools PUBLIC tim-internal)
+find_path(TIMEMORY_ZLIB_INCLUDE_DIR zlib.h)
+if(TIMEMORY_ZLIB_INCLUDE_DIR)
+    target_include_directories(tim-tools SYSTEM PRIVATE ${TIMEMORY_ZLIB_INCLUDE_DIR})
+    set_property(SOURCE report/formats/gzip.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_ZLIB)
+endif()
 # Only the headers again: libdw is loaded when there are addresses to name.
 find_path(TIMEMORY_LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
 if(TIMEMORY_LIBDW_INCLUDE_DIR)
@@ -148,7 +154,7 @@ list(FILTER cli_sources EXCLUDE REGEX "/time_main\\.c$")
 
 # Plug-ins register with the shared library, so the command asks that one what there is.
 add_executable(timemory-command ${cli_sources})
-target_link_libraries(timemory-command PRIVATE tim-tools timemory-cxx-shared)
+target_link_libraries(timemory-command PRIVATE tim-tools timemory-cxx-shared m)
 # Only the header again: ncurses is loaded when `top` has a terminal.
 find_path(TIMEMORY_NCURSES_INCLUDE_DIR curses.h PATH_SUFFIXES ncursesw)
 if(TIMEMORY_NCURSES_INCLUDE_DIR)

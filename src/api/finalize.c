@@ -95,14 +95,15 @@ static int write_views(const char *directory, bool components, bool at_exit)
     struct tim_views_request request = { folder, prefix,
                                          !(tim_ranks_were_merged() && tim_launch_rank() == 0) &&
                                              !tim_location_has_plain_names(),
-                                         components, -1 };
+                                         components, .stdout_fd = -1 };
     tim_unlock();
     int result = tim_output_prefix(prefix);
     if (result < 0) {
         warn_about_reports(result);
         return result;
     }
-    if (components && tim_setting_flag(TIM_SETTING_COUT_OUTPUT))
+    if (components &&
+        (tim_setting_flag(TIM_SETTING_COUT_OUTPUT) || tim_setting_flag(TIM_SETTING_DART_OUTPUT)))
         request.stdout_fd = tim_flushed_stdout(at_exit);
     return tim_descriptors_are_used_up()
                ? tim_call_with_own_descriptors(read_and_write, &request, request.stdout_fd)

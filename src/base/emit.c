@@ -21,6 +21,15 @@ int tim_emit_to_descriptor(struct tim_emitter *out, int fd)
     return 0;
 }
 
+int tim_emit_to_filter(struct tim_emitter *out, int (*filter)(void *, const char *, size_t),
+                       void *context)
+{
+    int result = tim_emit_to_descriptor(out, -1);
+    out->filter = filter;
+    out->context = context;
+    return result;
+}
+
 int tim_emit_to_file(struct tim_emitter *out, const char *path)
 {
     int result = tim_emit_to_descriptor(out, -1);
@@ -37,7 +46,8 @@ void tim_emit_flush(struct tim_emitter *out)
 {
     size_t size = (size_t) (out->at - out->buffer);
     if (!out->error && size > 0)
-        out->error = tim_file_write(out->fd, out->buffer, size);
+        out->error = out->filter ? out->filter(out->context, out->buffer, size)
+                                 : tim_file_write(out->fd, out->buffer, size);
     out->flushed += size;
     out->at = out->buffer;
 }

@@ -20,10 +20,15 @@ struct tim_emitter {
     uint64_t flushed; /* bytes that have left the buffer */
     const char *path; /* NULL when writing to the caller's descriptor */
     char *draft;
+    int (*filter)(void *context, const char *bytes, size_t size); /* in place of `fd` */
+    void *context;
 };
 
-/* Both return 0 or a negative errno value; after a failure there is nothing to close. */
+/* All three return 0 or a negative errno value; after a failure there is nothing to close. */
 int tim_emit_to_descriptor(struct tim_emitter *out, int fd);
+/* The filter gets no empty piece, and returns 0 or a negative errno value. */
+int tim_emit_to_filter(struct tim_emitter *out, int (*filter)(void *, const char *, size_t),
+                       void *context);
 /* Creates the folders. The file appears whole when closed, in place of any older one, or not at
  * all. `path` must stay valid until then. */
 int tim_emit_to_file(struct tim_emitter *out, const char *path);

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <sys/auxv.h>
+#include <sys/stat.h>
 
 #include "base/arena.h"
 #include "base/hash.h"
@@ -49,20 +50,20 @@ static bool holds(const struct tim_module *module, uintptr_t address)
     return address - module->start < module->end - module->start;
 }
 
-static void read_build_id(struct tim_module *module, const tim_elf_segment *segment)
+/* `notes` holds `size` bytes of the segment. */
+static void find_build_id(struct tim_module *module, const tim_elf_segment *segment,
+                          const unsigned char *notes, size_t size)
 {
     uintptr_t start = module->base + segment->p_vaddr;
-    size_t size =
-        tim_memory_copy(scratch.notes, start, TIM_MIN(segment->p_memsz, sizeof scratch.notes));
     size_t alignment = segment->p_align == 8 ? 8 : 4;
     ElfW(Nhdr) note;
     for (size_t at = 0; at + sizeof note <= size;) {
-        memcpy(&note, scratch.notes + at, sizeof note);
+        memcpy(&note, notes + at, sizeof note);
         size_t contents = at + TIM_ROUND_UP(sizeof note + note.n_namesz, alignment);
         if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == 4 &&
             note.n_descsz <= sizeof module->build_id && contents + note.n_descsz <= size &&
-            memcmp(scratch.notes + at + sizeof note, "GNU", 4) == 0) {
-            memcpy(module->build_id, scratch.notes + contents, note.n_descsz);
+            memcmp(notes + at + sizeof note, "GNU", 4) == 0) {
+            memcpy(module->build_id, notes + contents, note.n_descsz);
             module->mark_size = module->build_id_size = note.n_descsz;
             module->mark = start + contents;
         }
@@ -100,7 +101,9 @@ static struct tim_module describe(uintptr_t base, uintptr_t table)
         } else if (segment->p_type == PT_GNU_EH_FRAME) {
             module.frame_index = base + segment->p_vaddr;
         } else if (segment->p_type == PT_NOTE) {
-            read_build_id(&module, segment);
+            size_t size = tim_memory_copy(scratch.notes, base + segment->p_vaddr,
+                                          TIM_MIN(segment->p_memsz, sizeof scratch.notes));
+            find_build_id(&module, segment, scratch.notes, size);
         }
     }
     module.start = TIM_MIN(module.start, module.end);
@@ -117,18 +120,43 @@ static struct tim_module describe_shared(uintptr_t base)
                : (struct tim_module){ 0 };
 }
 
+/* A static program has no segment for its table, which then follows the header. */
+static uintptr_t base_of_program(uintptr_t table)
+{
+    const tim_elf_segment *own = find_segment(PT_PHDR);
+    const tim_elf_segment *first = find_segment(PT_LOAD);
+    return table - (own ? own->p_vaddr : first ? first->p_vaddr + sizeof(ElfW(Ehdr)) : 0);
+}
+
 static struct tim_module describe_program(void)
 {
     uintptr_t table = getauxval(AT_PHDR);
-    if (!read_segments(table, getauxval(AT_PHNUM)))
-        return (struct tim_module){ 0 };
-    /* A static program has no segment for its table, which then follows the header. */
-    const tim_elf_segment *own = find_segment(PT_PHDR);
-    const tim_elf_segment *first = find_segment(PT_LOAD);
-    return describe(table - (own     ? own->p_vaddr
-                             : first ? first->p_vaddr + sizeof(ElfW(Ehdr))
-                                     : 0),
-                    table);
+    return read_segments(table, getauxval(AT_PHNUM)) ? describe(base_of_program(table), table)
+                                                     : (struct tim_module){ 0 };
+}
+
+/* Every profile asks, so this does without tim_memory_copy, which a sandbox may punish. */
+uint64_t tim_module_program_build(void)
+{
+    uintptr_t table = getauxval(AT_PHDR);
+    scratch.segment_count = table ? (int) TIM_MIN(getauxval(AT_PHNUM), MOST_SEGMENTS) : 0;
+    if (table)
+        memcpy(scratch.segments, (const void *) table,
+               scratch.segment_count * sizeof(tim_elf_segment));
+    struct tim_module module = { .base = base_of_program(table) };
+    struct tim_memory_probe probe = { 0 };
+    for (int i = 0; i < scratch.segment_count && !module.build_id_size; i++) {
+        const tim_elf_segment *segment = &scratch.segments[i];
+        uintptr_t notes = module.base + segment->p_vaddr;
+        if (segment->p_type == PT_NOTE && tim_memory_is_readable(&probe, notes, segment->p_memsz))
+            find_build_id(&module, segment, (const void *) notes, segment->p_memsz);
+    }
+    if (module.build_id_size)
+        return tim_hash_text((const char *) module.build_id, module.build_id_size);
+    struct stat status = { 0 };
+    TIM_SYSCALL(newfstatat, AT_FDCWD, "/proc/self/exe", &status, 0);
+    return tim_hash_pair(tim_hash_pair((uint64_t) status.st_size, (uint64_t) status.st_mtim.tv_sec),
+                         (uint64_t) status.st_mtim.tv_nsec);
 }
 
 /* The list that the loader keeps for debuggers. The program's segments have been read. */

@@ -34,4 +34,8 @@ struct tim_module_search {
 /* NULL for generated code, and while the loader is changing its list. */
 struct tim_module *tim_module_at(struct tim_module_search *search, uintptr_t address);
 
+/* A hash of the executable's build id, or else of its file's size and time. The caller holds
+ * tim_lock. */
+uint64_t tim_module_program_build(void);
+
 #endif

@@ -7,12 +7,15 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "base/map.h"
+#include "cli/imports.h"
 #include "cli/mapped.h"
 #include "cli/processes.h"
 #include "cli/progress.h"
 #include "os/file.h"
 #include "profile/outcome.h"
 #include "profile/ranks.h"
+#include "report/document.h"
 
 #define EXTENSION ".tim"
 /* Sorts last, and so never counts as the start of a run that has a readable file. */
@@ -27,6 +30,7 @@ struct file {
     bool wanted;
     bool first_of_run;
     bool named; /* itself, not by its folder */
+    bool is_3_3;
 };
 
 /* A range of the files. */
@@ -41,6 +45,7 @@ struct search {
     bool all_runs;
     TIM_ARRAY(struct file) files;
     struct tim_arena paths;
+    struct tim_map stems; /* of the 3.3 files that have been read */
 };
 
 static void fail(struct search *search, const char *path, const char *cause)
@@ -79,8 +84,10 @@ static void add_file(struct search *search, const char *path, bool is_named)
         return;
     }
     /* The cause of a failure is told if the file is read in full. */
-    if (tim_profile_peek_start(path, &file.started_ns) < 0)
+    if (tim_profile_peek_start(path, &file.started_ns) < 0) {
         file.started_ns = UNKNOWN_START;
+        file.is_3_3 = tim_document_is_at(path);
+    }
     search->files.items[search->files.count++] = file;
 }
 
@@ -125,6 +132,14 @@ static struct run add_run(struct search *search, const char *folder)
     return run;
 }
 
+static void add_3_3_files(struct search *search, const char *folder)
+{
+    char path[PATH_MAX];
+    for (DIR *listing = opendir(folder); next_entry(search, listing, folder, path);)
+        if (tim_is_3_3_file_name(strrchr(path, '/') + 1))
+            add_file(search, path, false);
+}
+
 static void pass_over(struct search *search, struct run run)
 {
     for (size_t i = run.first; i < run.end; i++) {
@@ -165,6 +180,8 @@ static void add_path(struct search *search, const char *path)
     } else {
         add_run(search, path);
         if (search->files.count + search->inputs->failures == before)
+            add_3_3_files(search, path);
+        if (search->files.count + search->inputs->failures == before)
             add_runs(search, path);
     }
     if (search->files.count + search->inputs->failures == before)
@@ -182,6 +199,10 @@ static int compare_files(const void *first, const void *second)
     const struct file *a = first, *b = second;
     if (a->started_ns != b->started_ns)
         return ORDER(a->started_ns, b->started_ns);
+    if (a->is_3_3 != b->is_3_3)
+        return ORDER(a->is_3_3, b->is_3_3);
+    if (a->is_3_3 && tim_3_3_preference(a->path) != tim_3_3_preference(b->path))
+        return ORDER(tim_3_3_preference(a->path), tim_3_3_preference(b->path));
     if (a->device != b->device)
         return ORDER(a->device, b->device);
     if (a->inode != b->inode)
@@ -236,6 +257,17 @@ static void read_file(struct search *search, size_t index)
         tim_find_fate(process);
 }
 
+static void read_3_3_file(struct search *search, const struct file *file)
+{
+    uint64_t stem = tim_3_3_stem(file->path);
+    if (tim_map_get(&search->stems, stem))
+        return;
+    if (tim_profile_add_3_3_file(&search->inputs->profile, file->path))
+        tim_map_add(&search->stems, stem, 1);
+    else
+        fail(search, file->path, search->inputs->profile.problem);
+}
+
 static void read_files(struct search *search)
 {
     struct tim_inputs *inputs = search->inputs;
@@ -248,6 +280,8 @@ static void read_files(struct search *search)
             continue;
         if (!files[i].wanted)
             inputs->older_runs += files[i].first_of_run;
+        else if (files[i].is_3_3)
+            read_3_3_file(search, &files[i]);
         else
             read_file(search, i);
     }
@@ -260,6 +294,7 @@ void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count
     for (size_t i = 0; i < count; i++)
         add_path(&search, paths[i]);
     read_files(&search);
+    tim_map_free(&search.stems);
     inputs->profile.progress = tim_show_progress;
     if (tim_profile_settle_ranks(&inputs->profile) < 0 ||
         tim_profile_gather_outcomes(&inputs->profile) < 0)

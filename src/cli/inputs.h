@@ -12,9 +12,10 @@ struct tim_inputs {
     size_t failures;            /* paths and files that could not be read; each got a message */
 };
 
-/* A path is an output folder or its `runs` folder, a run's folder or a .tim file. The first two
- * stand for their newest run, or with `all_runs` for every one. A file counts once however often it
- * is named, and a bad one does not keep the others out. Free the profile afterwards. */
+/* A path is an output folder or its `runs` folder, a run's folder, a .tim file, or a file or
+ * folder of timemory 3.3. The first two stand for their newest run, or with `all_runs` for every
+ * one. A file counts once however often it is named, and a bad one does not keep the others out.
+ * Free the profile afterwards. */
 void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count, bool all_runs);
 
 /* The first file of the run that a path stands for, without reading it. False after a message. */

@@ -1,6 +1,5 @@
 #include "cli/options.h"
 
-#include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,16 +77,38 @@ bool tim_read_seconds(const char *text, double least, double *seconds)
     return false;
 }
 
+bool tim_read_number(const char *text, const char *what, double least, double most, double *number)
+{
+    char *end;
+    *number = strtod(text, &end);
+    end += end > text && *end == '%' && strstr(what, "percent");
+    if (end != text && !*end && *number >= least && *number <= most && !strpbrk(text, "xX") &&
+        (strcmp(what, TIM_WHOLE_NUMBER) != 0 || *number == (double) (long long) *number))
+        return true;
+    tim_inform("'%s' is not %s from %g to %g", text, what, least, most);
+    return false;
+}
+
+bool tim_compile_regex(const char *text, regex_t *compiled, const regex_t **chosen)
+{
+    char reason[128];
+    if (*chosen)
+        regfree(compiled);
+    int error = regcomp(compiled, text, REG_EXTENDED | REG_NOSUB);
+    *chosen = error ? NULL : compiled;
+    if (error) {
+        regerror(error, compiled, reason, sizeof reason);
+        tim_inform("'%s' is not a regular expression: %s", text, reason);
+    }
+    return !error;
+}
+
 bool tim_check_regex(const char *text)
 {
     regex_t compiled;
-    char reason[128];
-    int error = regcomp(&compiled, text, REG_EXTENDED | REG_NOSUB);
-    if (error) {
-        regerror(error, &compiled, reason, sizeof reason);
-        tim_inform("'%s' is not a regular expression: %s", text, reason);
+    const regex_t *chosen = NULL;
+    if (!tim_compile_regex(text, &compiled, &chosen))
         return false;
-    }
     regfree(&compiled);
     return true;
 }

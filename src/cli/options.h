@@ -3,6 +3,7 @@
 #define TIM_CLI_OPTIONS_H
 
 #include <getopt.h>
+#include <regex.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -16,7 +17,12 @@ int tim_choose(const char *kind, const char *typed, const char *const *names, si
 
 /* Reads a number of seconds from `least` to 1e9. False after a message. */
 bool tim_read_seconds(const char *text, double least, double *seconds);
-/* False after a message. */
+#define TIM_WHOLE_NUMBER "a whole number"
+/* `what` is as in "a percentage", which may end in '%'. False after a message. */
+bool tim_read_number(const char *text, const char *what, double least, double most, double *number);
+/* Both return false after a message. The second replaces what *chosen points to, which is NULL or
+ * `compiled`. */
 bool tim_check_regex(const char *text);
+bool tim_compile_regex(const char *text, regex_t *compiled, const regex_t **chosen);
 
 #endif

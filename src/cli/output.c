@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cli/options.h"
 #include "os/file.h"
 #include "profile/profile.h"
 
@@ -21,6 +22,24 @@ int tim_output_width(int fd)
     const char *columns = getenv("COLUMNS");
     long width = columns ? strtol(columns, NULL, 10) : 0;
     return width > 0 ? (int) TIM_MIN(width, USHRT_MAX) : DEFAULT_WIDTH;
+}
+
+bool tim_choose_colour(const char *typed, enum tim_colour_choice *choice)
+{
+    static const char *const names[] = { "auto", "always", "never" };
+
+    int chosen = tim_choose("choice of colour", typed, names, TIM_COUNT_OF(names));
+    *choice = TIM_MAX(chosen, 0);
+    return chosen >= 0;
+}
+
+bool tim_output_has_colour(const struct tim_output *output, enum tim_colour_choice choice)
+{
+    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
+    if (choice != TIM_COLOUR_AUTO)
+        return choice == TIM_COLOUR_ALWAYS;
+    return isatty(output->emitter.fd) && !(refusal && *refusal) &&
+           !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
 static bool is_profile(const char *path)
@@ -47,7 +66,8 @@ static bool finish(struct tim_output *output, int error)
         error = -errno;
     if (!error || error == -EPIPE)
         return true;
-    tim_inform("cannot write %s: %s", output->name, tim_error_text(error));
+    if (error != -ECANCELED)
+        tim_inform("cannot write %s: %s", output->name, tim_error_text(error));
     return false;
 }
 

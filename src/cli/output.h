@@ -12,9 +12,20 @@ struct tim_output {
 };
 
 /* NULL and "-" are stdout. Both return false after a message. A file is replaced only if `error`,
- * the writer's negative errno value, is 0. A reader that has stopped reading is no failure. */
+ * the writer's negative errno value, is 0. A reader that has stopped reading is no failure.
+ * -ECANCELED has had its message. */
 bool tim_output_open(struct tim_output *output, const char *path);
 bool tim_output_close(struct tim_output *output, int error);
+
+enum tim_colour_choice {
+    TIM_COLOUR_AUTO, /* on a terminal, unless NO_COLOR is set or TERM is dumb */
+    TIM_COLOUR_ALWAYS,
+    TIM_COLOUR_NEVER,
+};
+
+/* The value of --color. False after a message. */
+bool tim_choose_colour(const char *typed, enum tim_colour_choice *choice);
+bool tim_output_has_colour(const struct tim_output *output, enum tim_colour_choice choice);
 
 /* As in `width` above, for any descriptor. */
 int tim_output_width(int fd);

@@ -141,6 +141,8 @@ static const struct row {
       .help = "Leave out the regions that begin earlier than this" },
     { "interval", 0, "SECONDS", "TIMEMORY_INTERVAL", .take = check_interval,
       .help = "Also keep statistics for each interval of this length" },
+    { "trace", 0, NULL, "TIMEMORY_TRACE", "on",
+      .help = "Also keep a timeline of each thread's latest laps" },
     { "wrap", 0, "F,G", "TIMEMORY_WRAP", .accumulates = true,
       .help = "Measure calls to these library functions; * and ? are wildcards" },
     { "budget", 0, "PERCENT", "TIMEMORY_BUDGET", .take = check_budget,

@@ -297,5 +297,6 @@ void tim_run_write_views(const struct tim_run *run, const struct tim_profile *pr
                                                           .prefix = prefix,
                                                           .shares_folder = tim_file_is_locked(lock),
                                                           .components = true,
-                                                          .stdout_fd = -1 });
+                                                          .stdout_fd = STDOUT_FILENO,
+                                                          .hides_tables = true });
 }

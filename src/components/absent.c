@@ -111,8 +111,6 @@ static const struct absent absent[] = {
     ABSENT(NVTX_MARKER, NEEDS("NVTX"), .name = "nvtx_marker",
            .description = "Forwards regions to NVTX", .aliases = "nvtx",
            .tags = FROM(nvidia) DECORATOR),
-    ABSENT(PERFETTO_TRACE, NEEDS("Perfetto"), .name = "perfetto_trace",
-           .description = "Forwards regions to Perfetto", .aliases = "perfetto"),
     ABSENT(ROCTX_MARKER, NEEDS("ROCTX"), .name = "roctx_marker",
            .description = "Forwards regions to ROCTX", .aliases = "roctx",
            .tags = FROM(rocm) DECORATOR),

@@ -38,6 +38,11 @@ const char *tim_objects_load(const char *path);
 const char *tim_objects_bind(const char *library, const char *const *names, size_t count,
                              void *functions);
 
+/* For a struct of a library's functions, and the list of their names. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+#define TIM_FUNCTION_POINTER(name) __typeof__(name) *name;
+#define TIM_FUNCTION_NAME(name) #name,
+
 /* Whether the executable has its own definition of a symbol that libraries use. */
 bool tim_objects_executable_defines(const char *symbol);
 

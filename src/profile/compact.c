@@ -75,6 +75,8 @@ static size_t copy_record(void *to, const struct tim_scan *scan, struct tim_file
     case TIM_RECORD_LAPS:
     case TIM_RECORD_BUCKETS:
         return copy_spread(to, scan);
+    case TIM_RECORD_EVENTS:
+        return tim_read_events(to, scan->record, scan->size);
     case TIM_RECORD_SERIES:
         return tim_series_copy(to, scan);
     case TIM_RECORD_LABEL:

@@ -76,10 +76,12 @@ void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
     const struct tim_row_total *total = tim_row_total(tree->totals, row);
     const struct tim_column_total *column = &total->columns[tree->totals->first_column[value]];
     tim_column_figures(tree->component, value, total, column, figures);
+    if (tree->profile->adds_up_threads)
+        figures->slowest = NAN;
     if (!tree->profile->timeline.is_narrowed)
         return;
     /* A lap that ended in the span may have children that ended before it. */
-    if (tree->rows.items[row].first_child && !(tree->component->flags & TIM_SUMS_UPWARDS))
+    if (tree->rows.items[row].is_parent && !(tree->component->flags & TIM_SUMS_UPWARDS))
         figures->self = NAN;
     if (tree->rows.items[row].is_unknown || isnan(figures->total))
         figures->total = figures->numerator = figures->slowest = figures->self = NAN;

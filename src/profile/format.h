@@ -24,6 +24,8 @@ enum tim_file_flag {
     TIM_FILE_RANKS = 1 << 4,      /* its chunks are the images of a launch's ranks */
     TIM_FILE_OFFERED = 1 << 5,    /* its laps up to some moment may be in such a file too */
     TIM_FILE_SEQUEL = 1 << 6,     /* those were then cleared here, since a summary has them */
+    TIM_FILE_TRACED = 1 << 7,
+    TIM_FILE_WANTS_TRACE_FILE = 1 << 8, /* among the 3.3 files */
 };
 
 struct tim_file_header {
@@ -46,7 +48,7 @@ struct tim_file_header {
     int64_t copied_ns;       /* CLOCK_REALTIME when this copy was made; 0 in a mapped file */
     uint64_t checksum;       /* over a copy's chunks; 0 in a mapped file */
     uint64_t launch;         /* a hash of the launcher's name for it, or 0 */
-    uint64_t reserved;
+    uint64_t build;          /* a hash of the executable's build id, or 0 */
 };
 
 enum tim_chunk_type {
@@ -91,6 +93,7 @@ enum tim_record_type {
     TIM_RECORD_SERIES = 65,
     TIM_RECORD_SUMMARY = 80,
     TIM_RECORD_SUMMARY_ROW = 81,
+    TIM_RECORD_EVENTS = 96,
 };
 
 /* Every record starts with a tag, which is stored last. Sizes are multiples of 8. */
@@ -282,6 +285,32 @@ struct tim_spread_record {
         double lap;
         uint64_t count;
     } items[];
+};
+
+/* A lap from `tick` on, or with `counter` a reading at `tick`. */
+struct tim_event {
+    uint64_t tick;
+    union {
+        uint64_t end_tick;
+        double level; /* in raw units */
+    };
+    uint32_t node;
+    uint32_t counter;
+};
+
+static inline uint32_t tim_counter_of(uint32_t component_id, uint32_t value)
+{
+    return (component_id + 1) << 8 | value;
+}
+
+/* A piece of a thread's ring. */
+struct tim_events_record {
+    uint32_t tag;
+    uint32_t count;
+    uint64_t first; /* how many events the thread had before these */
+    uint64_t scratch;
+    uint64_t unused;
+    struct tim_event events[];
 };
 
 _Static_assert(sizeof(struct tim_file_header) == 128 && sizeof(struct tim_node_head) == 24 &&

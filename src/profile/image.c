@@ -25,6 +25,8 @@ struct reader {
     size_t id_bound;
     size_t slot_limit;
     size_t spread_limit;
+    size_t events_limit;
+    uint64_t *events_seen; /* by each tree, so far */
     uint32_t running_count;
     struct tim_image_member *components;
     uint32_t component_limit;
@@ -125,6 +127,9 @@ static int count_record(struct reader *reader, const struct tim_scan *scan)
     case TIM_RECORD_BUCKETS:
         reader->spread_limit++;
         return 0;
+    case TIM_RECORD_EVENTS:
+        reader->events_limit++;
+        return 0;
     case TIM_RECORD_ADDRESS:
         reader->has_addresses = true;
         return 0;
@@ -145,9 +150,12 @@ static int allocate_indexes(struct reader *reader)
     image->spreads = allocate(reader, reader->spread_limit, sizeof *image->spreads);
     reader->components = allocate(reader, reader->component_limit, sizeof *reader->components);
     image->summary_rows = allocate(reader, reader->summary_row_limit, sizeof *image->summary_rows);
-    return image->summary_rows && image->nodes && image->clearings && image->labels &&
-                   image->sets && image->running && image->spreads && reader->components &&
-                   reader->overhead_ticks
+    image->open_slots = allocate(reader, reader->slot_limit, sizeof *image->open_slots);
+    image->events = allocate(reader, reader->events_limit, sizeof *image->events);
+    reader->events_seen = allocate(reader, image->tree_limit, sizeof *reader->events_seen);
+    return image->open_slots && image->events && reader->events_seen && image->summary_rows &&
+                   image->nodes && image->clearings && image->labels && image->sets &&
+                   image->running && image->spreads && reader->components && reader->overhead_ticks
                ? 0
                : -ENOMEM;
 }
@@ -292,6 +300,22 @@ static int read_node(struct reader *reader, const struct tim_scan *scan)
     return 0;
 }
 
+static void index_events(struct reader *reader, const struct tim_scan *scan)
+{
+    struct tim_image *image = reader->image;
+    if (image->events_count == reader->events_limit || scan->tree >= image->tree_limit)
+        return;
+    image->events[image->events_count++] =
+        (struct tim_image_events){ scan->record, scan->size, scan->tree };
+    struct tim_events_record head;
+    tim_read_words(&head, scan->record, sizeof head);
+    uint64_t *seen = &reader->events_seen[scan->tree];
+    uint64_t newly_seen = head.first + head.count > *seen ? head.first + head.count - *seen : 0;
+    *seen += newly_seen;
+    image->kept_events += head.count;
+    image->dropped_events += newly_seen - head.count; /* this wraps until all are in */
+}
+
 static int read_definition(struct reader *reader, const struct tim_scan *scan)
 {
     struct tim_image *image = reader->image;
@@ -312,6 +336,9 @@ static int read_definition(struct reader *reader, const struct tim_scan *scan)
     case TIM_RECORD_GUESSED_NODE:
     case TIM_RECORD_INHERITED_NODE:
         return read_node(reader, scan);
+    case TIM_RECORD_EVENTS:
+        index_events(reader, scan);
+        return 0;
     case TIM_RECORD_LAPS:
     case TIM_RECORD_BUCKETS:
         if (image->spread_count < reader->spread_limit)
@@ -341,8 +368,8 @@ static int read_set(struct reader *reader, const struct tim_scan *scan)
             id < reader->component_limit ? reader->components[id].component : NULL;
         if (!component)
             return 0;
-        set->members[i] =
-            (struct tim_image_member){ component, set->cells, reader->components[id].cleared_at };
+        set->members[i] = (struct tim_image_member){ component, set->cells,
+                                                     reader->components[id].cleared_at, id };
         for (uint32_t value = 0; value < component->value_count; value++)
             set->cells += tim_rule_cells(component->values[value].rule);
     }
@@ -364,6 +391,8 @@ static int read_slots(struct reader *reader, const struct tim_scan *scan)
             continue;
         if (!node->running)
             node->running = ++reader->running_count;
+        if (image->open_slot_count < reader->slot_limit)
+            image->open_slots[image->open_slot_count++] = slot;
         image->running[node->running].laps++;
         image->running[node->running].ticks += ticks_until_last(reader, slot.tick);
     }
@@ -427,6 +456,7 @@ static void describe_process(const struct reader *reader)
     const struct tim_file_header *header = &reader->image->header;
     struct tim_process *process = reader->process;
     process->pid = header->pid;
+    process->build = header->build;
     process->rank = header->rank;
     process->started_ns = header->started_ns;
     process->started_boottime_ns = header->started_boottime_ns;

@@ -10,6 +10,7 @@ struct tim_image_member {
     const struct timemory_component *component; /* one of the profile's */
     uint32_t first_cell;
     uint32_t cleared_at;
+    uint32_t id; /* of the component, in this image */
 };
 
 struct tim_image_set {
@@ -41,6 +42,12 @@ struct tim_image_spread {
     size_t size;
 };
 
+struct tim_image_events {
+    const struct tim_events_record *record;
+    size_t size;
+    uint32_t tree;
+};
+
 /* The arrays are indexed by id. */
 struct tim_image {
     struct tim_span mapping; /* what to unmap, if it came from a file */
@@ -64,6 +71,12 @@ struct tim_image {
     struct tim_image_running *running;
     struct tim_image_spread *spreads;
     size_t spread_count;
+    struct tim_slot *open_slots;
+    uint32_t open_slot_count;
+    struct tim_image_events *events;
+    size_t events_count;
+    uint64_t kept_events;
+    uint64_t dropped_events;
     size_t nodes_seen; /* in the first pass */
     struct tim_image_intervals intervals;
 };

@@ -43,7 +43,7 @@ static uint32_t place(struct search *search, size_t own, uint32_t parent,
     return search->places.items[own] = row && !search->has_twin.items[row] ? row : NO_ROW;
 }
 
-static void join(struct tim_imbalance *total, const struct tim_imbalance *added)
+void tim_imbalance_join(struct tim_imbalance *total, const struct tim_imbalance *added)
 {
     if (!added->ranks || isnan(added->sum))
         return;
@@ -67,8 +67,8 @@ static bool add_summary(struct search *search, const struct tim_image *image)
                            ? place(search, i + 1, from->record->parent, from->label)
                            : NO_ROW;
         for (uint32_t value = 0; row != NO_ROW && value < tree->component->value_count; value++)
-            join(tim_tree_imbalance(tree, row, value),
-                 &from->record->columns[tree->totals->first_column[value]].imbalance);
+            tim_imbalance_join(tim_tree_imbalance(tree, row, value),
+                               &from->record->columns[tree->totals->first_column[value]].imbalance);
     }
     return true;
 }
@@ -88,8 +88,9 @@ static bool add_rank(struct search *search, const struct tim_profile *part)
             struct tim_figures figures;
             tim_tree_figures(own, i, value, &figures);
             double total = figures.total + figures.open_at_least;
-            join(tim_tree_imbalance(search->tree, row, value),
-                 &(struct tim_imbalance){ figures.threads > 0, first->rank, total, total, total });
+            tim_imbalance_join(
+                tim_tree_imbalance(search->tree, row, value),
+                &(struct tim_imbalance){ figures.threads > 0, first->rank, total, total, total });
         }
     }
     return has_memory;

@@ -8,6 +8,7 @@
 
 /* For a tree of TIM_MERGE_ALL. Returns 0 or -ENOMEM. */
 int tim_imbalance_find(struct tim_tree *tree);
+void tim_imbalance_join(struct tim_imbalance *total, const struct tim_imbalance *added);
 
 /* NULL before that. Its `ranks` is 0 where a row stands for one lap of a timeline. */
 static inline struct tim_imbalance *tim_tree_imbalance(const struct tim_tree *tree, uint32_t row,

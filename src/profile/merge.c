@@ -63,12 +63,29 @@ static void lay_out_columns(struct merge *merge)
         sizeof(struct tim_row_total) + totals->columns * sizeof(struct tim_column_total);
 }
 
-static void link_rows(struct tim_tree *tree)
+void tim_tree_link_rows(struct tim_tree *tree)
 {
     struct tim_row *rows = tree->rows.items;
     for (uint32_t row = (uint32_t) tree->rows.count - 1; row > 0; row--) {
         rows[row].next_sibling = rows[rows[row].parent].first_child;
         rows[rows[row].parent].first_child = row;
+        rows[rows[row].parent].is_parent |= !tree->unfolded;
+    }
+}
+
+void tim_tree_drop_hidden_rows(struct tim_tree *tree)
+{
+    struct tim_row *rows = tree->rows.items;
+    tree->hidden_rows = 0;
+    for (uint32_t row = (uint32_t) tree->rows.count; row-- > 0;) {
+        rows[rows[row].parent].is_hidden &= rows[row].is_hidden;
+        tree->hidden_rows += rows[row].is_hidden;
+        for (uint32_t *link = &rows[row].first_child; *link;) {
+            if (rows[*link].is_hidden)
+                *link = rows[*link].next_sibling;
+            else
+                link = &rows[*link].next_sibling;
+        }
     }
 }
 
@@ -109,7 +126,7 @@ static int add_processes(struct tim_tree *tree, bool with_percentiles, bool fini
         tim_tree_free(tree);
         return -ENOMEM;
     }
-    link_rows(tree);
+    tim_tree_link_rows(tree);
     tim_points_sort(tree->totals);
     return 0;
 }

@@ -92,7 +92,7 @@ static double add_cell(struct tim_column_total *column, const struct tim_cell *c
         .exact_sum = type != TIMEMORY_TYPE_REAL ? cell->sum.whole : 0,
         .min = cell->min * scale,
         .max = cell->max * scale,
-        .deviations = TIM_MAX(cell->squares - drift * drift / laps, 0) * scale * scale,
+        .deviations = TIM_MAX(0, cell->squares - drift * drift / laps) * scale * scale,
     };
     tim_column_add_laps(column, &added);
     return added.sum;

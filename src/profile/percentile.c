@@ -99,29 +99,73 @@ static size_t first_point(const struct tim_totals *totals, uint64_t column)
     return low;
 }
 
+const struct tim_point *tim_points_of(const struct tim_totals *totals, uint32_t row, uint32_t value,
+                                      size_t *count)
+{
+    uint64_t column = (uint64_t) row * totals->columns + totals->first_column[value];
+    size_t first = first_point(totals, column), end = first;
+    while (end < totals->points.count && totals->points.items[end].column == column)
+        end++;
+    *count = end - first;
+    return *count ? &totals->points.items[first] : NULL;
+}
+
+struct distribution {
+    const struct tim_column_total *total;
+    const struct tim_point *points;
+    size_t count;
+    double weight;
+};
+
+static bool find_distribution(const struct tim_tree *tree, uint32_t row, uint32_t value,
+                              struct distribution *laps)
+{
+    laps->total = &tim_row_total(tree->totals, row)->columns[tree->totals->first_column[value]];
+    laps->points = tim_points_of(tree->totals, row, value, &laps->count);
+    laps->weight = 0;
+    for (size_t i = 0; i < laps->count; i++)
+        laps->weight += (double) laps->points[i].weight;
+    return laps->count > 0 && laps->total->laps > 0 &&
+           laps->weight >= (double) laps->total->laps * LEAST_SHARE_OF_LAPS;
+}
+
+static double value_at(const struct distribution *laps, size_t point)
+{
+    return TIM_MIN(TIM_MAX(laps->points[point].value, laps->total->min), laps->total->max);
+}
+
 double tim_tree_percentile(const struct tim_tree *tree, uint32_t row, uint32_t value,
                            double fraction)
 {
-    const struct tim_totals *totals = tree->totals;
-    const struct tim_point *points = totals->points.items;
-    uint64_t column = (uint64_t) row * totals->columns + totals->first_column[value];
-    size_t first = first_point(totals, column);
-    size_t end = first;
-    double weight = 0;
-    for (; end < totals->points.count && points[end].column == column; end++)
-        weight += (double) points[end].weight;
-    const struct tim_column_total *total =
-        &tim_row_total(totals, row)->columns[totals->first_column[value]];
-    if (total->laps == 0 || weight < (double) total->laps * LEAST_SHARE_OF_LAPS)
+    struct distribution laps;
+    if (!find_distribution(tree, row, value, &laps))
         return NAN;
-
-    double rank = fraction * weight * (1 - 1e-12); /* 0.9 * 10 must not round up past 9 */
+    double rank = fraction * laps.weight * (1 - 1e-12); /* 0.9 * 10 must not round up past 9 */
     if (rank <= 1)
-        return total->min;
-    if (rank > weight - 1)
-        return total->max;
-    double below = 0;
-    while (first + 1 < end && (below += (double) points[first].weight) < rank)
-        first++;
-    return TIM_MIN(TIM_MAX(points[first].value, total->min), total->max);
+        return laps.total->min;
+    if (rank > laps.weight - 1)
+        return laps.total->max;
+    size_t point = 0;
+    for (double below = 0;
+         point + 1 < laps.count && (below += (double) laps.points[point].weight) < rank;)
+        point++;
+    return value_at(&laps, point);
+}
+
+bool tim_tree_histogram(const struct tim_tree *tree, uint32_t row, uint32_t value,
+                        double (*scale)(double), uint64_t *bins, size_t bin_count)
+{
+    struct distribution laps;
+    if (!find_distribution(tree, row, value, &laps))
+        return false;
+    memset(bins, 0, bin_count * sizeof *bins);
+    double low = scale ? scale(laps.total->min) : laps.total->min;
+    double high = scale ? scale(laps.total->max) : laps.total->max;
+    for (size_t i = 0; i < laps.count; i++) {
+        double lap = scale ? scale(value_at(&laps, i)) : value_at(&laps, i);
+        double bin = high > low ? (lap - low) / (high - low) * (double) bin_count : 0;
+        bins[bin > 0 ? (size_t) TIM_MIN(bin, (double) (bin_count - 1)) : 0] +=
+            laps.points[i].weight;
+    }
+    return true;
 }

@@ -189,6 +189,15 @@ void tim_profile_free(struct tim_profile *profile)
     tim_arena_free(&profile->arena);
 }
 
+const char *tim_process_program(const struct tim_process *process, char name[NAME_MAX + 1])
+{
+    size_t length = strcspn(process->command, " ");
+    const char *slash = memrchr(process->command, '/', length);
+    const char *start = slash ? slash + 1 : process->command;
+    snprintf(name, NAME_MAX + 1, "%.*s", (int) (process->command + length - start), start);
+    return name;
+}
+
 struct tim_span tim_process_bytes(const struct tim_process *process)
 {
     return process->image->mapping;

@@ -2,6 +2,8 @@
 #ifndef TIM_PROFILE_PROFILE_H
 #define TIM_PROFILE_PROFILE_H
 
+#include <limits.h>
+
 #include "base/arena.h"
 #include "base/label.h"
 #include <timemory/component.h>
@@ -59,6 +61,7 @@ struct tim_process {
     const char *host;
     const char *command; /* the arguments, joined by spaces */
     const char *boot_id;
+    uint64_t build; /* tells builds of the executable apart; 0 if unknown */
     int32_t pid;
     int32_t rank;       /* -1 outside a parallel launch */
     int64_t started_ns; /* since 1970 */
@@ -70,10 +73,11 @@ struct tim_process {
     uint32_t threads;    /* how many recorded */
     uint32_t stands_for; /* processes: 1, many for a summary, 0 for what one did after that */
     bool is_summary;
-    bool finished;   /* false if it was killed or still runs */
-    bool partial;    /* its file stopped growing, so rows made after that are missing */
-    bool overflowed; /* it reached the memory limit; later new rows are in "(overflow)" */
-    bool is_copy;    /* its file is a compact one, not the one that it had mapped */
+    bool is_imported; /* from a 3.3 file, which has no times but its regions' */
+    bool finished;    /* false if it was killed or still runs */
+    bool partial;     /* its file stopped growing, so rows made after that are missing */
+    bool overflowed;  /* it reached the memory limit; later new rows are in "(overflow)" */
+    bool is_copy;     /* its file is a compact one, not the one that it had mapped */
     struct tim_outcome *outcome; /* NULL unless `timemory run` wrote the file */
     int64_t checkpoint_ns;       /* since 1970, if its file was copied while it ran; else 0 */
     enum tim_fate fate;
@@ -106,6 +110,7 @@ struct tim_profile {
     TIM_ARRAY(struct tim_span) merged_files; /* their mappings */
     /* May be NULL. Is told how many of the processes a long step has been through. */
     void (*progress)(const char *step, size_t done, size_t total);
+    bool adds_up_threads; /* an imported row may stand for several threads or ranks */
     struct tim_arena arena;
     char problem[160]; /* why the last addition failed, to follow the file's name in a message */
 };
@@ -124,6 +129,9 @@ static inline void tim_profile_show_progress(const struct tim_profile *profile, 
     if (profile->progress)
         profile->progress(step, done, profile->processes.count);
 }
+
+/* The base name of its command's first word. Returns `name`. */
+const char *tim_process_program(const struct tim_process *process, char name[NAME_MAX + 1]);
 
 /* The image of a process that came from a file. */
 struct tim_span tim_process_bytes(const struct tim_process *process);

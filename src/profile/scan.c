@@ -24,6 +24,7 @@ static const uint8_t smallest_record[] = {
     [TIM_RECORD_SWITCHED_OFF] = sizeof(struct tim_switched_off_record) + 1,
     [TIM_RECORD_SUMMARY] = sizeof(struct tim_summary_record),
     [TIM_RECORD_SUMMARY_ROW] = sizeof(struct tim_summary_row_record),
+    [TIM_RECORD_EVENTS] = sizeof(struct tim_events_record),
 };
 
 void tim_scan_start(struct tim_scan *scan, const struct tim_span *spans, size_t count)
@@ -81,6 +82,23 @@ TIM_READS_LIVE_MEMORY void tim_read_words(void *to, const void *from, size_t siz
 {
     for (size_t i = 0; i < size / sizeof(any_word); i++)
         ((any_word *) to)[i] = ((const volatile any_word *) from)[i];
+}
+
+size_t tim_read_events(struct tim_events_record *copy, const struct tim_events_record *record,
+                       size_t size)
+{
+    uint64_t first, first_afterwards;
+    tim_read_words(&first, &record->first, sizeof first);
+    tim_cpu_load_fence();
+    tim_read_words(copy, record, sizeof *copy);
+    tim_cpu_load_fence();
+    copy->count = (uint32_t) TIM_MIN(copy->count, (size - sizeof *copy) / sizeof *copy->events);
+    copy->scratch = 0;
+    tim_read_words(copy->events, record->events, copy->count * sizeof *copy->events);
+    tim_cpu_load_fence();
+    tim_read_words(&first_afterwards, &record->first, sizeof first);
+    copy->count = first == first_afterwards ? copy->count : 0;
+    return sizeof *copy + copy->count * sizeof *copy->events;
 }
 
 TIM_READS_LIVE_MEMORY uint64_t tim_read_laps(const struct tim_node_cell *cell)

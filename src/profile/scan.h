@@ -34,6 +34,11 @@ uint64_t tim_read_cell(const struct tim_node_cell *cell, struct tim_cell *copy);
 uint64_t tim_read_cell_and_sequence(const struct tim_node_cell *cell, struct tim_cell *copy);
 uint64_t tim_read_laps(const struct tim_node_cell *cell);
 
+/* Copies a record of `size` bytes, with no events if it was reused meanwhile. Returns the size of
+ * the copy. */
+size_t tim_read_events(struct tim_events_record *copy, const struct tim_events_record *record,
+                       size_t size);
+
 /* Copies words that the recorder may be changing, each in one piece. */
 void tim_read_words(void *to, const void *from, size_t size);
 

@@ -17,7 +17,7 @@ struct tim_summary_row {
 const char *tim_summary_row_read(struct tim_summary_row *rows, size_t earlier, size_t size);
 
 /* summary_write.c. Appends a chunk with one image for all of the profile's processes. Returns 0,
- * -ENOMEM, or -ENOTSUP if they have samples, intervals or a row for each lap. */
+ * -ENOMEM, or -ENOTSUP if they have samples, intervals, events or a row for each lap. */
 int tim_summary_write(tim_bytes *out, const struct tim_profile *profile);
 
 #endif

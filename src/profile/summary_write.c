@@ -3,51 +3,25 @@
 #include <errno.h>
 
 #include "base/map.h"
-#include "profile/component_record.h"
+#include "profile/image_writer.h"
 #include "profile/imbalance.h"
 #include "profile/switched_off.h"
 #include "profile/totals.h"
 
 struct writer {
-    tim_bytes *out;
+    struct tim_image_writer image;
     const struct tim_profile *profile;
     struct tim_map labels; /* those that have been written */
     uint32_t rows;
-    bool lacks_memory;
 };
-
-/* Zeroed, and valid until the next call. NULL without memory. */
-static void *append(struct writer *writer, size_t size)
-{
-    tim_bytes *out = writer->out;
-    writer->lacks_memory |= !TIM_ARRAY_RESERVE(*out, out->count + size);
-    if (writer->lacks_memory)
-        return NULL;
-    out->count += size;
-    return memset(out->items + out->count - size, 0, size);
-}
-
-static void *append_record(struct writer *writer, enum tim_record_type type, size_t size)
-{
-    size = TIM_ROUND_UP(size, 8);
-    uint32_t *tag = append(writer, size);
-    if (tag)
-        *tag = tim_tag(type, size);
-    return tag;
-}
 
 static uint32_t write_label(struct writer *writer, const struct tim_label *label)
 {
     uint32_t fresh = (uint32_t) writer->labels.count + 1;
     uint32_t id = tim_map_add(&writer->labels, label->note, fresh);
-    writer->lacks_memory |= !id;
-    struct tim_label_record *record =
-        id == fresh ? append_record(writer, TIM_RECORD_LABEL, sizeof *record + label->length + 1)
-                    : NULL;
-    if (record) {
-        record->id = id;
-        memcpy(record->text, label->text, label->length);
-    }
+    writer->image.lacks_memory |= !id;
+    if (id == fresh)
+        tim_image_append_label(&writer->image, id, label->text);
     return id;
 }
 
@@ -64,7 +38,7 @@ static void write_buckets(struct writer *writer, const struct tim_totals *totals
                                              tim_key_of(point->value), point->weight };
         if (last && last->column == bucket.column && last->key == bucket.key)
             last->laps += bucket.laps;
-        else if ((last = append(writer, sizeof *last)))
+        else if ((last = tim_image_append(&writer->image, sizeof *last)))
             *last = bucket;
     }
 }
@@ -75,9 +49,9 @@ static void write_row(struct writer *writer, const struct tim_tree *tree, uint32
     const struct tim_row *row = &tree->rows.items[index];
     const struct tim_row_total *total = tim_row_total(tree->totals, index);
     uint32_t label = write_label(writer, row->label);
-    size_t start = writer->out->count;
-    struct tim_summary_row_record *record =
-        append(writer, sizeof *record + tree->totals->columns * sizeof record->columns[0]);
+    size_t start = writer->image.out->count;
+    struct tim_summary_row_record *record = tim_image_append(
+        &writer->image, sizeof *record + tree->totals->columns * sizeof record->columns[0]);
     if (!record)
         return;
     *record = (struct tim_summary_row_record){
@@ -104,26 +78,20 @@ static void write_row(struct writer *writer, const struct tim_tree *tree, uint32
         record->columns[first].imbalance = *tim_tree_imbalance(tree, index, value);
     }
     write_buckets(writer, tree->totals, index, next_point);
-    uint32_t tag = tim_tag(TIM_RECORD_SUMMARY_ROW, writer->out->count - start);
-    memcpy(writer->out->items + start, &tag, sizeof tag);
+    uint32_t tag = tim_tag(TIM_RECORD_SUMMARY_ROW, writer->image.out->count - start);
+    memcpy(writer->image.out->items + start, &tag, sizeof tag);
 }
 
 static void write_component(struct writer *writer, uint32_t id)
 {
     const struct timemory_component *component = writer->profile->components.items[id];
-    struct tim_component_record *record =
-        append_record(writer, TIM_RECORD_COMPONENT, tim_component_record_write(NULL, component));
     struct tim_tree tree;
-    if (!record)
+    if (!tim_image_append_component(&writer->image, id, component) || !component->value_count ||
+        (writer->image.lacks_memory = tim_tree_gather(&tree, writer->profile, component) < 0))
         return;
-    tim_component_record_write(record, component);
-    record->id = id;
-    if (!component->value_count ||
-        (writer->lacks_memory = tim_tree_gather(&tree, writer->profile, component) < 0))
-        return;
-    writer->lacks_memory = tim_imbalance_find(&tree) < 0;
+    writer->image.lacks_memory = tim_imbalance_find(&tree) < 0;
     size_t next_point = 0;
-    for (uint32_t row = 1; row < tree.rows.count && !writer->lacks_memory; row++)
+    for (uint32_t row = 1; row < tree.rows.count && !writer->image.lacks_memory; row++)
         write_row(writer, &tree, id, row, &next_point);
     writer->rows += (uint32_t) tree.rows.count - 1;
     tim_tree_free(&tree);
@@ -132,11 +100,11 @@ static void write_component(struct writer *writer, uint32_t id)
 static void write_switched_off(struct writer *writer)
 {
     tim_switched_off_list list = { 0 };
-    writer->lacks_memory |= tim_switched_off_gather(writer->profile, &list) < 0;
+    writer->image.lacks_memory |= tim_switched_off_gather(writer->profile, &list) < 0;
     for (size_t i = 0; i < list.count; i++) {
         const struct tim_switched_off *one = &list.items[i];
-        struct tim_switched_off_record *record = append_record(
-            writer, TIM_RECORD_SWITCHED_OFF, sizeof *record + one->function->length + 1);
+        struct tim_switched_off_record *record = tim_image_append_record(
+            &writer->image, TIM_RECORD_SWITCHED_OFF, sizeof *record + one->function->length + 1);
         if (!record)
             break;
         record->reason = one->reason | (one->processes - 1) << TIM_OFF_REASON_BITS;
@@ -150,20 +118,14 @@ static void write_switched_off(struct writer *writer)
 static void describe_processes(struct writer *writer, struct tim_file_header *header)
 {
     const struct tim_process *first = writer->profile->processes.items;
-    const char *const texts[] = { first->run, first->host, first->boot_id, first->command };
-    size_t size = sizeof(struct tim_process_record);
-    for (size_t i = 0; i < TIM_COUNT_OF(texts); i++)
-        size += strlen(texts[i]) + 1;
-    struct tim_process_record *record = append_record(writer, TIM_RECORD_PROCESS, size);
-    char *at = record ? record->strings : NULL;
-    for (size_t i = 0; at && i < TIM_COUNT_OF(texts); i++)
-        at = stpcpy(at, texts[i]) + 1;
+    tim_image_append_process(&writer->image, first);
 
     *header = first->image->header;
     header->flags = TIM_FILE_FINISHED;
     header->threads = header->started_tick = header->last_tick = 0;
     header->ns_per_tick = 1;
-    struct tim_summary_record *totals = append_record(writer, TIM_RECORD_SUMMARY, sizeof *totals);
+    struct tim_summary_record *totals =
+        tim_image_append_record(&writer->image, TIM_RECORD_SUMMARY, sizeof *totals);
     for (size_t i = 0; totals && i < writer->profile->processes.count; i++) {
         const struct tim_process *process = &first[i];
         header->flags |= process->overflowed ? TIM_FILE_OVERFLOWED : 0;
@@ -184,7 +146,7 @@ static bool can_summarize(const struct tim_profile *profile)
             return false;
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct tim_image *image = profile->processes.items[i].image;
-        if (image->addresses || image->has_intervals)
+        if (image->addresses || image->has_intervals || image->header.flags & TIM_FILE_TRACED)
             return false;
         for (uint32_t set = 0; set < image->set_limit; set++)
             if (image->sets[set] && image->sets[set]->scope & TIMEMORY_SCOPE_TIMELINE)
@@ -203,16 +165,16 @@ int tim_summary_write(tim_bytes *out, const struct tim_profile *profile)
 
     if (!can_summarize(profile))
         return -ENOTSUP;
-    struct writer writer = { .out = out, .profile = profile };
+    struct writer writer = { .image.out = out, .profile = profile };
     struct tim_file_header header;
     size_t offset = out->count;
-    append(&writer, sizeof(struct start));
+    tim_image_append(&writer.image, sizeof(struct start));
     describe_processes(&writer, &header);
     write_switched_off(&writer);
     for (uint32_t id = 0; id < profile->components.count; id++)
         write_component(&writer, id);
     tim_map_free(&writer.labels);
-    if (writer.lacks_memory)
+    if (writer.image.lacks_memory)
         return -ENOMEM;
 
     struct start *start = (void *) (out->items + offset);

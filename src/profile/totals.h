@@ -113,6 +113,8 @@ bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, ui
 bool tim_points_add_spread(struct tim_totals *totals, uint64_t column,
                            const struct tim_image_spread *spread, bool whole, double scale);
 void tim_points_sort(struct tim_totals *totals);
+const struct tim_point *tim_points_of(const struct tim_totals *totals, uint32_t row, uint32_t value,
+                                      size_t *count);
 double tim_bucket_middle(int64_t key, bool whole);
 
 #endif

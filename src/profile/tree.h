@@ -27,6 +27,8 @@ struct tim_row {
     bool is_switched_off;  /* a function whose later calls were not measured */
     bool is_partial;       /* that, or below one: its later laps are in a row further up */
     bool is_unknown; /* in a span: the recorder had no memory for its history, so `count` is void */
+    bool is_parent;  /* of rows that were recorded, whether or not they are linked */
+    bool is_hidden;  /* by a report, which has unlinked it */
 };
 
 struct tim_contributor {
@@ -43,6 +45,9 @@ struct tim_tree {
     TIM_ARRAY(struct tim_contributor) contributors;
     TIM_ARRAY(struct tim_imbalance) imbalances; /* see profile/imbalance.h */
     struct tim_totals *totals;                  /* read through tim_tree_figures */
+    const struct tim_tree *unfolded;            /* NULL unless it came from profile/fold.h */
+    uint64_t hidden_values;                     /* a bit for each that a report leaves out */
+    size_t hidden_rows;
 };
 
 /* `component` is one of the profile's. Regions that did not measure it are left out, and their
@@ -53,6 +58,10 @@ int tim_tree_merge(struct tim_tree *tree, const struct tim_profile *profile,
                    const struct timemory_component *component, enum tim_grouping grouping,
                    bool with_percentiles);
 void tim_tree_free(struct tim_tree *tree);
+/* Links rows that have only their parents, which come before them. */
+void tim_tree_link_rows(struct tim_tree *tree);
+/* Unlinks the rows that are hidden, except those above one that is not. */
+void tim_tree_drop_hidden_rows(struct tim_tree *tree);
 
 /* Pre-order, without recursion, since trees can be 65,535 deep:
  *     for (uint32_t row = tim_tree_next(tree, 0); row; row = tim_tree_next(tree, row)) */
@@ -102,5 +111,10 @@ void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
  * finished lap, if percentiles were not asked for, or if the recorder had no memory for them. */
 double tim_tree_percentile(const struct tim_tree *tree, uint32_t row, uint32_t value,
                            double fraction);
+
+/* Counts the laps into equal bins from the row's minimum to its maximum, after `scale`, unless that
+ * is NULL. False where the percentiles are unknown. */
+bool tim_tree_histogram(const struct tim_tree *tree, uint32_t row, uint32_t value,
+                        double (*scale)(double), uint64_t *bins, size_t bin_count);
 
 #endif

@@ -8,6 +8,8 @@
 
 #define MEGABYTE 1000000
 #define SHARE_OF_INTERVALS 8
+#define SHARE_OF_EVENTS 4
+#define KILOBYTE 1024
 /* Under a limit on address space, what we take is taken from the program. */
 #define LARGEST_SHARE_OF_ADDRESS_SPACE 4
 
@@ -15,6 +17,8 @@ static uint64_t limit;
 static uint64_t used;
 static uint64_t used_by_histograms;
 static uint64_t used_by_intervals;
+static uint64_t used_by_events;
+static uint64_t limit_of_events;
 static bool exhausted;
 /* Once a row is refused all are, or small ones would go on filling the gap that a large one left.
  */
@@ -26,6 +30,9 @@ void tim_budget_apply_settings(void)
     struct rlimit address_space;
     if (getrlimit(RLIMIT_AS, &address_space) == 0)
         bytes = TIM_MIN(bytes, address_space.rlim_cur / LARGEST_SHARE_OF_ADDRESS_SPACE);
+    uint64_t events =
+        (uint64_t) tim_setting_integer(TIM_SETTING_PERFETTO_BUFFER_SIZE_KB) * KILOBYTE;
+    TIM_STORE(limit_of_events, TIM_MIN(events, bytes / SHARE_OF_EVENTS));
     if (TIM_EXCHANGE(limit, bytes) < bytes)
         TIM_STORE(full, false);
 }
@@ -36,6 +43,11 @@ bool tim_budget_take(size_t size, enum tim_need need)
         (TIM_FETCH_ADD(used_by_intervals, size) + size > TIM_LOAD(limit) / SHARE_OF_INTERVALS ||
          TIM_LOAD(used) + size > TIM_LOAD(limit)))
         return false;
+    if (need == TIM_NEED_EVENTS && (TIM_LOAD(used_by_events) + size > TIM_LOAD(limit_of_events) ||
+                                    TIM_LOAD(used) + size > TIM_LOAD(limit)))
+        return false;
+    if (need == TIM_NEED_EVENTS)
+        TIM_FETCH_ADD(used_by_events, size);
     if (need != TIM_NEED_ESSENTIAL) {
         if (TIM_LOAD(exhausted) || TIM_LOAD(full))
             return false;
@@ -63,6 +75,7 @@ void tim_budget_reset(void)
     TIM_STORE(used, 0);
     TIM_STORE(used_by_histograms, 0);
     TIM_STORE(used_by_intervals, 0);
+    TIM_STORE(used_by_events, 0);
     TIM_STORE(exhausted, false);
     TIM_STORE(full, false);
 }

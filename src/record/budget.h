@@ -8,6 +8,7 @@ enum tim_need {
     TIM_NEED_ESSENTIAL, /* bounded by the threads and their open regions; never refused */
     TIM_NEED_ROWS,      /* refused at the limit */
     TIM_NEED_INTERVALS, /* may take an eighth of it */
+    TIM_NEED_EVENTS,    /* may take a quarter of it */
     TIM_NEED_HISTOGRAMS /* may take half of it, so that they do not crowd out rows */
 };
 

@@ -8,6 +8,7 @@
 #include "record/lap.h"
 #include "record/node.h"
 #include "record/parent.h"
+#include "record/trace.h"
 
 /* The node that followed last time, if it is of the right set. Its name is still to be checked. */
 TIM_INLINE struct tim_node *tim_fast_guess(const struct tim_thread *self, uint32_t set)
@@ -135,6 +136,11 @@ TIM_INLINE bool tim_fast_close(struct tim_thread *self, uint64_t now)
     uint32_t bucket = tim_key_of_positive(cell->last) - node->first_key;
     if (TIM_UNLIKELY(bucket >= TIM_BUCKETS || ticks < 0 || TIM_LOAD(left->watched)))
         return false;
+    if (TIM_UNLIKELY(self->events)) {
+        if (TIM_UNLIKELY(tim_trace_is_full(self->events)))
+            return false;
+        tim_trace_put(self->events, (struct tim_event){ slot->tick, { now }, node->id, 0 });
+    }
 
     node->spread->items[bucket].count++;
     uint64_t sum = cell->sum.whole;

@@ -7,6 +7,7 @@
 #include "record/life.h"
 #include "record/secondary.h"
 #include "record/ticks.h"
+#include "record/trace.h"
 
 static const struct tim_arguments no_arguments;
 
@@ -203,10 +204,12 @@ static void finish_laps(struct tim_thread *self, struct tim_meter *meter, uint64
             continue;
         struct tim_node *node =
             tim_instance_count_lap(member) ? node_for(self, meter, member) : NULL;
-        if (node && tim_is_elapsed(member->shown.component))
+        if (node && tim_is_elapsed(member->shown.component)) {
             tim_lap_add_ticks(self, node, member->ticks);
-        else if (node)
+        } else if (node) {
             tim_lap_add_values(self, node, member->first_cell, member);
+            tim_trace_values(self, node, member, now);
+        }
         if (member->first_row)
             tim_secondary_flush(self, member, node);
     }
@@ -237,6 +240,7 @@ void tim_meter_stop(struct tim_thread *self, struct tim_meter *meter, struct tim
         /* Nothing reports this cell, but the estimate of our overhead counts its laps. */
         if (!tim_set_by_id(meter->node->set)->reports_elapsed)
             tim_lap_add_ticks(self, meter->node, tim_ticks_between(meter->slot->tick, now));
+        tim_trace_lap(self, meter->slot, now);
         tim_slot_close(meter->slot, now);
     }
     note_cost(self, meter, now, tim_ticks());

@@ -4,6 +4,7 @@
 #include "record/address.h"
 #include "record/clear.h"
 #include "record/ticks.h"
+#include "record/trace.h"
 
 #define FIRST_INDEX_SIZE 64
 /* While the index fits in the caches it is kept sparse, since each collision costs a mispredicted
@@ -58,6 +59,8 @@ void tim_node_reset_tree(struct tim_thread *self, uint32_t tree)
     self->single_lap_nodes.count = 0;
     self->tree = NULL;
     self->measuring = false;
+    self->events = self->newest_events = NULL;
+    self->events_records = 0;
     self->appender = (struct tim_appender){ .tree = tree };
     *self->root = (struct tim_node){ 0 };
     TIM_PUBLISH(self->cursor, self->root);
@@ -257,6 +260,7 @@ TIM_COLD bool tim_node_begin_measuring(struct tim_thread *self)
         tim_store_count_thread();
     self->tree->attached_tick = tim_ticks();
     self->measuring = true;
+    tim_trace_follow_settings(self);
     tim_thread_update_fast_set(self);
     return true;
 }

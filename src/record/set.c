@@ -10,6 +10,7 @@
 #include "os/lock.h"
 #include "profile/component_record.h"
 #include "record/instance.h"
+#include "record/trace.h"
 #include "settings/settings.h"
 
 static struct tim_arena arena;
@@ -69,7 +70,10 @@ static void add_member(struct tim_set *set, const struct timemory_component *com
         set->cells += member->cells;
         set->needs_meter = true;
     }
-    set->has_rows |= member->cells > 0 && set->key.max_depth > 0;
+    bool is_tracer = component->enumerator == TIMEMORY_PERFETTO_TRACE_idx;
+    if (is_tracer)
+        tim_trace_switch_on();
+    set->has_rows |= (member->cells > 0 || is_tracer) && set->key.max_depth > 0;
     set->has_markers |= member->cells == 0;
 }
 
@@ -144,6 +148,12 @@ static TIM_COLD struct tim_set *resolve(struct tim_lineup *lineup, uint32_t gene
     for (int n = tim_selection_next(&asked, 0); n >= 0; n = tim_selection_next(&asked, n + 1))
         if (can_measure(tim_component_at(n)))
             tim_selection_add(&key.selection, n);
+    /* As the clock, the tracer leaves a region on the inlined path. */
+    if (tim_selection_has(&key.selection, TIMEMORY_PERFETTO_TRACE_idx)) {
+        tim_selection_remove(&key.selection, TIMEMORY_PERFETTO_TRACE_idx);
+        tim_selection_add(&key.selection, TIMEMORY_WALL_CLOCK_idx);
+        tim_trace_switch_on();
+    }
     bool measures = tim_selection_next(&key.selection, 0) >= 0;
     if (tim_heap_joins_regions() && can_measure(&tim_component_memory_allocations))
         tim_selection_add(&key.selection, TIMEMORY_MEMORY_ALLOCATIONS_idx);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/module.h"
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/lock.h"
@@ -137,6 +138,7 @@ static void write_header(void)
         .threads = 1,
         .ranks = tim_launch_rank() < 0 ? 0 : (uint32_t) tim_launch_size(),
         .launch = tim_launch_hash(),
+        .build = tim_module_program_build(),
         .started_ns = tim_clock_ns(CLOCK_REALTIME),
         .started_boottime_ns = tim_clock_ns(CLOCK_BOOTTIME),
         .started_tick = tim_ticks(),

@@ -21,6 +21,7 @@
 #include "record/stack.h"
 #include "record/throttle.h"
 #include "record/ticks.h"
+#include "record/trace.h"
 
 #define SMALLEST_MAPPING 4096
 /* The host's own destructors, in the first round, may still end regions. Sanitizers take the
@@ -170,6 +171,7 @@ static void refresh(struct tim_thread *self)
     if (tim_recorder_is_closed())
         self->ready_state = TIM_STATE_STALE;
     tim_clear_catch_up(self);
+    tim_trace_follow_settings(self);
     tim_stack_forget_set(self);
 }
 

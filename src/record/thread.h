@@ -96,6 +96,11 @@ struct tim_thread {
     struct tim_index_entry *by_address;
     unsigned address_shift;
 
+    /* trace.c */
+    struct tim_events_record *events; /* where the next goes; NULL unless the thread traces */
+    struct tim_events_record *newest_events;
+    size_t events_records;
+
     /* parent.c */
     struct tim_node *const *main_cursor;
     struct tim_node *const *main_inherited;

@@ -134,7 +134,7 @@ static void write_units(const struct tim_view *view, struct tim_emitter *out)
 void tim_json_component_header(const struct tim_view *view, struct tim_emitter *out)
 {
     const struct timemory_component *component = view->tree.component;
-    tim_emit_text(out, "{\"timemory\":{\"");
+    tim_emit_char(out, '"');
     write_in_lower_case(out, component->enumerator_name);
     tim_emit_text(out, "\":{");
     write_properties(component, out);

@@ -9,7 +9,7 @@ enum tim_measurement_option {
     TIM_ALWAYS_SUM = 1 << 1,    /* Hatchet has no metric for a component without `stats.sum` */
 };
 
-/* Opens three objects and writes the header, up to the comma before the data's key. */
+/* Opens the component's object and writes the header, up to the comma before the data's key. */
 void tim_json_component_header(const struct tim_view *view, struct tim_emitter *out);
 
 /* Puts a row's values into view->figures. */

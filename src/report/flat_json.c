@@ -11,7 +11,7 @@ static void write_rank(const struct tim_view *view, struct tim_emitter *out)
     tim_emit_text(out, "{\"rank\":");
     tim_json_unsigned(out, view->first_rank);
     tim_emit_text(out, ",\"graph_size\":");
-    tim_json_unsigned(out, tree->rows.count - 1);
+    tim_json_unsigned(out, tree->rows.count - 1 - tree->hidden_rows);
     tim_emit_text(out, ",\"graph\":[");
 
     uint64_t rolling_hash = 0; /* of the previous row */
@@ -42,10 +42,10 @@ static void write_rank(const struct tim_view *view, struct tim_emitter *out)
     tim_emit_text(out, "]}");
 }
 
-void tim_write_flat_json(const struct tim_view *view, struct tim_emitter *out)
+void tim_write_flat_member(const struct tim_view *view, struct tim_emitter *out)
 {
     tim_json_component_header(view, out);
     tim_emit_text(out, "\"ranks\":[");
     tim_view_write_parts(view, out, write_rank);
-    tim_emit_text(out, "]}}}\n");
+    tim_emit_text(out, "]}");
 }

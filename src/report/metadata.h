@@ -10,7 +10,7 @@
 /* A list in which the files of one component follow each other. */
 struct tim_written_file {
     const char *label;
-    const char *kind; /* "json" or "text" */
+    const char *kind; /* "json", "xml" or "text" */
     const char *path;
     struct tim_written_file *next;
 };

@@ -12,7 +12,9 @@ static bool is_printable_ascii(char byte)
 
 static bool disturbs_a_line(uint32_t code)
 {
-    return code < 0xa0 || (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    return code < 0xa0 || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069) || code == 0xfffe ||
+           code == 0xffff; /* which XML forbids */
 }
 
 size_t tim_plain_length(const char *text, size_t size, size_t most)
@@ -45,4 +47,34 @@ char *tim_plain_copy(char *out, const char *text, size_t size, size_t most)
         at += TIM_MAX(length, 1);
     }
     return out;
+}
+
+void tim_emit_plain(struct tim_emitter *out, const char *text, size_t size)
+{
+    while (size > 0) {
+        size_t part = TIM_MIN(size, TIM_EMIT_ROOM / TIM_PLAIN_CHARACTER_SIZE);
+        for (int back = 1;
+             part < size && back < TIM_PLAIN_CHARACTER_SIZE && (text[part] & 0xc0) == 0x80; back++)
+            part--; /* to the start of a character */
+        out->at = tim_plain_copy(tim_emit_room(out, TIM_EMIT_ROOM), text, part, part);
+        text += part;
+        size -= part;
+    }
+}
+
+void tim_emit_xml_text(struct tim_emitter *out, const char *text, size_t size)
+{
+    static const char special[] = "<>&\"";
+    static const char entities[][8] = { "&lt;", "&gt;", "&amp;", "&quot;" };
+
+    const char *start = text;
+    for (const char *at = text; at < text + size; at++) {
+        const char *found = memchr(special, *at, TIM_COUNT_OF(entities));
+        if (found) {
+            tim_emit_plain(out, start, (size_t) (at - start));
+            tim_emit_text(out, entities[found - special]);
+            start = at + 1;
+        }
+    }
+    tim_emit_plain(out, start, (size_t) (text + size - start));
 }

@@ -3,7 +3,7 @@
 #ifndef TIM_REPORT_PLAIN_TEXT_H
 #define TIM_REPORT_PLAIN_TEXT_H
 
-#include <stddef.h>
+#include "base/emit.h"
 
 /* The most bytes that one character takes. */
 #define TIM_PLAIN_CHARACTER_SIZE 4
@@ -13,5 +13,9 @@ size_t tim_plain_length(const char *text, size_t size, size_t most);
 
 /* Copies up to `most` characters and returns the end of the copy. */
 char *tim_plain_copy(char *out, const char *text, size_t size, size_t most);
+
+void tim_emit_plain(struct tim_emitter *out, const char *text, size_t size);
+/* The same for an element or an attribute of XML or HTML. */
+void tim_emit_xml_text(struct tim_emitter *out, const char *text, size_t size);
 
 #endif

@@ -101,7 +101,7 @@ static void write_rank(const struct tim_view *view, struct tim_emitter *out)
     tim_emit_text(out, "]}]");
 }
 
-void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out)
+void tim_write_tree_member(const struct tim_view *view, struct tim_emitter *out)
 {
     tim_json_component_header(view, out);
     /* Hatchet fails on any thread but the main one under `graph`, and on a folder that mixes the
@@ -109,5 +109,5 @@ void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out)
     tim_emit_text(out, view->has_workers || view->ranks > 1 ? "\"mpi\"" : "\"graph\"");
     tim_emit_text(out, ":[");
     tim_view_write_parts(view, out, write_rank);
-    tim_emit_text(out, "]}}}\n");
+    tim_emit_text(out, "]}");
 }

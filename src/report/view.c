@@ -117,12 +117,12 @@ char *tim_view_decorate(const struct tim_view *view, const struct tim_row *row, 
     return mempcpy(out + indent, "|_", 2);
 }
 
-void tim_view_figures(const struct tim_view *view, uint32_t row, uint32_t value,
-                      struct tim_figures *figures)
+static void round_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,
+                          struct tim_figures *figures)
 {
-    tim_tree_figures(&view->tree, row, value, figures);
-    uint64_t laps = view->tree.rows.items[row].count;
-    if (view->tree.component->values[value].rule != TIMEMORY_RULE_ELAPSED || laps == 0 ||
+    tim_tree_figures(tree, row, value, figures);
+    uint64_t laps = tree->rows.items[row].count;
+    if (tree->component->values[value].rule != TIMEMORY_RULE_ELAPSED || laps == 0 ||
         !(figures->min >= 0 && figures->max < 0x1p62))
         return;
     /* The figures must agree with the integer `value` beside them. The extremes are rounded
@@ -134,6 +134,29 @@ void tim_view_figures(const struct tim_view *view, uint32_t row, uint32_t value,
     figures->min = laps == 1 ? total : (double) (int64_t) figures->min;
     figures->max = laps == 1 ? total : below_max + (below_max < figures->max);
     figures->sum_of_squares = figures->variance * (double) (laps - 1) + total * figures->mean;
+}
+
+static TIM_COLD void subtract_earlier(const struct tim_view *view, uint32_t row, uint32_t value,
+                                      struct tim_figures *figures)
+{
+    struct tim_figures earlier;
+    round_figures(view->earlier, view->earlier_rows[row], value, &earlier);
+    __builtin_sub_overflow(figures->exact_total, earlier.exact_total, &figures->exact_total);
+    figures->total -= earlier.total;
+    figures->numerator -= earlier.numerator;
+    figures->denominator -= earlier.denominator;
+    figures->lap_sum -= earlier.lap_sum;
+    figures->mean = figures->lap_sum / (double) TIM_MAX(view->tree.rows.items[row].count, 1);
+    figures->min = TIM_MIN(earlier.min, figures->min);
+    figures->max = TIM_MAX(earlier.max, figures->max);
+}
+
+void tim_view_figures(const struct tim_view *view, uint32_t row, uint32_t value,
+                      struct tim_figures *figures)
+{
+    round_figures(&view->tree, row, value, figures);
+    if (view->earlier)
+        subtract_earlier(view, row, value, figures);
 }
 
 void tim_view_add_children(const struct tim_view *view, uint32_t row, uint32_t value,

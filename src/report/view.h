@@ -13,16 +13,18 @@
 struct tim_view {
     struct tim_tree tree;
     const struct tim_process *process;
-    struct tim_arena *arena;      /* lasts until all files are written */
-    struct tim_display *displays; /* one for each value */
-    struct tim_figures *figures;  /* as many, for a writer to keep the current row in */
-    uint32_t ranks;               /* of the launch */
-    uint32_t ranks_per_part;      /* in the JSON files; 0 if all are one */
-    uint32_t first_rank;          /* of such a part */
-    int rank_digits;              /* of the tags of rows; 0 if ranks are merged */
-    uint32_t deepest;             /* the greatest depth of a row */
-    int thread_digits;            /* of the tags of rows; 0 if threads are merged */
-    bool has_workers;             /* in the process, whether or not they used this component */
+    struct tim_arena *arena;        /* lasts until all files are written */
+    struct tim_display *displays;   /* one for each value */
+    struct tim_figures *figures;    /* as many, for a writer to keep the current row in */
+    uint32_t ranks;                 /* of the launch */
+    uint32_t ranks_per_part;        /* in the JSON files; 0 if all are one */
+    uint32_t first_rank;            /* of such a part */
+    int rank_digits;                /* of the tags of rows; 0 if ranks are merged */
+    uint32_t deepest;               /* the greatest depth of a row */
+    int thread_digits;              /* of the tags of rows; 0 if threads are merged */
+    bool has_workers;               /* in the process, whether or not they used this component */
+    const struct tim_tree *earlier; /* NULL, or what is subtracted; see report/earlier.h */
+    const uint32_t *earlier_rows;
 };
 
 /* Returns 0, or -ENOMEM with nothing to free. */
@@ -61,9 +63,13 @@ static inline uint64_t tim_row_hash(const struct tim_row *row)
     return hash ? hash : 1;
 }
 
+/* Around the members of a JSON file, of which each is a component. */
+#define TIM_JSON_OPENING "{\"timemory\":{"
+#define TIM_JSON_CLOSING "}}\n"
+
 /* The formats. A lack of memory is left in the emitter as its error. */
-void tim_write_flat_json(const struct tim_view *view, struct tim_emitter *out);
-void tim_write_tree_json(const struct tim_view *view, struct tim_emitter *out);
+void tim_write_flat_member(const struct tim_view *view, struct tim_emitter *out);
+void tim_write_tree_member(const struct tim_view *view, struct tim_emitter *out);
 void tim_write_flamegraph(const struct tim_view *view, struct tim_emitter *out);
 /* Formats the table once for both emitters, of which either may be NULL. Returns 0 or -ENOMEM. */
 int tim_write_table(const struct tim_view *view, struct tim_emitter *file,

@@ -4,32 +4,48 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "base/spelling.h"
+#include "os/dying.h"
 #include "os/file.h"
 #include "profile/ranks.h"
+#include "profile/trace.h"
+#include "report/cdash.h"
+#include "report/earlier.h"
 #include "report/functions.h"
 #include "report/metadata.h"
+#include "report/perfetto.h"
 #include "report/plain_text.h"
+#include "report/restyle.h"
 #include "report/view.h"
 #include "settings/settings.h"
 
-static const struct json_format {
+enum moment {
+    WITH_THREADS_MERGED, /* also those of a component that keeps them apart */
+    WITH_TABLE,
+    WITH_DIFF,
+};
+
+static const struct data_format {
     const char *extension;
     enum tim_setting setting;
     uint32_t needed_flags; /* of the component */
-    bool merges_threads;   /* also those of a component that keeps them apart */
+    enum moment moment;
     void (*write)(const struct tim_view *view, struct tim_emitter *out);
-} json_formats[] = {
-    { ".json", TIM_SETTING_JSON_OUTPUT, 0, false, tim_write_flat_json },
-    { ".tree.json", TIM_SETTING_TREE_OUTPUT, 0, true, tim_write_tree_json },
-    { ".flamegraph.json", TIM_SETTING_FLAMEGRAPH_OUTPUT, TIMEMORY_WRITE_FLAMEGRAPH, false,
+} data_formats[] = {
+    { ".json", TIM_SETTING_JSON_OUTPUT, 0, WITH_TABLE, tim_write_flat_member },
+    { ".xml", TIM_SETTING_XML_OUTPUT, 0, WITH_TABLE, tim_write_flat_member },
+    { ".tree.json", TIM_SETTING_TREE_OUTPUT, 0, WITH_THREADS_MERGED, tim_write_tree_member },
+    { ".flamegraph.json", TIM_SETTING_FLAMEGRAPH_OUTPUT, TIMEMORY_WRITE_FLAMEGRAPH, WITH_TABLE,
       tim_write_flamegraph },
+    { ".diff.json", TIM_SETTING_JSON_OUTPUT, 0, WITH_DIFF, tim_write_flat_member },
 };
 
 struct output {
     const struct tim_profile *profile;
     const struct tim_views_request *request;
     struct tim_arena arena;
-    struct tim_emitter *terminal; /* NULL if nothing is printed */
+    struct tim_emitter *terminal;  /* NULL if nothing is printed */
+    struct tim_emitter *dashboard; /* the same, for measurements */
     struct tim_functions functions;
     struct tim_metadata metadata;
     struct tim_written_file **written_end;
@@ -80,19 +96,6 @@ static bool close_file(struct output *output, struct tim_emitter *file)
     return result == 0;
 }
 
-static void print_plain(struct tim_emitter *out, const char *text)
-{
-    size_t size = strlen(text);
-    while (size > 0) {
-        size_t part = TIM_MIN(size, TIM_EMIT_ROOM / TIM_PLAIN_CHARACTER_SIZE);
-        for (int back = 1; back < TIM_PLAIN_CHARACTER_SIZE && (text[part] & 0xc0) == 0x80; back++)
-            part--; /* to the start of a character */
-        out->at = tim_plain_copy(tim_emit_room(out, TIM_EMIT_ROOM), text, part, part);
-        text += part;
-        size -= part;
-    }
-}
-
 static bool open_component_file(struct output *output, struct tim_emitter *file, const char *label,
                                 const char *extension)
 {
@@ -100,9 +103,9 @@ static bool open_component_file(struct output *output, struct tim_emitter *file,
         return false;
     if (output->terminal) {
         tim_emit_char(output->terminal, '[');
-        print_plain(output->terminal, label);
+        tim_emit_plain(output->terminal, label, strlen(label));
         tim_emit_text(output->terminal, "]|0> Outputting '");
-        print_plain(output->terminal, file->path);
+        tim_emit_plain(output->terminal, file->path, strlen(file->path));
         tim_emit_text(output->terminal, "'...\n");
     }
     return true;
@@ -127,18 +130,36 @@ static bool wants_file(const struct output *output, enum tim_setting kind)
            tim_setting_flag(kind);
 }
 
-static void write_json_files(struct output *output, const struct tim_view *view,
-                             bool merging_threads)
+struct data_file {
+    const struct data_format *format;
+    const struct tim_view *view;
+};
+
+static void write_json(const void *context, struct tim_emitter *out)
+{
+    const struct data_file *file = context;
+    bool is_member = file->format->write != tim_write_flamegraph;
+    tim_emit_text(out, is_member ? TIM_JSON_OPENING : "");
+    file->format->write(file->view, out);
+    tim_emit_text(out, is_member ? TIM_JSON_CLOSING : "");
+}
+
+static void write_data_files(struct output *output, const struct tim_view *view, enum moment moment)
 {
     const struct timemory_component *component = view->tree.component;
-    for (size_t i = 0; i < TIM_COUNT_OF(json_formats); i++) {
-        const struct json_format *format = &json_formats[i];
+    for (size_t i = 0; i < TIM_COUNT_OF(data_formats); i++) {
+        const struct data_format *format = &data_formats[i];
+        bool is_xml = format->setting == TIM_SETTING_XML_OUTPUT;
         struct tim_emitter file;
-        if (format->merges_threads == merging_threads && wants_file(output, format->setting) &&
+        if (format->moment == moment && wants_file(output, format->setting) &&
             (component->flags & format->needed_flags) == format->needed_flags &&
             open_component_file(output, &file, component->label, format->extension)) {
-            format->write(view, &file);
-            close_component_file(output, &file, component->label, "json");
+            tim_restyle(&file,
+                        is_xml                                      ? TIM_AS_XML
+                        : tim_setting_flag(TIM_SETTING_JSON_INDENT) ? TIM_AS_INDENTED_JSON
+                                                                    : TIM_AS_COMPACT_JSON,
+                        write_json, &(struct data_file){ format, view });
+            close_component_file(output, &file, component->label, is_xml ? "xml" : "json");
         }
     }
 }
@@ -148,7 +169,7 @@ static void write_table(struct output *output, const struct tim_view *view)
     const char *label = view->tree.component->label;
     struct tim_emitter file;
     bool to_file = wants_file(output, TIM_SETTING_TEXT_OUTPUT) &&
-                   open_component_file(output, &file, label, ".txt");
+                   open_component_file(output, &file, label, view->earlier ? ".diff.txt" : ".txt");
     if (!to_file && !output->terminal)
         return;
     int result = tim_write_table(view, to_file ? &file : NULL, output->terminal);
@@ -219,17 +240,47 @@ static bool open_view(struct output *output, struct tim_view *view,
     return false;
 }
 
+/* Before the earlier run's files are replaced. Reading them allocates, so not after a crash. */
+static void write_diff(struct output *output, const struct timemory_component *component)
+{
+    struct tim_view view;
+    struct tim_earlier earlier;
+    if (!tim_setting_flag(TIM_SETTING_DIFF_OUTPUT) || !output->request->components ||
+        tim_is_dying() || !open_view(output, &view, component, false, 0))
+        return;
+    if (tim_earlier_open(&earlier, &view, output->request->folder, output->request->prefix)) {
+        write_data_files(output, &view, WITH_DIFF);
+        write_table(output, &view);
+    }
+    tim_view_close(&view);
+    tim_earlier_close(&earlier);
+}
+
+static void print_measurements(const struct output *output, const struct tim_view *view)
+{
+    const struct timemory_component *component = view->tree.component;
+    struct tim_word only = tim_word_of(tim_setting_text(TIM_SETTING_DART_TYPE));
+    if (output->dashboard &&
+        (!only.length || tim_word_equals(only, tim_word_of(component->label)) ||
+         tim_word_equals(only, tim_word_of(component->name))))
+        tim_write_measurements(view, output->dashboard,
+                               (uint64_t) tim_setting_integer(TIM_SETTING_DART_COUNT),
+                               tim_setting_flag(TIM_SETTING_DART_LABEL));
+}
+
 /* The tree's file always keeps ranks apart, and a summary can keep nothing apart. */
 static void write_component(struct output *output, const struct timemory_component *component)
 {
     bool has_detail = !tim_profile_has_summary(output->profile);
     bool by_thread = has_detail && !tim_setting_flag(TIM_SETTING_COLLAPSE_THREADS);
     struct tim_view view;
-    if (component->value_count == 0 || !open_view(output, &view, component, by_thread, 0))
+    write_diff(output, component);
+    if (!open_view(output, &view, component, by_thread, 0))
         return;
+    print_measurements(output, &view);
     tim_functions_collect(&output->functions, &view);
     view.ranks_per_part = ranks_per_group(output->profile, true);
-    write_json_files(output, &view, true);
+    write_data_files(output, &view, WITH_THREADS_MERGED);
     view.ranks_per_part = 0;
 
     bool parts_threads = !by_thread && has_detail && component->flags & TIMEMORY_KEEP_THREADS_APART;
@@ -239,7 +290,7 @@ static void write_component(struct output *output, const struct timemory_compone
         if (!open_view(output, &view, component, by_thread || parts_threads, group_size))
             return;
     }
-    write_json_files(output, &view, false);
+    write_data_files(output, &view, WITH_TABLE);
     write_table(output, &view);
     tim_view_close(&view);
 }
@@ -247,6 +298,17 @@ static void write_component(struct output *output, const struct timemory_compone
 static void write_run_files(struct output *output)
 {
     struct tim_emitter file;
+    if (tim_trace_totals(output->profile).wants_file &&
+        wants_file(output, TIM_SETTING_FILE_OUTPUT) &&
+        open_component_file(output, &file, "perfetto_trace_timemory", ".pftrace")) {
+        tim_write_perfetto(output->profile, &file);
+        close_file(output, &file);
+    }
+    if (wants_file(output, TIM_SETTING_CTEST_NOTES) &&
+        open_file(output, &file, "CTestNotes", false, ".txt")) {
+        tim_write_ctest_notes(output->metadata.files, &file);
+        close_file(output, &file);
+    }
     if (open_file(output, &file, "functions", false, ".json")) {
         tim_write_functions(&output->functions, &file);
         close_file(output, &file);
@@ -262,14 +324,15 @@ int tim_views_write(const struct tim_profile *profile, const struct tim_views_re
     struct output output = { .profile = profile, .request = request };
     output.written_end = &output.metadata.files;
     tim_metadata_gather(&output.metadata);
-    struct tim_emitter terminal;
-    if (request->components && request->stdout_fd >= 0 &&
-        tim_setting_flag(TIM_SETTING_COUT_OUTPUT)) {
+    struct tim_emitter terminal = { 0 };
+    if (request->components && request->stdout_fd >= 0) {
         int result = tim_emit_to_descriptor(&terminal, request->stdout_fd);
         if (result < 0)
             fail(&output, "the tables", result);
-        else
+        if (result == 0 && !request->hides_tables && tim_setting_flag(TIM_SETTING_COUT_OUTPUT))
             output.terminal = &terminal;
+        if (result == 0 && tim_setting_flag(TIM_SETTING_DART_OUTPUT))
+            output.dashboard = &terminal;
     }
 
     for (size_t i = 0; i < profile->components.count; i++)
@@ -277,7 +340,7 @@ int tim_views_write(const struct tim_profile *profile, const struct tim_views_re
     write_run_files(&output);
 
     /* A stdout that is closed, or whose reader has gone, is the user's choice. */
-    int printed = output.terminal ? tim_emit_close(&terminal) : 0;
+    int printed = terminal.buffer ? tim_emit_close(&terminal) : 0;
     if (printed < 0 && printed != -EPIPE && printed != -EBADF)
         fail(&output, "the tables", printed);
     tim_functions_free(&output.functions);

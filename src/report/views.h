@@ -9,8 +9,9 @@ struct tim_views_request {
     const char *prefix; /* what tim_output_prefix gave */
     /* Another process owns the plain names, so every file's stem ends in -<pid>. */
     bool shares_folder;
-    bool components; /* false: only metadata.json and functions.json */
-    int stdout_fd;   /* negative: print nothing */
+    bool components;   /* false: only metadata.json and functions.json */
+    int stdout_fd;     /* negative: print nothing */
+    bool hides_tables; /* so that only measurements for CDash go there */
 };
 
 /* Writes what the output settings ask for. A file that fails gets a warning and the rest are still

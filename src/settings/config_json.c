@@ -3,34 +3,14 @@
 
 #ifdef TIM_HAVE_JANSSON
 
-#include <jansson.h>
-
 #include "base/number.h"
+#include "settings/jansson.h"
 
 /* jansson recurses, and the thread's stack may be small. */
 #define DEEPEST 64
 
-/* clang-format off */
-#define FUNCTIONS(X) \
-    X(json_loads) \
-    X(json_delete) \
-    X(json_object_get) \
-    X(json_object_iter) \
-    X(json_object_iter_next) \
-    X(json_object_iter_key) \
-    X(json_object_iter_value) \
-    X(json_string_value) \
-    X(json_real_value) \
-    X(json_array_size) \
-    X(json_array_get)
-/* clang-format on */
-
-struct jansson {
-    FUNCTIONS(TIM_FUNCTION_POINTER)
-};
-
 struct document {
-    struct jansson jansson;
+    struct tim_jansson jansson;
     struct tim_config_reader *reader;
     struct tim_arena texts;
     const char *position; /* on reader->line; NULL once it is lost */
@@ -73,7 +53,7 @@ static const char *scalar_text(struct document *document, const json_t *value)
 /* A list of strings is joined with commas. */
 static const char *text_of(struct document *document, const json_t *value)
 {
-    const struct jansson *jansson = &document->jansson;
+    const struct tim_jansson *jansson = &document->jansson;
     if (!json_is_array(value))
         return scalar_text(document, value);
     size_t size = 1;
@@ -93,7 +73,7 @@ static const char *text_of(struct document *document, const json_t *value)
 
 static void read_entry(struct document *document, const char *name, const json_t *entry)
 {
-    const struct jansson *jansson = &document->jansson;
+    const struct tim_jansson *jansson = &document->jansson;
     if (strcmp(name, "command_line") == 0 || strcmp(name, "environment") == 0 ||
         strcmp(name, "cereal_class_version") == 0)
         return;
@@ -116,7 +96,7 @@ static void read_entry(struct document *document, const char *name, const json_t
 
 static void read_settings(struct document *document, const json_t *root)
 {
-    const struct jansson *jansson = &document->jansson;
+    const struct tim_jansson *jansson = &document->jansson;
     const json_t *timemory = jansson->json_object_get(root, "timemory");
     json_t *settings = jansson->json_object_get(timemory, "settings");
     document->is_metadata = !settings;
@@ -146,16 +126,16 @@ static bool is_too_deep(const char *at)
 
 void tim_config_read_json(struct tim_config_reader *reader, const char *contents)
 {
-    static const char *const names[] = { FUNCTIONS(TIM_FUNCTION_NAME) };
-
     struct document document = { .reader = reader, .position = contents };
     if (is_too_deep(contents)) {
         tim_config_error(reader, "its brackets nest more than %d deep", DEEPEST);
         return;
     }
-    if (!tim_config_load(reader, "libjansson.so.4", "libjansson4", names, TIM_COUNT_OF(names),
-                         &document.jansson))
+    const char *problem = tim_jansson_load(&document.jansson);
+    if (problem) {
+        tim_config_error(reader, "reading it needs the package libjansson4: %s", problem);
         return;
+    }
     /* As reals, the limits that timemory 3.3 writes for 64-bit settings are not too large. */
     json_error_t error;
     json_t *root = document.jansson.json_loads(contents, JSON_DECODE_INT_AS_REAL, &error);

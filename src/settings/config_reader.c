@@ -6,7 +6,6 @@
 #include <stdlib.h>
 
 #include "base/log.h"
-#include "os/objects.h"
 #include "settings/names.h"
 
 #define PLACE_SIZE 440
@@ -156,13 +155,4 @@ void tim_config_replay(struct tim_config_reader *reader, const char *name, const
                     (is_setting(key, TIM_SETTING_OUTPUT_PATH) && is_default_folder(text))))
         return;
     assign_key(reader, key, text);
-}
-
-bool tim_config_load(struct tim_config_reader *reader, const char *library, const char *package,
-                     const char *const *names, size_t count, void *functions)
-{
-    const char *problem = tim_objects_bind(library, names, count, functions);
-    if (problem)
-        tim_config_error(reader, "reading it needs the package %s: %s", package, problem);
-    return !problem;
 }

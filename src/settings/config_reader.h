@@ -28,15 +28,6 @@ const char *tim_config_expand(struct tim_config_reader *reader, const char *refe
 void tim_config_replay(struct tim_config_reader *reader, const char *name, const char *text,
                        const char *initial);
 
-/* For a struct of a library's functions, and the list of their names. */
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
-#define TIM_FUNCTION_POINTER(name) __typeof__(name) *name;
-#define TIM_FUNCTION_NAME(name) #name,
-
-/* Fills `functions` from a library; false after an error that names `package`. */
-bool tim_config_load(struct tim_config_reader *reader, const char *library, const char *package,
-                     const char *const *names, size_t count, void *functions);
-
 /* The contents are terminated, and have no byte-order mark and no other zero byte. */
 void tim_config_read_text(struct tim_config_reader *reader, char *contents);
 void tim_config_read_json(struct tim_config_reader *reader, const char *contents);

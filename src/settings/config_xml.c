@@ -3,21 +3,7 @@
 
 #ifdef TIM_HAVE_LIBXML2
 
-#include <libxml/parser.h>
-
-#define LIBRARY (LIBXML_VERSION < 21400 ? "libxml2.so.2" : "libxml2.so.16")
-#define OPTIONS                                                                         \
-    (XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC | \
-     XML_PARSE_BIG_LINES)
-
-#define FUNCTIONS(X)    \
-    X(xmlInitParser)    \
-    X(xmlNewParserCtxt) \
-    X(xmlFreeParserCtxt) X(xmlCtxtReadMemory) X(xmlCtxtGetLastError) X(xmlFreeDoc) X(xmlGetLineNo)
-
-struct libxml {
-    FUNCTIONS(TIM_FUNCTION_POINTER)
-};
+#include "settings/libxml.h"
 
 static bool is_element(const xmlNode *node, const char *name)
 {
@@ -79,7 +65,7 @@ static void read_entry(struct tim_config_reader *reader, const xmlNode *entry, b
     tim_arena_free(&texts);
 }
 
-static void read_settings(struct tim_config_reader *reader, const struct libxml *libxml,
+static void read_settings(struct tim_config_reader *reader, const struct tim_libxml *libxml,
                           const xmlDoc *document)
 {
     /* timemory 3.3 writes a <cereal> around it all. */
@@ -101,36 +87,25 @@ static void read_settings(struct tim_config_reader *reader, const struct libxml 
 
 void tim_config_read_xml(struct tim_config_reader *reader, const char *contents)
 {
-    static const char *const names[] = { FUNCTIONS(TIM_FUNCTION_NAME) };
-
-    /* Options would not do: the host may have told its libxml2 to load and expand entities. The
-     * encoding is fixed below so that no other can hide this word. */
     if (strstr(contents, "<!DOCTYPE")) {
         tim_config_error(reader, "a config file may have no DOCTYPE, since that can load others");
         return;
     }
-    struct libxml libxml;
-    if (!tim_config_load(reader, LIBRARY, "libxml2", names, TIM_COUNT_OF(names), &libxml))
-        return;
-    libxml.xmlInitParser();
-    xmlParserCtxt *parser = libxml.xmlNewParserCtxt();
-    if (!parser) {
-        tim_config_error(reader, "out of memory");
+    struct tim_libxml libxml;
+    const char *problem = tim_libxml_load(&libxml);
+    if (problem) {
+        tim_config_error(reader, "reading it needs the package libxml2: %s", problem);
         return;
     }
-    xmlDoc *document =
-        libxml.xmlCtxtReadMemory(parser, contents, (int) strlen(contents), NULL, "UTF-8", OPTIONS);
+    struct tim_xml_error error;
+    xmlDoc *document = tim_libxml_parse(&libxml, contents, 0, &error);
     if (document) {
         read_settings(reader, &libxml, document);
         libxml.xmlFreeDoc(document);
     } else {
-        const xmlError *error = libxml.xmlCtxtGetLastError(parser);
-        const char *cause = error && error->message ? error->message : "Document is empty";
-        reader->line = error ? error->line : 0;
-        tim_config_error(reader, "%.*s; the file is not XML, and is ignored",
-                         (int) strcspn(cause, "\n"), cause);
+        reader->line = error.line;
+        tim_config_error(reader, "%s; the file is not XML, and is ignored", error.cause);
     }
-    libxml.xmlFreeParserCtxt(parser);
 }
 
 #else

@@ -70,6 +70,26 @@ namespace detail
 TIMEMORY_MAYBE_UNUSED static const bool starts_enabled =
     (TIMEMORY_DEFAULT_ENABLED) || timemory_library_is_initialized() ||
     timemory_setting_set("enabled", "false") != 0;
+
+/* In 3.3 this names a type, such as cereal::XMLOutputArchive. Here only its spelling counts. */
+#if !defined(TIMEMORY_OUTPUT_ARCHIVE) && defined(TIMEMORY_DEFAULT_OUTPUT_ARCHIVE)
+#define TIMEMORY_OUTPUT_ARCHIVE TIMEMORY_DEFAULT_OUTPUT_ARCHIVE
+#endif
+#ifdef TIMEMORY_OUTPUT_ARCHIVE
+#define TIMEMORY_DETAIL_SPELL(...) #__VA_ARGS__
+#define TIMEMORY_DETAIL_SPELLING_OF(...) TIMEMORY_DETAIL_SPELL(__VA_ARGS__)
+inline bool choose_archive(const std::string &type)
+{
+    if (timemory_library_is_initialized())
+        return false;
+    if (type.find("XML") != std::string::npos)
+        return timemory_setting_set("xml_output", "true") == 0;
+    return type.find("Pretty") != std::string::npos &&
+           timemory_setting_set("json_indent", "true") == 0;
+}
+TIMEMORY_MAYBE_UNUSED static const bool has_archive =
+    choose_archive(TIMEMORY_DETAIL_SPELLING_OF(TIMEMORY_OUTPUT_ARCHIVE));
+#endif
 }
 }
 

@@ -10,9 +10,8 @@ void tim_json_timeline(struct tim_emitter *out, const struct tim_timeline *timel
 void tim_json_series(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row,
                      uint32_t value, double unit_size);
 
-/* The heading's line on the span that was selected. Then shares are shares of that. */
-void tim_text_span(const struct tim_terminal *terminal, const struct tim_timeline *timeline,
-                   double *elapsed_ns);
+/* The heading's line on the span that was selected. */
+void tim_text_span(const struct tim_terminal *terminal, const struct tim_timeline *timeline);
 /* The mean lap of the main regions over time, for the tree's first value. Returns 0 or -ENOMEM. */
 int tim_text_history(const struct tim_terminal *terminal, const struct tim_tree *tree);
 

@@ -72,7 +72,7 @@ void tim_json_series(struct tim_emitter *out, const struct tim_tree *tree, uint3
                      uint32_t value, double unit_size)
 {
     size_t count = tree->profile->timeline.count;
-    if (count == 0)
+    if (count == 0 || tree->unfolded)
         return;
     struct tim_interval_figures *series = malloc(count * sizeof *series);
     if (!series) {

@@ -55,8 +55,7 @@ static struct moment moment_of(const struct tim_timeline *timeline, size_t edge)
     return moment;
 }
 
-void tim_text_span(const struct tim_terminal *terminal, const struct tim_timeline *timeline,
-                   double *elapsed_ns)
+void tim_text_span(const struct tim_terminal *terminal, const struct tim_timeline *timeline)
 {
     if (!timeline->is_selected)
         return;
@@ -64,8 +63,6 @@ void tim_text_span(const struct tim_terminal *terminal, const struct tim_timelin
                            moment_of(timeline, 0).text, moment_of(timeline, timeline->count).text,
                            timeline->is_narrowed ? "the nearest edges of intervals"
                                                  : "which is the whole run");
-    if (timeline->is_narrowed)
-        *elapsed_ns = (double) (timeline->edges[timeline->count] - timeline->edges[0]);
 }
 
 static bool has_history(struct chart *chart, uint32_t row)

@@ -2,17 +2,20 @@
 #include "base/json.h"
 #include "base/merge_rule.h"
 
-#include <errno.h>
 #include <math.h>
 #include <string.h>
 
 #include "profile/imbalance.h"
 #include "profile/ranks.h"
+#include "profile/trace.h"
 #include "report/formats/format.h"
 #include "report/formats/history.h"
+#include "report/formats/metric.h"
 #include "report/formats/overhead.h"
 #include "report/formats/owners.h"
+#include "report/formats/path.h"
 #include "report/formats/samples.h"
+#include "report/formats/scaling.h"
 #include "report/formats/unfinished.h"
 #include "settings/units.h"
 
@@ -20,7 +23,6 @@
 
 struct writer {
     struct tim_emitter *out;
-    TIM_ARRAY(const struct tim_label *) path; /* of the current row, by depth */
     bool has_rows;
 };
 
@@ -47,19 +49,6 @@ TIM_INLINE void write_real(struct tim_emitter *out, const char *key, double valu
 {
     write_key(out, key);
     tim_json_real(out, value);
-}
-
-static void write_path(struct writer *writer)
-{
-    struct tim_emitter *out = writer->out;
-    tim_emit_text(out, "\"path\": [\"");
-    for (size_t depth = 0; depth < writer->path.count; depth++) {
-        const struct tim_label *label = writer->path.items[depth];
-        if (depth > 0)
-            tim_emit_text(out, "\", \"");
-        tim_json_escaped(out, label->text, label->length);
-    }
-    tim_emit_text(out, "\"]");
 }
 
 static void write_owner(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row)
@@ -114,7 +103,10 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     write_real(out, "p90", tim_tree_percentile(tree, index, value, 0.9) / lap_unit);
     write_real(out, "p99", tim_tree_percentile(tree, index, value, 0.99) / lap_unit);
 
-    write_count(out, "threads", figures.threads);
+    if (isnan(figures.slowest) && !isnan(figures.total))
+        write_real(out, "threads", NAN);
+    else
+        write_count(out, "threads", figures.threads);
     write_real(out, "slowest", figures.slowest / unit_size);
 
     const struct tim_imbalance *ranks = tim_tree_imbalance(tree, index, value);
@@ -129,12 +121,6 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     }
 }
 
-/* 3.3's tables line a name up with a space, as in " stop peak rss". */
-static const char *bare_name(const struct timemory_value *value)
-{
-    return value->name + strspn(value->name, " ");
-}
-
 static int write_rows(const struct tim_tree *tree, void *context)
 {
     struct writer *writer = context;
@@ -144,22 +130,18 @@ static int write_rows(const struct tim_tree *tree, void *context)
     for (uint32_t value = 0; value < component->value_count; value++)
         tim_default_display_of(&component->values[value], &displays[value]);
 
-    for (uint32_t row = tim_tree_next(tree, 0); row && !out->error;
-         row = tim_tree_next(tree, row)) {
-        writer->path.count = tree->rows.items[row].depth;
-        const struct tim_label **last = TIM_ARRAY_APPEND(writer->path);
-        if (!last)
-            return -ENOMEM;
-        *last = tree->rows.items[row].label;
-
+    struct tim_path path = { 0 };
+    for (uint32_t row = 0; (row = tim_path_next(&path, tree, row, out));) {
         for (uint32_t value = 0; value < component->value_count; value++) {
+            if (!tim_tree_shows(tree, value))
+                continue;
             tim_emit_text(out, writer->has_rows ? ",\n  {" : "\n  {");
             writer->has_rows = true;
-            write_path(writer);
+            tim_json_path(out, &path);
             write_owner(out, tree, row);
             write_text(out, "component", component->name);
             if (component->value_count > 1)
-                write_text(out, "value", bare_name(&component->values[value]));
+                write_text(out, "value", tim_value_name(&component->values[value]));
             write_text(out, "unit", displays[value].unit);
             write_figures(out, tree, row, value, displays[value].unit_size);
             tim_json_series(out, tree, row, value, displays[value].unit_size);
@@ -167,16 +149,6 @@ static int write_rows(const struct tim_tree *tree, void *context)
         }
     }
     return out->error;
-}
-
-static bool is_complete(const struct tim_report *report)
-{
-    for (size_t i = 0; i < report->profile->processes.count; i++) {
-        const struct tim_process *process = &report->profile->processes.items[i];
-        if (!process->finished || process->partial)
-            return false;
-    }
-    return report->unread_inputs == 0;
 }
 
 static void write_outcome(struct tim_emitter *out, const struct tim_outcome *outcome)
@@ -280,11 +252,20 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
 {
     tim_emit_text(out, "{\"format\": " FORMAT_VERSION);
     write_key(out, "complete");
-    tim_json_bool(out, is_complete(report));
+    tim_json_bool(out, tim_report_is_complete(report));
     write_count(out, "processes", tim_profile_process_count(report->profile));
     if (tim_profile_rank_count(report->profile) > 1)
         write_count(out, "ranks", tim_profile_rank_count(report->profile));
+    if (report->shape.outline)
+        write_text(out, "view", report->shape.outline == TIM_OUTLINE_FLAT ? "flat" : "callers");
     int result = tim_overhead_json(out, report->profile);
+    struct tim_trace_totals trace = tim_trace_totals(report->profile);
+    if (trace.is_traced) {
+        tim_emit_text(out, ", \"trace\": {\"events\": ");
+        tim_json_unsigned(out, trace.kept);
+        write_count(out, "dropped", trace.dropped);
+        tim_emit_char(out, '}');
+    }
     write_outcomes(out, report->profile);
     if (result == 0)
         result = tim_unfinished_json(out, report->profile);
@@ -299,7 +280,6 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
 
     struct writer writer = { .out = out };
     result = tim_report_each_tree(report, write_rows, &writer);
-    TIM_ARRAY_FREE(writer.path);
     tim_emit_text(out, "]}\n");
     return result;
 }
@@ -307,5 +287,7 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
 const struct tim_format tim_format_json = {
     .name = "json",
     .summary = "Every figure of every row, in a stable form for scripts",
+    .options = TIM_TAKES_ALL,
     .write = write_json,
+    .write_scaling = tim_json_scaling,
 };

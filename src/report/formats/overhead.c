@@ -1,5 +1,6 @@
 #include "report/formats/overhead.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "base/json.h"
@@ -14,6 +15,8 @@ double tim_overhead_percent(const struct tim_profile *profile)
 {
     double overhead = 0, busy = 0;
     for (size_t i = 0; i < profile->processes.count; i++) {
+        if (profile->processes.items[i].is_imported)
+            return NAN;
         overhead += (double) profile->processes.items[i].overhead_ns;
         busy += (double) profile->processes.items[i].busy_ns;
     }

@@ -7,7 +7,8 @@
 
 #define TIM_OVERHEAD_TEXT_SIZE 128
 
-/* The recorder's estimate of its own time, over the time that threads were alive. */
+/* The recorder's estimate of its own time, over the time that threads were alive. NAN if some
+ * of the profile was imported. */
 double tim_overhead_percent(const struct tim_profile *profile);
 /* Such as "1.2% (estimated)". */
 void tim_describe_overhead(const struct tim_profile *profile, char text[TIM_OVERHEAD_TEXT_SIZE]);

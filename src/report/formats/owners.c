@@ -1,6 +1,7 @@
 #include "report/formats/owners.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 struct sibling {
@@ -25,6 +26,20 @@ struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row)
     default:
         return (struct tim_owner){ 0 };
     }
+}
+
+const char *tim_owner_name(const struct tim_tree *tree, uint32_t row,
+                           char name[TIM_OWNER_NAME_SIZE])
+{
+    struct tim_owner owner = tim_row_owner(tree, row);
+    *name = '\0';
+    if (tree->grouping == TIM_BY_RANK)
+        snprintf(name, TIM_OWNER_NAME_SIZE, "rank-%d", (int) owner.rank);
+    else if (tree->grouping != TIM_MERGE_ALL)
+        snprintf(name, TIM_OWNER_NAME_SIZE,
+                 tree->grouping == TIM_BY_THREAD ? "pid-%d-thread-%u" : "pid-%d", (int) owner.pid,
+                 owner.thread);
+    return name;
 }
 
 static int compare_siblings(const void *first, const void *second)

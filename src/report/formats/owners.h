@@ -14,6 +14,12 @@ struct tim_owner {
 
 struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row);
 
+#define TIM_OWNER_NAME_SIZE 64
+
+/* As in "rank-3" or "pid-4711-thread-2"; empty if all are merged. Returns `name`. */
+const char *tim_owner_name(const struct tim_tree *tree, uint32_t row,
+                           char name[TIM_OWNER_NAME_SIZE]);
+
 /* Reorders siblings so that the rows of one region follow each other by owner, where they can be
  * compared, instead of in the order in which the owners raced to it. Returns 0 or -ENOMEM. */
 int tim_gather_owners(struct tim_tree *tree);

@@ -34,17 +34,6 @@ int tim_each_unnamed_file(const struct tim_profile *profile,
     return result;
 }
 
-double tim_sampled_total(const struct tim_tree *tree, uint32_t value)
-{
-    double total = 0;
-    for (uint32_t row = 1; row < tree->rows.count; row++) {
-        struct tim_figures figures;
-        tim_tree_figures(tree, row, value, &figures);
-        total += figures.self;
-    }
-    return total;
-}
-
 struct sized_row {
     double size;
     uint32_t row;

@@ -13,8 +13,6 @@ int tim_each_unnamed_file(const struct tim_profile *profile,
 /* Puts the largest siblings first, and unlinks the rows below 1 % of all the samples, or below up
  * to 10 % if that leaves too many to read. Returns how many it unlinked, or -ENOMEM. */
 int tim_keep_largest_rows(struct tim_tree *tree, int *least_percent);
-/* The sum of all samples, those of unlinked rows too. */
-double tim_sampled_total(const struct tim_tree *tree, uint32_t value);
 
 /* The texts of lines of source. */
 struct tim_source_lines {

@@ -8,6 +8,8 @@
 #include <wchar.h>
 
 #include "base/utf8.h"
+#include "report/formats/markup.h"
+#include "report/plain_text.h"
 
 #define LEAST_WIDTH 40
 
@@ -31,7 +33,7 @@ void tim_terminal_open(struct tim_terminal *terminal, struct tim_emitter *out, i
         setlocale(LC_CTYPE, "C.UTF-8");
     bool utf8 = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
     *terminal = (struct tim_terminal){ out, TIM_MAX(width, LEAST_WIDTH),
-                                       utf8 ? &utf8_symbols : &ascii_symbols };
+                                       .symbols = utf8 ? &utf8_symbols : &ascii_symbols };
 }
 
 /* wcwidth accepts these, but they break the line or reorder the figures that follow. */
@@ -105,6 +107,65 @@ int tim_terminal_write(const struct tim_terminal *terminal, const char *text, si
     return written;
 }
 
+void tim_terminal_begin_style(const struct tim_terminal *terminal, enum tim_style style)
+{
+    static const char *const codes[] = { "",         "\033[1m",    "\033[2m",
+                                         "\033[33m", "\033[1;31m", "\033[32m" };
+
+    if (terminal->has_colour)
+        tim_emit_text(terminal->out, codes[style]);
+}
+
+void tim_terminal_end_style(const struct tim_terminal *terminal, enum tim_style style)
+{
+    if (terminal->has_colour && style)
+        tim_emit_text(terminal->out, "\033[0m");
+}
+
+void tim_terminal_escape(const struct tim_terminal *terminal, const char *text)
+{
+    if (terminal->markup == TIM_MARKDOWN)
+        tim_emit_markdown(terminal->out, text);
+    else
+        tim_emit_xml_text(terminal->out, text, strlen(text));
+}
+
+/* A paragraph with a lead becomes an item of a list. */
+static void write_marked_up(const struct tim_terminal *terminal, const char *lead, const char *text)
+{
+    bool is_html = terminal->markup == TIM_HTML;
+    char name[32];
+    snprintf(name, sizeof name, "%.*s", (int) strcspn(lead, " "), lead);
+    tim_emit_text(terminal->out, is_html ? "<p>" : *lead ? "- " : "\n");
+    if (*name && *name != '-') {
+        tim_emit_text(terminal->out, is_html ? "<b>" : "**");
+        tim_terminal_escape(terminal, name);
+        tim_emit_text(terminal->out, is_html ? "</b> " : "** ");
+    }
+    tim_terminal_escape(terminal, text);
+    tim_emit_text(terminal->out, is_html ? "</p>\n" : "\n");
+}
+
+void tim_terminal_title(const struct tim_terminal *terminal, const char *format, ...)
+{
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+
+    tim_emit_char(terminal->out, '\n');
+    if (terminal->markup) {
+        tim_emit_text(terminal->out, terminal->markup == TIM_HTML ? "<h2>" : "### ");
+        tim_terminal_escape(terminal, text);
+        tim_emit_text(terminal->out, terminal->markup == TIM_HTML ? "</h2>\n" : "\n\n");
+        return;
+    }
+    tim_terminal_begin_style(terminal, TIM_STYLE_STRONG);
+    tim_terminal_paragraph(terminal, "", "%s", text);
+    tim_terminal_end_style(terminal, TIM_STYLE_STRONG);
+}
+
 void tim_terminal_paragraph(const struct tim_terminal *terminal, const char *lead,
                             const char *format, ...)
 {
@@ -114,7 +175,14 @@ void tim_terminal_paragraph(const struct tim_terminal *terminal, const char *lea
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
+    if (terminal->markup) {
+        write_marked_up(terminal, lead, text);
+        return;
+    }
+    enum tim_style style = *lead == '!' ? TIM_STYLE_BAD : *lead ? TIM_STYLE_FAINT : TIM_STYLE_NONE;
+    tim_terminal_begin_style(terminal, style);
     int hang = tim_terminal_write(terminal, lead, strlen(lead), terminal->width);
+    tim_terminal_end_style(terminal, style);
     int column = hang;
     for (const char *word = text; *word; word += strspn(word, " ")) {
         size_t length = strcspn(word, " ");

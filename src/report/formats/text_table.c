@@ -1,11 +1,14 @@
 #include "report/formats/text_table.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "report/formats/function_name.h"
 #include "report/formats/text_table_parts.h"
 
 #define LEAST_LABEL_WIDTH 3
+#define SHEET_LABEL_WIDTH 24
+#define SHEET_CELL_WIDTH 7
 
 static void pad(const struct table *table, int width)
 {
@@ -21,7 +24,7 @@ static void draw_rule(const struct table *table, int width)
 static void write_titles(const struct table *table)
 {
     struct tim_emitter *out = table->terminal->out;
-    if (table->kind == THREADED) {
+    if (table->kind == THREADED || tim_table_group(table, 0)) {
         int blank = table->label_width;
         for (size_t first = 0, last; first < table->slot_count; first = last + 1) {
             const char *group = tim_table_group(table, first);
@@ -43,11 +46,13 @@ static void write_titles(const struct table *table)
     }
     tim_emit_char(out, '\n');
 
+    tim_terminal_begin_style(table->terminal, TIM_STYLE_FAINT);
     draw_rule(table, table->label_width);
     for (size_t first = 0, last; first < table->slot_count; first = last + 1) {
         pad(table, table->slots[first].gap);
         draw_rule(table, tim_table_group_width(table, first, &last));
     }
+    tim_terminal_end_style(table->terminal, TIM_STYLE_FAINT);
     tim_emit_char(out, '\n');
 }
 
@@ -79,7 +84,9 @@ static int write_label(struct table *table, const struct tim_row *row)
 {
     char long_mark[MARK_SIZE];
     const char *mark = long_mark;
+    tim_terminal_begin_style(table->terminal, row->depth ? TIM_STYLE_FAINT : TIM_STYLE_NONE);
     int width = write_indentation(table, row);
+    tim_terminal_end_style(table->terminal, row->depth ? TIM_STYLE_FAINT : TIM_STYLE_NONE);
     int least = TIM_MIN((int) row->label->length, LEAST_LABEL_WIDTH);
     if (width + least + tim_table_mark(row, long_mark) > table->label_width) {
         mark = !row->is_partial ? (row->open ? "*" : "") : row->open ? "*~" : "~";
@@ -102,8 +109,7 @@ static int write_label(struct table *table, const struct tim_row *row)
 static void write_row(struct table *table, uint32_t index)
 {
     struct tim_emitter *out = table->terminal->out;
-    struct tim_figures figures;
-    tim_tree_figures(table->tree, index, table->value, &figures);
+    struct tim_figures figures = tim_table_figures(table, index);
 
     /* Blanks are owed until something follows them, so that no line ends in one. */
     int blank = table->label_width - write_label(table, &table->tree->rows.items[index]);
@@ -120,7 +126,9 @@ static void write_row(struct table *table, uint32_t index)
         if (cell.at_least)
             tim_emit_text(out, table->terminal->symbols->at_least);
         table->marks->at_least |= cell.at_least;
+        tim_terminal_begin_style(table->terminal, cell.style);
         tim_emit_text(out, cell.text.number);
+        tim_terminal_end_style(table->terminal, cell.style);
         blank = after;
         if (*cell.text.unit) {
             pad(table, table->spacing.before_unit);
@@ -131,9 +139,14 @@ static void write_row(struct table *table, uint32_t index)
     tim_emit_char(out, '\n');
 }
 
-static void write_table(struct table *table, double elapsed_ns)
+static void write_table(struct table *table)
 {
-    tim_table_choose_columns(table, elapsed_ns);
+    if (!table->sheet)
+        tim_table_choose_columns(table);
+    if (table->terminal->markup) {
+        tim_table_write_markup(table);
+        return;
+    }
     tim_table_lay_out(table);
     write_titles(table);
     for (uint32_t row = 0; !table->terminal->out->error && (row = tim_tree_next(table->tree, row));)
@@ -141,20 +154,40 @@ static void write_table(struct table *table, double elapsed_ns)
 }
 
 void tim_text_table(const struct tim_terminal *terminal, const struct tim_tree *tree,
-                    uint32_t value, double elapsed_ns, struct tim_table_marks *marks)
+                    uint32_t value, struct tim_table_marks *marks)
 {
-    write_table(
-        &(struct table){ .terminal = terminal, .tree = tree, .value = value, .marks = marks },
-        elapsed_ns);
+    write_table(&(struct table){ terminal, tree, value, .marks = marks });
 }
 
 void tim_text_table_of_ranks(const struct tim_terminal *terminal, const struct tim_tree *tree,
                              uint32_t value, struct tim_table_marks *marks)
 {
-    write_table(&(struct table){ .terminal = terminal,
-                                 .tree = tree,
-                                 .value = value,
-                                 .marks = marks,
-                                 .kind = OVER_RANKS },
-                0);
+    write_table(&(struct table){ terminal, tree, value, .marks = marks, .kind = OVER_RANKS });
+}
+
+void tim_text_sheet(const struct tim_terminal *terminal, const struct tim_sheet *sheet,
+                    struct tim_table_marks *marks)
+{
+    for (size_t next = 0; next < sheet->columns;) {
+        struct column columns[MOST_SLOTS];
+        struct table table = { terminal, sheet->tree, 0, sheet, marks, .kind = SHEET };
+        int room = terminal->markup ? INT_MAX : terminal->width - SHEET_LABEL_WIDTH;
+        for (size_t i = 0; i < MOST_SLOTS && next + i < sheet->columns; i++) {
+            struct tim_sheet_heading heading = sheet->heading(sheet->context, next + i);
+            columns[i] = (struct column){ next + i, SHEET, heading.title, heading.group, 0 };
+            table.slots[i].column = &columns[i];
+            room -= 2 + TIM_MAX((int) strlen(heading.title), SHEET_CELL_WIDTH);
+            if ((i + 1) % sheet->inseparable == 0 && (room >= 0 || !table.slot_count))
+                table.slot_count = i + 1;
+        }
+        tim_emit_bytes(terminal->out, "\n", next > 0);
+        next += table.slot_count;
+        write_table(&table);
+    }
+}
+
+struct tim_sheet_cell tim_sheet_amount(const struct timemory_value *value, double raw)
+{
+    return (struct tim_sheet_cell){ .text = isnan(raw) ? (struct tim_readable){ "-", "" }
+                                                       : tim_readable_amount(value, raw) };
 }

@@ -1,13 +1,14 @@
 /* Which columns a table has, and what their cells say. */
 #include <math.h>
-#include <timemory/enum.h>
 
 #include "profile/imbalance.h"
+#include "report/formats/metric.h"
 #include "report/formats/owners.h"
-#include "report/formats/samples.h"
 #include "report/formats/text_table_parts.h"
 
 #define SHARE_WITH_OVERHANG 1.05
+#define NOTABLE_PERCENT 20
+#define SLIGHT_PERCENT 1
 
 static const char slowest_thread[] = "slowest thread";
 static const char all_threads[] = "sum over N threads";
@@ -58,40 +59,27 @@ static bool is_elapsed(const struct table *table)
     return value_of(table)->rule == TIMEMORY_RULE_ELAPSED;
 }
 
-/* Finds the kind, and the whole of any amount but elapsed time: that of the outermost regions. */
-static void classify(struct table *table)
+static enum kind classify(const struct table *table)
 {
-    const struct timemory_value *value = value_of(table);
-    if (tim_component_is_sampled(table->tree->component)) {
-        table->kind = SAMPLED;
-        table->whole = tim_sampled_total(table->tree, table->value);
-        return;
-    }
-    if (value->quantity == TIMEMORY_QUANTITY_INSTANT)
-        table->kind = INSTANT;
-    else if (value->rule == TIMEMORY_RULE_RATIO)
-        table->kind = RATIO;
-    else if (value->merge != TIMEMORY_MERGE_SUM)
-        table->kind = LEVEL;
-    else if (value->rule == TIMEMORY_RULE_AT_START || value->rule == TIMEMORY_RULE_AT_STOP ||
-             table->tree->component->flags & TIMEMORY_TRACKS_DATA)
-        table->kind = table->tree->component->flags & TIMEMORY_HIDE_SUM ? LEVEL : TALLY;
-    else if (table->tree->component->enumerator == TIMEMORY_MEMORY_ALLOCATIONS_idx)
-        table->kind = TALLY; /* a parent may free what its child left, and (process) holds all */
-    else
-        table->kind = AMOUNT;
-    if (table->kind != AMOUNT)
-        return;
+    static const enum kind kinds[] = {
+        [TIM_METRIC_AMOUNT] = AMOUNT, [TIM_METRIC_SAMPLED] = SAMPLED,
+        [TIM_METRIC_TALLY] = TALLY,   [TIM_METRIC_RATIO] = RATIO,
+        [TIM_METRIC_LEVEL] = LEVEL,   [TIM_METRIC_INSTANT] = INSTANT,
+    };
 
-    for (uint32_t row = 0; (row = tim_tree_next(table->tree, row));) {
-        struct tim_figures figures;
-        tim_tree_figures(table->tree, row, table->value, &figures);
-        if (figures.threads > 1)
-            table->kind = THREADED;
-        if (!is_elapsed(table) && table->tree->rows.items[row].depth == 0 &&
-            !tim_tree_row_holds_frees(table->tree, row))
-            table->whole += TIM_MAX(figures.slowest, 0);
-    }
+    enum kind kind = kinds[tim_metric_kind(table->tree->component, table->value)];
+    for (uint32_t row = 0; kind == AMOUNT && (row = tim_tree_next(table->tree, row));)
+        if (tim_table_figures(table, row).threads > 1)
+            kind = THREADED;
+    return kind;
+}
+
+struct tim_figures tim_table_figures(const struct table *table, uint32_t index)
+{
+    struct tim_figures figures = { 0 };
+    if (!table->sheet)
+        tim_tree_figures(table->tree, index, table->value, &figures);
+    return figures;
 }
 
 static bool applies(const struct table *table, const struct column *column)
@@ -110,11 +98,11 @@ static bool applies(const struct table *table, const struct column *column)
     }
 }
 
-void tim_table_choose_columns(struct table *table, double elapsed_ns)
+void tim_table_choose_columns(struct table *table)
 {
-    table->whole = is_elapsed(table) ? elapsed_ns : 0;
+    table->whole = tim_metric_whole(table->tree, table->value);
     if (table->kind != OVER_RANKS)
-        classify(table);
+        table->kind = classify(table);
     for (size_t i = 0; i < TIM_COUNT_OF(all_columns); i++)
         if (applies(table, &all_columns[i]))
             table->slots[table->slot_count++].column = &all_columns[i];
@@ -138,7 +126,15 @@ static struct cell amount_cell(const struct table *table, bool known, double raw
 {
     if (!known || isnan(raw))
         return word_cell("-");
-    return (struct cell){ tim_readable_amount(value_of(table), raw), at_least };
+    return (struct cell){ tim_readable_amount(value_of(table), raw), .at_least = at_least };
+}
+
+static struct cell share_cell(double percent)
+{
+    return (struct cell){ tim_readable_percent(percent),
+                          .style = percent >= NOTABLE_PERCENT ? TIM_STYLE_NOTABLE
+                                   : percent < SLIGHT_PERCENT ? TIM_STYLE_FAINT
+                                                              : TIM_STYLE_NONE };
 }
 
 /* Laps that began long before a span are no share of it. */
@@ -174,6 +170,10 @@ static struct cell rank_cell(const struct table *table, const struct tim_imbalan
 struct cell tim_table_cell(const struct table *table, uint32_t index,
                            const struct tim_figures *figures, enum figure figure)
 {
+    if (table->sheet) {
+        struct tim_sheet_cell cell = table->sheet->cell(table->sheet->context, index, figure);
+        return (struct cell){ cell.text, .style = cell.style };
+    }
     if (table->kind == OVER_RANKS)
         return rank_cell(table, tim_tree_imbalance(table->tree, index, table->value), figure);
     const struct tim_row *row = &table->tree->rows.items[index];
@@ -181,7 +181,9 @@ struct cell tim_table_cell(const struct table *table, uint32_t index,
     bool lapped = row->count > 0;
     bool running = row->open > 0 && is_elapsed(table);
     bool known = lapped || running;
-    double part = table->kind == SAMPLED ? figures->total : figures->slowest;
+    double part = table->kind == THREADED || (table->kind == AMOUNT && !isnan(figures->slowest))
+                      ? figures->slowest
+                      : figures->total;
     switch (figure) {
     case RANK:
         return id_cell(owner.rank);
@@ -197,9 +199,9 @@ struct cell tim_table_cell(const struct table *table, uint32_t index,
     case SHARE:
         if (!known || table->whole <= 0 || !(part >= 0) || outlasts_span(table, figures))
             return word_cell("-");
-        return (struct cell){ .text = tim_readable_percent(100 * part / table->whole) };
+        return share_cell(100 * part / table->whole);
     case SLOWEST:
-        return amount_cell(table, known, figures->slowest, running);
+        return amount_cell(table, known, part, running);
     case SUM:
         return amount_cell(table, known, figures->total + figures->open_at_least, running);
     case SELF:

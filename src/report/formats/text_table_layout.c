@@ -36,8 +36,7 @@ static void measure(struct table *table)
         table->deepest = TIM_MAX(table->deepest, (int) row->depth);
         table->label_width = TIM_MAX(table->label_width, LEVEL_WIDTH * (int) row->depth + width);
 
-        struct tim_figures figures;
-        tim_tree_figures(table->tree, index, table->value, &figures);
+        struct tim_figures figures = tim_table_figures(table, index);
         for (struct slot *slot = table->slots; slot < table->slots + table->slot_count; slot++) {
             struct cell cell = tim_table_cell(table, index, &figures, slot->column->figure);
             int number = tim_table_number_width(table, &cell), unit = (int) strlen(cell.text.unit);
@@ -54,7 +53,7 @@ int tim_table_unit_room(const struct table *table, const struct slot *slot)
 
 const char *tim_table_group(const struct table *table, size_t slot)
 {
-    bool grouped = table->kind == THREADED && slot < table->slot_count;
+    bool grouped = table->kind & (THREADED | SHEET) && slot < table->slot_count;
     return grouped ? table->slots[slot].column->group : NULL;
 }
 

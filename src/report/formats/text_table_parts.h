@@ -24,6 +24,7 @@ enum kind {
     ANY = 63,
     SAMPLED = 64,     /* an amount whose laps are samples, which say nothing one by one */
     OVER_RANKS = 128, /* any value, with the total of each rank as one sample */
+    SHEET = 256,      /* its columns' figures are their numbers in the sheet */
 };
 
 enum figure {
@@ -75,6 +76,7 @@ struct table {
     const struct tim_terminal *terminal;
     const struct tim_tree *tree;
     uint32_t value;
+    const struct tim_sheet *sheet;
     struct tim_table_marks *marks;
     enum kind kind;
     double whole; /* what shares are shares of */
@@ -92,10 +94,12 @@ struct table {
 struct cell {
     struct tim_readable text;
     bool at_least;
+    enum tim_style style;
 };
 
 /* Sets the kind and the whole, and fills the slots with the columns that make sense. */
-void tim_table_choose_columns(struct table *table, double elapsed_ns);
+void tim_table_choose_columns(struct table *table);
+struct tim_figures tim_table_figures(const struct table *table, uint32_t index);
 struct cell tim_table_cell(const struct table *table, uint32_t index,
                            const struct tim_figures *figures, enum figure figure);
 
@@ -110,5 +114,7 @@ int tim_table_unit_room(const struct table *table, const struct slot *slot);
 const char *tim_table_group(const struct table *table, size_t slot);
 /* The width of the group that starts at `first`, with its last slot in *last. */
 int tim_table_group_width(const struct table *table, size_t first, size_t *last);
+
+void tim_table_write_markup(const struct table *table);
 
 #endif

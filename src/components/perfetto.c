@@ -1,0 +1,9 @@
+/* It measures nothing. Its first use starts the timeline; see record/trace.h. */
+#include "components/builtin.h"
+
+const struct timemory_component tim_component_perfetto_trace = {
+    TIM_BUILTIN(TIMEMORY_PERFETTO_TRACE_idx),
+    .name = "perfetto_trace",
+    .aliases = "perfetto",
+    .description = "Keeps a timeline, and writes it for Perfetto",
+};

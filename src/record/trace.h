@@ -1,0 +1,35 @@
+/* The timeline: each thread's latest laps, in a ring of records inside the profile. */
+#ifndef TIM_RECORD_TRACE_H
+#define TIM_RECORD_TRACE_H
+
+#include "record/thread.h"
+
+#define TIM_EVENTS_RECORD_SIZE 8192
+#define TIM_EVENTS_PER_RECORD \
+    ((TIM_EVENTS_RECORD_SIZE - sizeof(struct tim_events_record)) / sizeof(struct tim_event))
+
+/* For perfetto_trace: from now on all threads trace, and the end writes a file for Perfetto. */
+void tim_trace_switch_on(void);
+/* Starts or stops the thread's tracing, if it is measuring. */
+void tim_trace_follow_settings(struct tim_thread *self);
+
+TIM_INLINE bool tim_trace_is_full(const struct tim_events_record *record)
+{
+    return record->count == TIM_EVENTS_PER_RECORD;
+}
+
+TIM_INLINE void tim_trace_put(struct tim_events_record *record, struct tim_event event)
+{
+    record->events[record->count] = event;
+    tim_cpu_store_fence();
+    record->count++;
+}
+
+/* These do nothing unless the thread traces. The slot is that of a lap that is ending. */
+void tim_trace_lap(struct tim_thread *self, const struct tim_slot *slot, uint64_t now);
+
+struct tim_instance;
+void tim_trace_values(struct tim_thread *self, const struct tim_node *node,
+                      const struct tim_instance *instance, uint64_t now);
+
+#endif

@@ -1,0 +1,27 @@
+#include "report/formats/markup.h"
+
+#include <ctype.h>
+
+#include "report/plain_text.h"
+
+/* An underscore inside a word, as in wall_clock, starts no emphasis. */
+static bool is_inside_word(const char *at, const char *start)
+{
+    return at > start && isalnum((unsigned char) at[-1]) && isalnum((unsigned char) at[1]);
+}
+
+void tim_emit_markdown(struct tim_emitter *out, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        size_t plain = strcspn(at, "\\`*_[]<>|&~#$");
+        tim_emit_plain(out, at, plain);
+        if (!*(at += plain))
+            break;
+        if (*at == '<' || *at == '>') {
+            tim_emit_text(out, *at == '<' ? "&lt;" : "&gt;");
+            continue;
+        }
+        tim_emit_bytes(out, "\\", *at != '_' || !is_inside_word(at, text));
+        tim_emit_char(out, *at);
+    }
+}

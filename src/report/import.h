@@ -1,0 +1,20 @@
+/* Reading timemory 3.3's flat and tree files, in JSON or XML. Each rank in one becomes an image, so
+ * that it goes through the same merge as any profile. */
+#ifndef TIM_REPORT_IMPORT_H
+#define TIM_REPORT_IMPORT_H
+
+#include "profile/profile.h"
+
+struct tim_import {
+    /* The files do not say how a component's values behave. NULL for one that is not known, whose
+     * figures are then plain sums. */
+    const struct timemory_component *(*describe)(const char *name, const void *context);
+    const void *context;
+    int deepest; /* see tim_document_open; a flat file needs 12, and a tree 2 more for each level */
+};
+
+/* False with the profile's `problem` set, and its processes as they were. */
+bool tim_import_file(struct tim_profile *profile, const char *path,
+                     const struct tim_import *import);
+
+#endif

@@ -1,0 +1,141 @@
+#include "report/import_row.h"
+
+#include <math.h>
+
+#include "base/merge_rule.h"
+
+#define MOST_LAPS 9e18
+
+static const void *member(const struct tim_row_reader *reader, const void *node, const char *key)
+{
+    return tim_document_member(reader->document, node, key);
+}
+
+/* A single value stands alone. */
+static const void *part(const struct tim_row_reader *reader, const void *node, const char *key,
+                        uint32_t value)
+{
+    struct tim_cursor cursor = { .parent = member(reader, node, key) };
+    const void *item = cursor.parent;
+    for (uint32_t i = 0; reader->component.value_count > 1 && i <= value; i++)
+        item = tim_document_next(reader->document, &cursor);
+    return item;
+}
+
+static double number(const struct tim_row_reader *reader, const void *node, const char *key,
+                     uint32_t value)
+{
+    return tim_document_number(reader->document, part(reader, node, key, value));
+}
+
+void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_document *document,
+                          const void *header, const char *name,
+                          const struct timemory_component *known)
+{
+    uint32_t count = 0;
+    for (struct tim_cursor cursor = { .parent = tim_document_member(document, header, "type") };
+         count < TIMEMORY_MAX_VALUES && tim_document_next(document, &cursor);)
+        count++;
+    count = TIM_MAX(count, 1);
+    reader->document = document;
+    reader->is_known = known && known->value_count == count;
+    reader->component = reader->is_known
+                            ? *known
+                            : (struct timemory_component){ .name = name, .enumerator = INT32_MAX };
+    reader->component.flags &= ~(TIM_SUMS_UPWARDS | TIMEMORY_ROW_PER_LAP); /* the rows are final */
+    reader->component.values = reader->values;
+    reader->component.value_count = count;
+    reader->cells = 1;
+    for (uint32_t i = 0; i < count; i++) {
+        struct timemory_value *value = &reader->values[i];
+        *value =
+            reader->is_known
+                ? known->values[i]
+                : (struct timemory_value){
+                      .name = tim_document_text(document, part(reader, header, "type", i)),
+                      .unit = tim_document_text(document, part(reader, header, "unit_repr", i)),
+                      .type = TIMEMORY_TYPE_REAL
+                  };
+        double scale = reader->is_known ? number(reader, header, "unit_value", i) : 1;
+        reader->scales[i] = scale > 0 ? scale : 1;
+        reader->cells += tim_rule_cells(value->rule);
+    }
+}
+
+/* A node with several laps lists too few of them for percentiles, which is as it should be. */
+static void fill(struct tim_node_cell *cell, uint64_t laps, uint32_t type, double sum, double min,
+                 double max, double stddev)
+{
+    cell->sequence = 2 * laps;
+    cell->cell = (struct tim_cell){
+        .sum.whole = (uint64_t) tim_number_from_real(type, sum).integer,
+        .min = laps == 1 ? sum : min,
+        .max = laps == 1 ? sum : max,
+        .first = sum / (double) laps,
+        .last = NAN,
+        .squares = laps == 1 ? 0 : stddev * stddev * (double) (laps - 1),
+    };
+}
+
+static bool read_value(struct tim_row_reader *reader, const void *row, uint32_t index,
+                       uint64_t laps, struct tim_node_cell *cells)
+{
+    const struct timemory_value *value = &reader->values[index];
+    const void *entry = member(reader, row, "entry"), *stats = member(reader, row, "stats");
+    const char *raw_key = member(reader, entry, "accum") ? "accum" : "value";
+    double shown = number(reader, entry, "repr_data", index), *scale = &reader->scales[index];
+    double total = reader->is_known ? number(reader, entry, raw_key, index) : shown;
+    if (value->quantity == TIMEMORY_QUANTITY_INSTANT)
+        total = 1e9 * number(reader, entry, "time_since_epoch", 0) * (double) laps;
+    if (value->rule == TIMEMORY_RULE_RATIO) {
+        /* Beside its amount, a rate has only its denominator. */
+        const void *raw = member(reader, entry, raw_key);
+        double above = index ? number(reader, entry, raw_key, index - 1)
+                             : tim_document_number(reader->document, member(reader, raw, "first"));
+        double below =
+            index ? total : tim_document_number(reader->document, member(reader, raw, "second"));
+        fill(&cells[1], laps, TIMEMORY_TYPE_INTEGER, above, NAN, NAN, NAN);
+        fill(&cells[2], laps, TIMEMORY_TYPE_INTEGER, below, NAN, NAN, NAN);
+        total = below > 0 ? above / below : above * below * 0;
+    }
+    *scale = total / shown > 0 && isfinite(total / shown) ? total / shown : *scale;
+    total = isnan(total) && value->rule != TIMEMORY_RULE_RATIO ? shown * *scale : total;
+
+    bool has_laps =
+        tim_document_number(reader->document, member(reader, stats, "count")) == (double) laps;
+    double unit = has_laps ? *scale : NAN;
+    double min = number(reader, stats, "min", index) * unit;
+    double max = number(reader, stats, "max", index) * unit;
+    double sum = total;
+    if (value->rule == TIMEMORY_RULE_RATIO || value->merge != TIMEMORY_MERGE_SUM) {
+        sum = has_laps ? number(reader, stats, "sum", index) * unit : total * (double) laps;
+        min = value->merge == TIMEMORY_MERGE_MIN ? total : min;
+        max = value->merge == TIMEMORY_MERGE_MAX ? total : max;
+    }
+    fill(cells, laps, tim_type_of(value), isnan(sum) ? total * (double) laps : sum, min, max,
+         number(reader, stats, "stddev", index) * unit);
+    return !isnan(total) || !reader->is_known;
+}
+
+bool tim_row_read(struct tim_row_reader *reader, const void *row, struct tim_node_cell *cells)
+{
+    const struct tim_document *document = reader->document;
+    const void *entry = member(reader, row, "entry");
+    double laps = tim_document_number(document, member(reader, entry, "laps"));
+    /* In a tree file of 3.3, `laps` counts one of the threads. */
+    double samples =
+        tim_document_number(document, member(reader, member(reader, row, "stats"), "count"));
+    laps = member(reader, entry, "time_since_epoch") && isnan(laps) ? 1
+           : samples > laps                                         ? samples
+                                                                    : laps;
+    if (!(laps >= 0 && laps < MOST_LAPS))
+        return false;
+    struct tim_node_cell *next = cells + 1;
+    for (uint32_t i = 0; laps >= 1 && i < reader->component.value_count; i++) {
+        uint32_t count = tim_rule_cells(reader->values[i].rule);
+        if (!read_value(reader, row, i, (uint64_t) laps, count ? next : cells))
+            return false;
+        next += count;
+    }
+    return true;
+}
