@@ -34,32 +34,31 @@ struct request {
     bool shows_all;
     char **paths;
     size_t path_count;
-    size_t base_paths; /* before --vs; 0 without it */
+    bool has_vs;
+    size_t base_paths; /* before it */
 };
 
 static void print_help(void)
 {
-    fputs(
-        "Usage: timemory diff BASE NEW [OPTION...]\n"
-        "       timemory diff BASE... --vs NEW... [OPTION...]\n"
-        "\n"
-        "Compares the runs of two versions of a program, region by region. A folder gives those "
-        "of\n"
-        "its runs that have the newest one's program, build and number of ranks.\n"
-        "Exits with 0, with 1 for a regression, with 3 if inconclusive, or with 2 after an error.\n"
-        "\n"
-        "Options:\n"
-        "  --threshold PERCENT  The least change that counts; the default is 5\n"
-        "  --absolute AMOUNT    The same in seconds or MB; the default is 0.001 s or 1 MB\n"
-        "  --component NAME     What to compare; the default is wall_clock\n"
-        "  --match REGEX        Only the regions whose label matches\n"
-        "  --last N             Only the newest N runs of each side\n"
-        "  --all                Show unchanged regions, however many there are\n"
-        "  --format FORMAT      text, markdown, json, or a flame graph as html, svg or folded\n"
-        "  -o, --output FILE    Write to FILE instead of stdout\n"
-        "  --color WHEN         auto, always or never\n"
-        "  -h, --help           Show this help\n",
-        stdout);
+    fputs("Usage: timemory diff BASE NEW [OPTION...]\n"
+          "       timemory diff BASE... --vs NEW... [OPTION...]\n"
+          "\n"
+          "Compares the runs of two versions of a program, region by region. A folder gives\n"
+          "those of its runs that have the newest one's program, build and number of ranks.\n"
+          "The exit status is 0, 1 for a regression, 3 if inconclusive, or 2 for an error.\n"
+          "\n"
+          "Options:\n"
+          "  --threshold PERCENT  The least change that counts; the default is 5\n"
+          "  --absolute AMOUNT    The same in seconds or MB; the default is 1 ms or 1 MB\n"
+          "  --component NAME     What to compare; the default is wall_clock\n"
+          "  --match REGEX        Only the regions whose label matches\n"
+          "  --last N             Only the newest N runs of each side\n"
+          "  --all                Show unchanged regions, however many there are\n"
+          "  --format FORMAT      text, markdown, json; a flame graph: html, svg, folded\n"
+          "  -o, --output FILE    Write to FILE instead of stdout\n"
+          "  --color WHEN         auto, always or never\n"
+          "  -h, --help           Show this help\n",
+          stdout);
 }
 
 static bool choose_runs(struct tim_side *side, const struct tim_run_set *set, size_t last)
@@ -130,7 +129,7 @@ static bool write_comparison(struct request *request)
 
 static int compare(struct request *request)
 {
-    size_t split = request->base_paths ? request->base_paths : request->path_count == 2;
+    size_t split = request->has_vs ? request->base_paths : request->path_count == 2;
     if (!split || split == request->path_count) {
         tim_inform(
             "name two sides, as in 'timemory diff BASE NEW' or 'timemory diff a b --vs c d'");
@@ -168,7 +167,7 @@ static bool take_option(struct request *request, int option)
         return true;
     case 'v':
         request->base_paths = request->path_count;
-        return true;
+        return request->has_vs = true;
     case 't':
         return tim_read_number(optarg, "a percentage", 0.001, 1e6, &comparison->threshold);
     case 'A':

@@ -16,6 +16,19 @@ def record(program, run):
 
 
 @pytest.fixture
+def script(program, run):
+    """Runs programs/scripted.c, whose times are exact, and returns its output folder."""
+
+    def scripted(words, into="out", flags=(), before=(), env=None):
+        words = words.split() if isinstance(words, str) else words
+        settings = {"TIMEMORY_CLOCK": "monotonic", "TIMEMORY_OUTPUT_PATH": into, **(env or {})}
+        command = [*before, program("scripted.c", flags), *words]
+        return run(*command, env=settings, status=-9 if "kill" in words else 0).output
+
+    return scripted
+
+
+@pytest.fixture
 def launch(run):
     """`timemory run` with these arguments, as the `run` fixture; its output folder is `out`."""
 

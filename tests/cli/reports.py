@@ -1,6 +1,11 @@
 """What the tests of the command share."""
 
+import contextlib
+import os
+import pty
 import struct
+import subprocess
+import termios
 
 import harness
 
@@ -27,6 +32,21 @@ def text(*arguments, columns=None, locale="C.UTF-8"):
     done = harness.timemory("report", *arguments, env={"COLUMNS": columns, "LC_ALL": locale})
     assert (done.returncode, done.stderr) == (0, b"")
     return done.stdout.decode()
+
+
+def on_terminal(*arguments, env=None):
+    """What the command shows on a terminal of 66 columns."""
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 66))
+    environment = harness.environment({"TERM": "xterm", "NO_COLOR": None, **(env or {})})
+    subprocess.run([harness.COMMAND, *arguments], stdout=terminal, env=environment, check=True)
+    os.close(terminal)
+    shown = b""
+    with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO
+        while part := os.read(screen, 4096):
+            shown += part
+    os.close(screen)
+    return shown.decode()
 
 
 def refusal(*arguments, **options):

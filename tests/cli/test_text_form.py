@@ -1,17 +1,13 @@
 """The text form of `timemory report`."""
 
-import contextlib
 import os
-import pty
 import re
 import signal
-import subprocess
-import termios
 import unicodedata
 
 import harness
 import pytest
-from cli.reports import FINISHED, FLAGS, PARTIAL, patch, profiles, text
+from cli.reports import FINISHED, FLAGS, PARTIAL, on_terminal, patch, profiles, text
 
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1, "min": 60}
 LONG = "start " + "middle " * 100 + "end"
@@ -247,16 +243,5 @@ def test_the_width_is_the_terminals_else_columns_else_100(record):
     for columns, expected in [(None, 100), ("", 100), ("wide", 100), (-5, 100), (70, 70), (5, 40)]:
         assert max(map(width, text(output, columns=columns).splitlines())) == expected
 
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 66))
-    environment = harness.environment({"COLUMNS": 120})
-    subprocess.run(
-        [harness.COMMAND, "report", output], stdout=terminal, env=environment, check=True
-    )
-    os.close(terminal)
-    shown = b""
-    with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO
-        while part := os.read(screen, 4096):
-            shown += part
-    os.close(screen)
-    assert max(map(width, shown.decode().splitlines())) == 66
+    shown = on_terminal("report", output, env={"COLUMNS": 120, "NO_COLOR": 1})
+    assert max(map(width, shown.splitlines())) == 66

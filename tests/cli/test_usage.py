@@ -24,7 +24,8 @@ def test_version_is_the_headers():
 @pytest.mark.parametrize(
     ("command", "entries"),
     [
-        ([], ["report", "--version"]),
+        ([], ["report", "diff", "--version"]),
+        (["diff"], ["--threshold", "--absolute", "--format"]),
         (["report"], ["--format", "--by", "--all-runs", "text", "json"]),
     ],
 )

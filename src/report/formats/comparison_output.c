@@ -45,7 +45,7 @@ struct tim_readable tim_readable_ratio(double ratio)
                  ratio >= 1000 ? ">+99900%%"
                  : ratio >= 2  ? "%+.0f%%"
                                : "%+.1f%%",
-                 100 * (ratio - 1));
+                 fabs(ratio - 1) < 0.0005 ? 0 : 100 * (ratio - 1));
     return text;
 }
 

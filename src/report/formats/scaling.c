@@ -132,7 +132,9 @@ static double median_of(const struct tim_scaling *scaling, uint32_t row, size_t 
         size_t below = 0, above = 0, known = 0;
         for (size_t j = size->first_column; j < end && !isnan(figure); j++) {
             double other = tim_joined_at(&scaling->joined, row, j);
-            below += other<figure, above += other> figure, known += !isnan(other);
+            below += other < figure;
+            above += other > figure;
+            known += !isnan(other);
         }
         if (known && 2 * below <= known && 2 * above <= known) {
             low = low < figure ? low : figure;

@@ -3,18 +3,24 @@
 #include <math.h>
 
 #define BISECTIONS 100
-#define INTEGRATION_STEPS 2000
+#define FRACTION_TERMS 100
 #define ASYMPTOTIC_FROM 10
 #define NORMAL_AT_99_PERCENT 2.326
 
-/* With t = sqrt(n) / tan(a), the tail is the integral of sin^(n - 1) from 0 to a, which is smooth
- * enough for Simpson's rule. */
+/* Half the regularized incomplete beta function, as a continued fraction from its far end. It
+ * converges slowly for a t below 1, which is never a critical value. */
 static double student_tail(double t, double degrees)
 {
-    double step = atan(sqrt(degrees) / t) / INTEGRATION_STEPS, sum = 0;
-    for (int i = 0; i <= INTEGRATION_STEPS; i++)
-        sum += (i % INTEGRATION_STEPS == 0 ? 1 : i % 2 ? 4 : 2) * pow(sin(i * step), degrees - 1);
-    return sum * step / 3 * exp(lgamma((degrees + 1) / 2) - lgamma(degrees / 2)) / sqrt(M_PI);
+    double a = degrees / 2, x = degrees / (degrees + t * t), fraction = 1;
+    if (t < 1)
+        return 0.5;
+    for (int m = FRACTION_TERMS; m > 0; m--) {
+        fraction = 1 + m * (0.5 - m) * x / ((a + 2 * m - 1) * (a + 2 * m)) / fraction;
+        fraction =
+            1 - (a + m - 1) * (a + m - 0.5) * x / ((a + 2 * m - 2) * (a + 2 * m - 1)) / fraction;
+    }
+    return exp(a * log(x) + lgamma(a + 0.5) - lgamma(a)) * sqrt((1 - x) / M_PI) / degrees /
+           fraction;
 }
 
 /* Where a falling function of positive numbers has this value. */
@@ -28,7 +34,7 @@ static double solve(double (*function)(double, double), double parameter, double
     return high;
 }
 
-/* More degrees than this change nothing, but would need finer steps. */
+/* More degrees than this change nothing, but would need more terms. */
 double tim_student_critical(double tail, double degrees)
 {
     return solve(student_tail, fmin(degrees, 2000), tail);

@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-/* The t that Student's distribution exceeds with this probability, which is below a half. */
+/* The t that Student's distribution exceeds with this probability, which is below 0.1. */
 double tim_student_critical(double tail, double degrees);
 
 /* What a set of sample variances has in common, after Smyth (2004): a variance, and how many

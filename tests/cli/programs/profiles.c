@@ -157,6 +157,21 @@ static void memory(void)
     free((void *) bytes);
 }
 
+static void busy(void)
+{
+    laps("tiny", 2000000);
+}
+
+static void leak(void)
+{
+    static void *volatile kept;
+    timemory_push_region("main");
+    timemory_push_region("leak");
+    CHECK((kept = malloc(5000000)));
+    timemory_pop_region("leak");
+    timemory_pop_region("main");
+}
+
 static void nothing(void)
 {
     timemory_named_init_library("nothing");
@@ -164,4 +179,5 @@ static void nothing(void)
 
 SCENARIO_MAIN(SCENARIO(labels), SCENARIO(nested), SCENARIO(deep), SCENARIO(many_rows),
               SCENARIO(threads), SCENARIO(killed), SCENARIO(waiting), SCENARIO(forks),
-              SCENARIO(known_laps), SCENARIO(memory), SCENARIO(nothing))
+              SCENARIO(known_laps), SCENARIO(memory), SCENARIO(busy), SCENARIO(leak),
+              SCENARIO(nothing))
