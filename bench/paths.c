@@ -1,5 +1,5 @@
 /* A whole process that records a tree of many call paths, with a fan-out of 100, and writes every
- * report. */
+ * report; then `timemory report` on its profile. */
 #include <ftw.h>
 
 #include <timemory/library.h>
@@ -31,17 +31,32 @@ static int count_and_remove(const char *path, const struct stat *status, int typ
     return remove(path);
 }
 
+static void measure_report(char *format)
+{
+    double best = 0;
+    struct rusage usage;
+    char *command[] = { COMMAND, "report", FOLDER, "--format", format, NULL };
+    for (int round = 0; round < ROUNDS; round++)
+        keep_best(&best, time_program(command, &usage));
+    printf("    report --format %-5s %5.2f s, %4.0f MB of memory\n", format, best,
+           (double) usage.ru_maxrss * 1024 / 1e6);
+}
+
 static double measure(char *program, char *top_level, const char *title)
 {
     double best = 0;
     struct rusage usage;
     for (int round = 0; round < ROUNDS; round++) {
-        keep_best(&best, time_program((char *[]){ program, top_level, NULL }, &usage));
         bytes_written = 0;
         nftw(FOLDER, count_and_remove, 8, FTW_DEPTH | FTW_PHYS);
+        keep_best(&best, time_program((char *[]){ program, top_level, NULL }, &usage));
     }
     printf("  %-9s %5.2f s, %4.0f MB of memory, %5.0f MB of files\n", title, best,
            (double) usage.ru_maxrss * 1024 / 1e6, bytes_written / 1e6);
+    measure_report("text");
+    measure_report("json");
+    measure_report("html");
+    nftw(FOLDER, count_and_remove, 8, FTW_DEPTH | FTW_PHYS);
     return best;
 }
 
@@ -54,7 +69,8 @@ int main(int argc, char **argv)
         return 0;
     }
     setenv("TIMEMORY_OUTPUT_PATH", FOLDER, 1);
-    printf("\nCall paths, recorded and written (required: a million in 6 s and 400 MB)\n");
+    printf("\nCall paths, recorded and written (required: a million in 6 s and 400 MB; reported in "
+           "3 s)\n");
     double few = measure(argv[0], "10", "100,000");
     double many = measure(argv[0], "100", "1,000,000");
     printf("  ten times the paths cost %.1f times as much (required: 13)\n", many / few);

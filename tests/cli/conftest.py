@@ -1,3 +1,4 @@
+import itertools
 import signal
 import subprocess
 
@@ -26,6 +27,24 @@ def script(program, run):
         return run(*command, env=settings, status=-9 if "kill" in words else 0).output
 
     return scripted
+
+
+@pytest.fixture
+def job(script):
+    """Like `script`, for the ranks of a job that Slurm seems to have started."""
+    steps = itertools.count()
+
+    def ranks(*scripts, into="out"):
+        step = {
+            "SLURM_JOB_ID": 1,
+            "SLURM_STEP_ID": next(steps),
+            "SLURM_STEP_NUM_TASKS": len(scripts),
+        }
+        for rank, words in enumerate(scripts):
+            out = script(words, into, env={**step, "SLURM_PROCID": rank})
+        return out
+
+    return ranks
 
 
 @pytest.fixture

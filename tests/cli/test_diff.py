@@ -104,6 +104,14 @@ def test_a_folder_gives_the_runs_of_its_newest_build(side, script):
     diff(base, new, status=1)
 
 
+def test_a_folder_gives_the_runs_of_its_newest_rank_count(job):
+    job("+a 200 -a", "+a 200 -a", "+a 200 -a")
+    for _ in range(3):
+        out = job("+a 50 -a", "+a 100 -a")
+    document, rows = verdict(out, out, status=0)
+    assert (document["new"]["left_out"], rows["a"]["new"]) == (1, approx(0.1))
+
+
 def test_a_build_that_only_crashed_is_no_pass(side, script):
     base, new = side("base", a=100), side("new", a=100)
     script("+a 1 -a kill", "new", REBUILT)

@@ -13,7 +13,7 @@ def findings(out, *options):
 def test_a_healthy_program_has_only_its_self_time(script):
     out = script("+main 1 " + "+step 3 -step " * 23 + "{ +w 15 -w } { +w 15 -w } -main")
     assert findings(out) == [
-        'Most self time is in "step" (53.1%, 69.0 ms), "main" (23.8%, 31.0 ms), '
+        'The most self time is in "step" (53.1%, 69.0 ms), "main" (23.8%, 31.0 ms), '
         '"w" (23.1%, 30.0 ms).'
     ]
 
@@ -23,6 +23,12 @@ def test_imbalance_names_the_region_that_causes_it(script):
     out = script(f"+main {worker(10)}{worker(10)}{worker(70)}-main")
     assert findings(out)[1:] == [
         'Imbalance in "uneven": the slowest of 3 threads took 70.0 ms, and their mean is 30.0 ms.'
+    ]
+
+
+def test_imbalance_names_the_slowest_rank(job):
+    assert findings(job("+a 10 -a", "+a 40 -a", "+a 10 -a"))[1:] == [
+        'Imbalance in "a": rank 1 took 40.0 ms, and the mean of 3 ranks is 20.0 ms.'
     ]
 
 

@@ -36,6 +36,12 @@ def test_speed_up_and_efficiency_of_each_region(out):
     assert line.split()[-4:] == ["40.0", "ms", "3.00", "75.0%"]
 
 
+def test_ranks_are_a_size(job):
+    job("+a 90 -a")
+    (row,) = harness.report(job("+a 30 -a", "+a 45 -a", "+a 20 -a"), "--scaling")["rows"]
+    assert (row["speedup"], row["efficiency"]) == (approx([1, 2]), approx([1, 2 / 3]))
+
+
 def test_a_killed_run_is_left_out(out, script):
     script(team(8, 1) + " kill")
     done = harness.timemory("report", out, "--scaling", "--format", "json")

@@ -95,7 +95,7 @@ static int find_self_time(struct tim_findings *findings, const struct tim_tree *
         hottest->self = 0;
     }
     if (*list)
-        add(findings, "Most %s time is in %s.",
+        add(findings, "The most %s time is in %s.",
             tim_metric_kind(tree->component, 0) == TIM_METRIC_SAMPLED ? "sampled CPU" : "self",
             list);
     free(spots);
