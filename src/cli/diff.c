@@ -78,7 +78,7 @@ static bool choose_runs(struct tim_side *side, const struct tim_run_set *set, si
                 side->runs.items[side->runs.count++] = &run->inputs.profile;
         }
     }
-    if (last && side->runs.count > last) {
+    if (last && side->runs.items && side->runs.count > last) {
         memmove(side->runs.items, side->runs.items + side->runs.count - last,
                 last * sizeof *side->runs.items);
         side->runs.count = last;

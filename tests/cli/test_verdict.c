@@ -28,6 +28,13 @@ struct rates {
     size_t enough_runs;
 };
 
+static void *needed(void *memory)
+{
+    if (!memory)
+        abort();
+    return memory;
+}
+
 static double uniform(uint64_t *seed)
 {
     return ((double) (next_random(seed) >> 11) + 0.5) / 0x1p53;
@@ -46,18 +53,15 @@ static void make_runs(struct tim_comparison *comparison, struct experiment exper
     struct tim_joined *joined = &comparison->joined;
     double sizes[REGIONS + 1], noises[REGIONS + 1];
     for (size_t row = 0; row <= REGIONS; row++) {
-        struct tim_row *added = TIM_ARRAY_APPEND(joined->tree.rows);
-        assert_non_null(added);
-        added->label = &label;
+        ((struct tim_row *) needed(TIM_ARRAY_APPEND(joined->tree.rows)))->label = &label;
         sizes[row] = 1e7 * pow(1000, uniform(seed));
         noises[row] = experiment.noise * exp(experiment.spread_of_noise * normal(seed));
     }
     for (size_t run = 0; run < 2 * experiment.runs; run++) {
-        struct tim_joined_column *column = TIM_ARRAY_APPEND(joined->columns);
+        struct tim_joined_column *column = needed(TIM_ARRAY_APPEND(joined->columns));
         double pace = 1 + experiment.shared_noise * normal(seed);
         for (size_t row = 0; row <= REGIONS; row++) {
-            double *figure = TIM_ARRAY_APPEND(column->figures);
-            assert_non_null(figure);
+            double *figure = needed(TIM_ARRAY_APPEND(column->figures));
             *figure = sizes[row] * pace * fmax(1 + noises[row] * normal(seed), 0.1);
             *figure *= uniform(seed) < experiment.stray_chance ? 1.5 : 1;
             *figure *= row == SLOWED && run >= experiment.runs ? 1 + experiment.slowdown : 1;

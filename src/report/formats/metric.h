@@ -15,7 +15,7 @@ enum tim_metric_kind {
     TIM_METRIC_INSTANT,
 };
 
-enum tim_metric_kind tim_metric_kind(const struct timemory_component *component, uint32_t value);
+enum tim_metric_kind tim_metric_kind(const struct timemory_component *component, uint32_t index);
 
 static inline bool tim_metric_adds_up(const struct timemory_component *component, uint32_t value)
 {

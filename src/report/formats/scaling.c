@@ -28,8 +28,8 @@ static int count_workers(const struct tim_tree *tree, void *context)
 
 static double number_in_label(const struct tim_profile *profile)
 {
-    char *end = NULL;
-    double number = profile->outcomes.count ? strtod(profile->outcomes.items[0]->label, &end) : 0;
+    char *end;
+    double number = strtod(profile->outcomes.count ? profile->outcomes.items[0]->label : "", &end);
     return number > 0 && number < 1e15 && !*end ? number : 0;
 }
 

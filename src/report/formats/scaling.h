@@ -27,7 +27,7 @@ struct tim_scaling {
 /* Of the first value that `report` shows. Returns 0, -ENOMEM, or -ECANCELED after a message. Free
  * it either way. */
 int tim_scaling_find(struct tim_scaling *scaling, const struct tim_report *report,
-                     const struct tim_profile *const *runs, size_t count);
+                     const struct tim_profile *const *profiles, size_t count);
 void tim_scaling_free(struct tim_scaling *scaling);
 
 /* NAN for what is unknown. */
