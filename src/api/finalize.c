@@ -8,6 +8,7 @@
 #include "api/ranks.h"
 #include "base/log.h"
 #include "base/runner.h"
+#include "os/cpu.h"
 #include "os/dying.h"
 #include "os/file.h"
 #include "os/fork.h"
@@ -67,7 +68,8 @@ static void warn_about_reports(int error)
 static int read_and_write(void *request)
 {
     struct tim_profile profile = { 0 };
-    tim_hooks_suppressed++; /* this may be a thread of its own */
+    tim_hooks_suppressed++;                            /* this may be a thread of its own */
+    uint32_t float_state = tim_cpu_mask_float_traps(); /* unknown figures are NAN */
     int result = tim_store_is_open() ? tim_store_read(&profile) : 0;
     result = result < 0 ? result : tim_ranks_add_to(&profile);
     if (result < 0)
@@ -75,6 +77,7 @@ static int read_and_write(void *request)
     else
         result = tim_views_write(&profile, request);
     tim_profile_free(&profile);
+    tim_cpu_restore_float_state(float_state);
     tim_hooks_suppressed--;
     return result;
 }

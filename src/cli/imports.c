@@ -1,5 +1,7 @@
 #include "cli/imports.h"
 
+#include <ctype.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "base/hash.h"
@@ -7,6 +9,7 @@
 #include "report/import.h"
 
 #define DEEPEST 2040 /* jansson stops at 2,048 */
+#define MOST_MEGABYTES 1000
 
 static const char *const endings[] = { ".tree.json", ".tree.xml", ".json", ".xml" };
 
@@ -32,14 +35,20 @@ static size_t length_of_stem(const char *path)
 
 uint64_t tim_3_3_stem(const char *path)
 {
+    char real[PATH_MAX];
+    path = realpath(path, real) ? real : path;
     return tim_hash_text(path, length_of_stem(path));
 }
 
 bool tim_is_3_3_file_name(const char *name)
 {
     size_t stem = length_of_stem(name);
+    size_t before_pid = stem;
+    while (before_pid > 0 &&
+           (isdigit((unsigned char) name[before_pid - 1]) || name[before_pid - 1] == '-'))
+        before_pid--;
     return name[stem] && !ends_in(name, stem, ".flamegraph") && !ends_in(name, stem, ".diff") &&
-           !strstr(name, "metadata") && !strstr(name, "functions");
+           !ends_in(name, before_pid, "metadata") && !ends_in(name, before_pid, "functions");
 }
 
 static const struct timemory_component *describe(const char *name, const void *unused)
@@ -50,5 +59,9 @@ static const struct timemory_component *describe(const char *name, const void *u
 
 bool tim_profile_add_3_3_file(struct tim_profile *profile, const char *path)
 {
-    return tim_import_file(profile, path, &(struct tim_import){ describe, NULL, DEEPEST });
+    if (ends_in(path, length_of_stem(path), ".diff"))
+        return tim_document_refuse(profile->problem,
+                                   "it holds the difference of two runs, not a run");
+    return tim_import_file(profile, path,
+                           &(struct tim_import){ describe, NULL, { DEEPEST, MOST_MEGABYTES } });
 }

@@ -180,9 +180,9 @@ static void add_path(struct search *search, const char *path)
     } else {
         add_run(search, path);
         if (search->files.count + search->inputs->failures == before)
-            add_3_3_files(search, path);
-        if (search->files.count + search->inputs->failures == before)
             add_runs(search, path);
+        if (search->files.count + search->inputs->failures == before)
+            add_3_3_files(search, path);
     }
     if (search->files.count + search->inputs->failures == before)
         fail(search, path, "no runs here; an output folder holds runs/<run>/*" EXTENSION);

@@ -3,6 +3,8 @@
  *   TIM_CPU_CLOCKSOURCE     the kernel's name for the cycle counter, or NULL if there is none
  *   tim_cpu_counter()       that counter
  *   tim_cpu_sqrt(x)         a square root that needs no libm
+ *   tim_cpu_mask_float_traps()
+ *                           returns the floating-point state, for tim_cpu_restore_float_state
  *   tim_cpu_add(word, n)    an addition that a signal cannot come in the middle of
  *   tim_cpu_store_fence()   earlier stores become visible before later ones
  *   tim_cpu_load_fence()    earlier loads complete before later ones

@@ -67,9 +67,10 @@ static uint32_t find_row(struct merge *merge, uint32_t parent, uint32_t id,
                          const struct tim_label *label)
 {
     const struct tim_image_set *set = merge->image->sets[merge->image->nodes[id].head->set];
+    bool has_row_per_lap = set->scope & TIMEMORY_SCOPE_TIMELINE ||
+                           merge->tree->component->flags & TIMEMORY_ROW_PER_LAP;
     return tim_merge_find_row(merge, parent, thread_of(merge, id), label,
-                              !(set->scope & TIMEMORY_SCOPE_TIMELINE) &&
-                                  !(merge->tree->component->flags & TIMEMORY_ROW_PER_LAP));
+                              !has_row_per_lap || merge->tree->profile->joins_laps);
 }
 
 /* An address has a row for its function, and one for each that is inlined there. Returns the

@@ -111,6 +111,7 @@ struct tim_profile {
     /* May be NULL. Is told how many of the processes a long step has been through. */
     void (*progress)(const char *step, size_t done, size_t total);
     bool adds_up_threads; /* an imported row may stand for several threads or ranks */
+    bool joins_laps;      /* of a timeline, so that a path has one row */
     struct tim_arena arena;
     char problem[160]; /* why the last addition failed, to follow the file's name in a message */
 };

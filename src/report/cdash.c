@@ -30,16 +30,21 @@ void tim_write_measurements(const struct tim_view *view, struct tim_emitter *out
         for (uint32_t value = 0; value < component->value_count; value++) {
             const struct tim_display *display = &view->displays[value];
             const char *name = component->values[value].name;
+            name += strspn(name, " ");
             struct tim_figures figures;
             tim_view_figures(view, row, value, &figures);
-            if (!isfinite(figures.total))
+            if (!view->tree.rows.items[row].count || !isfinite(figures.total))
                 continue;
             tim_emit_text(out, "<DartMeasurement name=\"");
             if (!by_component) {
                 write_path(view->tree.rows.items, row, MOST_LABELS, out);
                 tim_emit_char(out, ' ');
             }
-            write_text(out, name + strspn(name, " "));
+            write_text(out, component->label);
+            if (component->value_count > 1 && strcmp(name, component->label) != 0) {
+                tim_emit_char(out, ' ');
+                write_text(out, name);
+            }
             if (*display->unit) {
                 tim_emit_text(out, " (");
                 write_text(out, display->unit);

@@ -5,8 +5,8 @@
 #include "report/metadata.h"
 #include "report/view.h"
 
-/* A tag for each value of the first `most` rows, or with 0 of all. With `by_component`, the first
- * row's is named after the component alone. */
+/* A tag for each value of the first `most` rows, or with 0 of all, that finished a lap. With
+ * `by_component`, the first row's is named after the component alone. */
 void tim_write_measurements(const struct tim_view *view, struct tim_emitter *out, uint64_t most,
                             bool by_component);
 

@@ -131,9 +131,19 @@ static void write_units(const struct tim_view *view, struct tim_emitter *out)
     end_values(component, out);
 }
 
+static uint64_t threads_of_first_rank(const struct tim_profile *profile)
+{
+    const struct tim_process *processes = profile->processes.items;
+    uint64_t threads = 0;
+    for (size_t i = 0; i < profile->processes.count && processes[i].rank == processes->rank; i++)
+        threads += processes[i].stands_for ? processes[i].threads : 0;
+    return threads;
+}
+
 void tim_json_component_header(const struct tim_view *view, struct tim_emitter *out)
 {
     const struct timemory_component *component = view->tree.component;
+    uint64_t threads = threads_of_first_rank(view->tree.profile);
     tim_emit_char(out, '"');
     write_in_lower_case(out, component->enumerator_name);
     tim_emit_text(out, "\":{");
@@ -146,7 +156,7 @@ void tim_json_component_header(const struct tim_view *view, struct tim_emitter *
     tim_emit_text(out, ",\"thread_scope_only\":");
     tim_json_bool(out, component->flags & TIMEMORY_KEEP_THREADS_APART);
     tim_emit_text(out, ",\"thread_count\":");
-    tim_json_unsigned(out, view->process->threads);
+    tim_json_unsigned(out, threads);
     tim_emit_text(out, ",\"mpi_size\":");
     tim_json_unsigned(out, view->ranks);
     tim_emit_text(out, ",\"upcxx_size\":1,\"process_count\":");
@@ -154,7 +164,7 @@ void tim_json_component_header(const struct tim_view *view, struct tim_emitter *
     tim_emit_text(out, ",\"num_ranks\":");
     tim_json_unsigned(out, view->ranks);
     tim_emit_text(out, ",\"concurrency\":");
-    tim_json_unsigned(out, view->process->threads);
+    tim_json_unsigned(out, threads);
     tim_emit_char(out, ',');
 }
 

@@ -9,7 +9,6 @@
 #include "os/file.h"
 #include "os/pages.h"
 
-#define LARGEST_FILE 1000000000
 #define UTF8_MARK "\xef\xbb\xbf"
 
 bool tim_document_refuse(char problem[TIM_PROBLEM_SIZE], const char *format, ...)
@@ -36,7 +35,8 @@ bool tim_document_is_at(const char *path)
 {
     char text[256] = "";
     tim_file_read_text(path, text, sizeof text);
-    return *start_of(text) == '{' || *start_of(text) == '<' || is_utf16(text);
+    char first = *start_of(text);
+    return first == '{' || first == '<' || (*text && !first) || is_utf16(text);
 }
 
 static bool parse(struct tim_document *document, char *text, size_t size, int deepest,
@@ -47,6 +47,8 @@ static bool parse(struct tim_document *document, char *text, size_t size, int de
     if (strlen(text) < size)
         return tim_document_refuse(problem, "the file is damaged: it has zero bytes");
     char *start = start_of(text);
+    if (!*start)
+        return tim_document_refuse(problem, "the file is empty");
     document->syntax = *start == '<' ? &tim_xml_syntax : &tim_json_syntax;
     if (!document->syntax->parse)
         return tim_document_refuse(problem, "to read it, build timemory with the package %s",
@@ -54,19 +56,21 @@ static bool parse(struct tim_document *document, char *text, size_t size, int de
     return document->syntax->parse(document, start, deepest, problem);
 }
 
-bool tim_document_open(struct tim_document *document, const char *path, int deepest,
-                       char problem[TIM_PROBLEM_SIZE])
+bool tim_document_open(struct tim_document *document, const char *path,
+                       struct tim_document_limits limits, char problem[TIM_PROBLEM_SIZE])
 {
     int fd = tim_file_open(path, O_RDONLY | O_NONBLOCK);
     int64_t size = fd < 0 ? fd : tim_file_size(fd);
-    char *text = size >= 0 && size <= LARGEST_FILE ? tim_pages_allocate((size_t) size + 1) : NULL;
+    bool is_too_large = size > limits.megabytes * INT64_C(1000000);
+    char *text = size >= 0 && !is_too_large ? tim_pages_allocate((size_t) size + 1) : NULL;
     ssize_t got = size < 0 ? size : text ? tim_file_read_at(fd, text, (size_t) size, 0) : -ENOMEM;
     if (fd >= 0)
         tim_file_close(fd);
     bool is_open =
-        size > LARGEST_FILE ? tim_document_refuse(problem, "such a file may have 1 GB at most")
-        : got < 0 || !text  ? tim_document_refuse(problem, "%s", tim_error_text((int) got))
-                            : parse(document, text, (size_t) got, deepest, problem);
+        is_too_large
+            ? tim_document_refuse(problem, "it is over the limit of %d MB", limits.megabytes)
+        : got < 0 || !text ? tim_document_refuse(problem, "%s", tim_error_text((int) got))
+                           : parse(document, text, (size_t) got, limits.deepest, problem);
     if (text)
         tim_pages_free(text, (size_t) size + 1);
     return is_open;

@@ -13,12 +13,16 @@ struct tim_document {
     const void *root;
 };
 
-/* Whether the file starts like one. */
+struct tim_document_limits {
+    int deepest; /* since readers recurse; a flat file needs 12, and a tree 2 more for each level */
+    int megabytes; /* below 2,148; parsing takes about ten times as much memory */
+};
+
+/* Whether the file starts like one, or with much white space. */
 bool tim_document_is_at(const char *path);
-/* Refuses a file that nests deeper than `deepest`, since readers recurse. False with `problem`
- * set, and nothing to close. */
-bool tim_document_open(struct tim_document *document, const char *path, int deepest,
-                       char problem[TIM_PROBLEM_SIZE]);
+/* False with `problem` set, and nothing to close. */
+bool tim_document_open(struct tim_document *document, const char *path,
+                       struct tim_document_limits limits, char problem[TIM_PROBLEM_SIZE]);
 void tim_document_close(struct tim_document *document);
 
 /* To walk the items of a list or the members of an object, set `parent` and zero the rest. */

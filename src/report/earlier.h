@@ -4,16 +4,10 @@
 
 #include "report/view.h"
 
-struct tim_earlier {
-    struct tim_profile profile;
-    struct tim_tree tree;
-    uint32_t *rows; /* for each of the view's */
-};
-
-/* Makes the view one of differences, without the rows that either run lacks. False if there is no
- * earlier file, or after a warning. Close `earlier` either way, after the view's last use. */
-bool tim_earlier_open(struct tim_earlier *earlier, struct tim_view *view, const char *folder,
-                      const char *prefix);
-void tim_earlier_close(struct tim_earlier *earlier);
+/* Makes the view, which has one row for each path, one of differences, without the rows that
+ * either run lacks. False if there is no earlier file, or after a warning. `earlier` is empty; free
+ * it either way, after the view's last use. One thread at a time. */
+bool tim_earlier_subtract(struct tim_view *view, struct tim_tree *earlier,
+                          const char *output_folder);
 
 #endif

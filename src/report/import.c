@@ -13,6 +13,7 @@
 #include "report/import_row.h"
 
 #define THE_SET 1
+#define NO_ROWS "not a timemory profile, nor a flat or tree file of timemory 3.3"
 #define DECORATION ">>> "
 
 _Static_assert(sizeof((struct tim_profile *) 0)->problem == TIM_PROBLEM_SIZE, "it is shared");
@@ -121,9 +122,10 @@ static bool add_flat_rows(struct importer *importer, const void *graph)
     return graph != NULL;
 }
 
-/* The document's depth bounds the recursion. */
-static bool add_tree_rows(struct importer *importer, const void *list, uint32_t parent)
+static bool add_tree_rows(struct importer *importer, const void *list, uint32_t parent, int room)
 {
+    if (!list || room == 0)
+        return false;
     const struct tim_document *document = &importer->document;
     struct tim_cursor cursor = { .parent = list };
     for (const void *element; (element = tim_document_next(document, &cursor));) {
@@ -138,7 +140,7 @@ static bool add_tree_rows(struct importer *importer, const void *list, uint32_t 
                                 member(importer, node, "inclusive"))))
                 return false;
         }
-        if (!add_tree_rows(importer, member(importer, element, "children"), id))
+        if (!add_tree_rows(importer, member(importer, element, "children"), id, room - 1))
             return false;
     }
     return true;
@@ -193,11 +195,11 @@ static void join_earlier_files(struct importer *importer)
     own->stands_for = 1;
     for (size_t i = 0; i < importer->profile->processes.count; i++) {
         const struct tim_process *other = &importer->profile->processes.items[i];
-        if (!other->is_imported || strcmp(other->run, own->run) != 0)
-            continue;
-        if ((own->stands_for = other->build == own->build))
-            break;
-        own->started_ns = TIM_MAX(own->started_ns, other->started_ns + 1);
+        if (other->is_imported && strcmp(other->run, own->run) == 0) {
+            own->stands_for = other->build == own->build;
+            own->started_ns = TIM_MAX(own->started_ns, other->started_ns + 1);
+            return;
+        }
     }
 }
 
@@ -209,8 +211,7 @@ static bool add_component(struct importer *importer, const void *header, const c
     for (const char *name = "mpi\0upcxx\0upc\0graph\0"; !ranks && *name; name += strlen(name) + 1)
         ranks = member(importer, header, name);
     if (!ranks || !key)
-        return tim_document_refuse(importer->profile->problem,
-                                   "not a timemory profile: it has no rows");
+        return tim_document_refuse(importer->profile->problem, NO_ROWS);
     const char *name =
         tim_document_text(document, member(importer, member(importer, header, "properties"), "id"));
     name = name && *name ? name : key;
@@ -233,11 +234,11 @@ static bool add_component(struct importer *importer, const void *header, const c
     for (const void *rank; (rank = tim_document_next(document, &cursor)); place++) {
         begin_image(importer);
         bool is_read = flat ? add_flat_rows(importer, member(importer, rank, "graph"))
-                            : add_tree_rows(importer, rank, 0);
+                            : add_tree_rows(importer, rank, 0, import->limits.deepest / 2);
         if (!is_read && !importer->image.lacks_memory)
             return tim_document_refuse(
                 importer->profile->problem,
-                "the file is damaged: row %u of %.60s lacks its label or a figure",
+                "the file is damaged: row %u of %.60s has a missing or impossible field",
                 TIM_MAX(importer->nodes, 1), name);
         double stated = flat ? number(importer, rank, "rank") : NAN;
         if (!end_image(importer, count == 1                    ? -1
@@ -256,7 +257,7 @@ bool tim_import_file(struct tim_profile *profile, const char *path, const struct
     const char *folder = tim_arena_copy(&profile->arena, path, slash ? (size_t) (slash - path) : 0);
     if (!importer || !folder)
         return tim_document_refuse(profile->problem, "%s", tim_error_text(-ENOMEM));
-    if (!tim_document_open(&importer->document, path, import->deepest, profile->problem))
+    if (!tim_document_open(&importer->document, path, import->limits, profile->problem))
         return false;
     struct stat status = { 0 };
     stat(path, &status);
@@ -273,7 +274,7 @@ bool tim_import_file(struct tim_profile *profile, const char *path, const struct
     for (const void *header; is_read && (header = tim_document_next(&importer->document, &cursor));)
         is_read = add_component(importer, header, cursor.key, import);
     if (is_read && profile->processes.count == processes)
-        is_read = tim_document_refuse(profile->problem, "not a timemory profile: it has no rows");
+        is_read = tim_document_refuse(profile->problem, NO_ROWS);
     if (is_read) {
         profile->adds_up_threads |= importer->adds_up_threads;
     } else {

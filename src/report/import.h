@@ -4,13 +4,14 @@
 #define TIM_REPORT_IMPORT_H
 
 #include "profile/profile.h"
+#include "report/document.h"
 
 struct tim_import {
     /* The files do not say how a component's values behave. NULL for one that is not known, whose
      * figures are then plain sums. */
     const struct timemory_component *(*describe)(const char *name, const void *context);
     const void *context;
-    int deepest; /* see tim_document_open; a flat file needs 12, and a tree 2 more for each level */
+    struct tim_document_limits limits;
 };
 
 /* False with the profile's `problem` set, and its processes as they were. */

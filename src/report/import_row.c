@@ -42,7 +42,7 @@ void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_docume
     reader->component = reader->is_known
                             ? *known
                             : (struct timemory_component){ .name = name, .enumerator = INT32_MAX };
-    reader->component.flags &= ~(TIM_SUMS_UPWARDS | TIMEMORY_ROW_PER_LAP); /* the rows are final */
+    reader->component.flags &= ~TIM_SUMS_UPWARDS; /* the rows have been summed */
     reader->component.values = reader->values;
     reader->component.value_count = count;
     reader->cells = 1;
@@ -56,6 +56,8 @@ void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_docume
                       .unit = tim_document_text(document, part(reader, header, "unit_repr", i)),
                       .type = TIMEMORY_TYPE_REAL
                   };
+        if (!reader->is_known && count == 1)
+            reader->component.label = value->name;
         double scale = reader->is_known ? number(reader, header, "unit_value", i) : 1;
         reader->scales[i] = scale > 0 ? scale : 1;
         reader->cells += tim_rule_cells(value->rule);
@@ -83,11 +85,14 @@ static bool read_value(struct tim_row_reader *reader, const void *row, uint32_t 
     const struct timemory_value *value = &reader->values[index];
     const void *entry = member(reader, row, "entry"), *stats = member(reader, row, "stats");
     const char *raw_key = member(reader, entry, "accum") ? "accum" : "value";
-    double shown = number(reader, entry, "repr_data", index), *scale = &reader->scales[index];
+    const void *shown_node = part(reader, entry, "repr_data", index);
+    double shown = tim_document_number(reader->document, shown_node),
+           *scale = &reader->scales[index];
     double total = reader->is_known ? number(reader, entry, raw_key, index) : shown;
     if (value->quantity == TIMEMORY_QUANTITY_INSTANT)
         total = 1e9 * number(reader, entry, "time_since_epoch", 0) * (double) laps;
-    if (value->rule == TIMEMORY_RULE_RATIO) {
+    bool is_ratio = value->rule == TIMEMORY_RULE_RATIO;
+    if (is_ratio) {
         /* Beside its amount, a rate has only its denominator. */
         const void *raw = member(reader, entry, raw_key);
         double above = index ? number(reader, entry, raw_key, index - 1)
@@ -98,23 +103,29 @@ static bool read_value(struct tim_row_reader *reader, const void *row, uint32_t 
         fill(&cells[2], laps, TIMEMORY_TYPE_INTEGER, below, NAN, NAN, NAN);
         total = below > 0 ? above / below : above * below * 0;
     }
-    *scale = total / shown > 0 && isfinite(total / shown) ? total / shown : *scale;
-    total = isnan(total) && value->rule != TIMEMORY_RULE_RATIO ? shown * *scale : total;
-
     bool has_laps =
         tim_document_number(reader->document, member(reader, stats, "count")) == (double) laps;
+    if (is_ratio && index) /* 3.3 shows rates that its own totals contradict */
+        has_laps &= fabs(shown * *scale - total) <= total * 1e-6;
+    else if (total / shown > 0 && isfinite(total / shown))
+        *scale = total / shown;
+    total = isnan(total) && !is_ratio ? shown * *scale : total;
+
     double unit = has_laps ? *scale : NAN;
     double min = number(reader, stats, "min", index) * unit;
     double max = number(reader, stats, "max", index) * unit;
     double sum = total;
-    if (value->rule == TIMEMORY_RULE_RATIO || value->merge != TIMEMORY_MERGE_SUM) {
-        sum = has_laps ? number(reader, stats, "sum", index) * unit : total * (double) laps;
+    if (is_ratio || value->merge != TIMEMORY_MERGE_SUM) {
+        sum = number(reader, stats, "sum", index) * unit;
+        sum = isnan(sum) && (laps == 1 || !is_ratio) ? total * (double) laps : sum;
         min = value->merge == TIMEMORY_MERGE_MIN ? total : min;
         max = value->merge == TIMEMORY_MERGE_MAX ? total : max;
     }
-    fill(cells, laps, tim_type_of(value), isnan(sum) ? total * (double) laps : sum, min, max,
+    fill(cells, laps, tim_type_of(value), sum, min, max,
          number(reader, stats, "stddev", index) * unit);
-    return !isnan(total) || !reader->is_known;
+    if (value->rule == TIMEMORY_RULE_ELAPSED)
+        return total >= 0;
+    return !isnan(total) || (shown_node && !is_ratio && value->type == TIMEMORY_TYPE_REAL);
 }
 
 bool tim_row_read(struct tim_row_reader *reader, const void *row, struct tim_node_cell *cells)

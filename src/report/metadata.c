@@ -224,6 +224,10 @@ void tim_write_metadata(const struct tim_metadata *metadata, struct tim_emitter 
     write_files(out, metadata->files, "json");
     tim_emit_char(out, ',');
     write_files(out, metadata->files, "text");
+    if (tim_setting_flag(TIM_SETTING_XML_OUTPUT)) {
+        tim_emit_char(out, ',');
+        write_files(out, metadata->files, "xml");
+    }
     tim_emit_text(out, "},\"environment\":[");
     write_variables(out, "{\"key\":\"", "\",\"value\":\"", "\"}");
     tim_emit_text(out, "]}}}\n");

@@ -104,9 +104,10 @@ static void write_rank(const struct tim_view *view, struct tim_emitter *out)
 void tim_write_tree_member(const struct tim_view *view, struct tim_emitter *out)
 {
     tim_json_component_header(view, out);
-    /* Hatchet fails on any thread but the main one under `graph`, and on a folder that mixes the
-     * two keys. */
-    tim_emit_text(out, view->has_workers || view->ranks > 1 ? "\"mpi\"" : "\"graph\"");
+    /* Hatchet fails on any `tid` but [0] under `graph`, and on a folder that mixes the two keys. */
+    bool is_serial =
+        !view->has_workers && view->ranks == 1 && view->tree.profile->processes.count == 1;
+    tim_emit_text(out, is_serial ? "\"graph\"" : "\"mpi\"");
     tim_emit_text(out, ":[");
     tim_view_write_parts(view, out, write_rank);
     tim_emit_text(out, "]}");

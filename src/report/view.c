@@ -147,6 +147,8 @@ static TIM_COLD void subtract_earlier(const struct tim_view *view, uint32_t row,
     figures->denominator -= earlier.denominator;
     figures->lap_sum -= earlier.lap_sum;
     figures->mean = figures->lap_sum / (double) TIM_MAX(view->tree.rows.items[row].count, 1);
+    if (!view->earlier->rows.items[view->earlier_rows[row]].count)
+        return;
     figures->min = TIM_MIN(earlier.min, figures->min);
     figures->max = TIM_MAX(earlier.max, figures->max);
 }

@@ -199,8 +199,6 @@ static uint32_t ranks_per_group(const struct tim_profile *profile, bool by_threa
 static const struct tim_profile *group_ranks(struct output *output, uint32_t size)
 {
     const struct tim_profile *profile = output->profile;
-    if (size <= 1)
-        return profile;
     struct tim_profile *grouped = tim_arena_allocate(&output->arena, sizeof *grouped);
     struct tim_process *processes =
         tim_arena_allocate(&output->arena, profile->processes.count * sizeof *processes);
@@ -216,11 +214,11 @@ static const struct tim_profile *group_ranks(struct output *output, uint32_t siz
 }
 
 /* False if there is nothing to write, and then nothing to close. */
-static bool open_view(struct output *output, struct tim_view *view,
+static bool open_view(struct output *output, struct tim_view *view, const struct tim_profile *whole,
                       const struct timemory_component *component, bool by_thread,
                       uint32_t group_size)
 {
-    const struct tim_profile *profile = group_ranks(output, group_size);
+    const struct tim_profile *profile = group_size > 1 ? group_ranks(output, group_size) : whole;
     enum tim_grouping grouping = by_thread    ? TIM_BY_THREAD
                                  : group_size ? TIM_BY_RANK
                                               : TIM_MERGE_ALL;
@@ -240,32 +238,39 @@ static bool open_view(struct output *output, struct tim_view *view,
     return false;
 }
 
-/* Before the earlier run's files are replaced. Reading them allocates, so not after a crash. */
-static void write_diff(struct output *output, const struct timemory_component *component)
-{
-    struct tim_view view;
-    struct tim_earlier earlier;
-    if (!tim_setting_flag(TIM_SETTING_DIFF_OUTPUT) || !output->request->components ||
-        tim_is_dying() || !open_view(output, &view, component, false, 0))
-        return;
-    if (tim_earlier_open(&earlier, &view, output->request->folder, output->request->prefix)) {
-        write_data_files(output, &view, WITH_DIFF);
-        write_table(output, &view);
-    }
-    tim_view_close(&view);
-    tim_earlier_close(&earlier);
-}
-
 static void print_measurements(const struct output *output, const struct tim_view *view)
 {
     const struct timemory_component *component = view->tree.component;
     struct tim_word only = tim_word_of(tim_setting_text(TIM_SETTING_DART_TYPE));
-    if (output->dashboard &&
-        (!only.length || tim_word_equals(only, tim_word_of(component->label)) ||
-         tim_word_equals(only, tim_word_of(component->name))))
+    if (!only.length || tim_word_equals(only, tim_word_of(component->label)) ||
+        tim_word_equals(only, tim_word_of(component->name)))
         tim_write_measurements(view, output->dashboard,
                                (uint64_t) tim_setting_integer(TIM_SETTING_DART_COUNT),
                                tim_setting_flag(TIM_SETTING_DART_LABEL));
+}
+
+/* Measurements and diffs know a row by its path. This comes before the earlier run's files are
+ * replaced. Reading them allocates, so there is no diff after a crash. */
+static void write_by_path(struct output *output, const struct timemory_component *component)
+{
+    bool wants_diff =
+        tim_setting_flag(TIM_SETTING_DIFF_OUTPUT) && output->request->components && !tim_is_dying();
+    struct tim_profile joined = *output->profile;
+    joined.joins_laps = true;
+    struct tim_view view;
+    if (!(wants_diff || output->dashboard) ||
+        component->values->quantity == TIMEMORY_QUANTITY_INSTANT ||
+        !open_view(output, &view, &joined, component, false, 0))
+        return;
+    if (output->dashboard)
+        print_measurements(output, &view);
+    struct tim_tree earlier = { 0 };
+    if (wants_diff && tim_earlier_subtract(&view, &earlier, output->request->folder)) {
+        write_data_files(output, &view, WITH_DIFF);
+        write_table(output, &view);
+    }
+    tim_view_close(&view);
+    tim_tree_free(&earlier);
 }
 
 /* The tree's file always keeps ranks apart, and a summary can keep nothing apart. */
@@ -274,10 +279,9 @@ static void write_component(struct output *output, const struct timemory_compone
     bool has_detail = !tim_profile_has_summary(output->profile);
     bool by_thread = has_detail && !tim_setting_flag(TIM_SETTING_COLLAPSE_THREADS);
     struct tim_view view;
-    write_diff(output, component);
-    if (!open_view(output, &view, component, by_thread, 0))
+    write_by_path(output, component);
+    if (!open_view(output, &view, output->profile, component, by_thread, 0))
         return;
-    print_measurements(output, &view);
     tim_functions_collect(&output->functions, &view);
     view.ranks_per_part = ranks_per_group(output->profile, true);
     write_data_files(output, &view, WITH_THREADS_MERGED);
@@ -287,7 +291,8 @@ static void write_component(struct output *output, const struct timemory_compone
     uint32_t group_size = ranks_per_group(output->profile, by_thread || parts_threads);
     if (parts_threads || group_size) {
         tim_view_close(&view);
-        if (!open_view(output, &view, component, by_thread || parts_threads, group_size))
+        if (!open_view(output, &view, output->profile, component, by_thread || parts_threads,
+                       group_size))
             return;
     }
     write_data_files(output, &view, WITH_TABLE);
@@ -298,7 +303,8 @@ static void write_component(struct output *output, const struct timemory_compone
 static void write_run_files(struct output *output)
 {
     struct tim_emitter file;
-    if (tim_trace_totals(output->profile).wants_file &&
+    /* Sorting the events calls malloc. */
+    if (tim_trace_totals(output->profile).wants_file && !tim_is_dying() &&
         wants_file(output, TIM_SETTING_FILE_OUTPUT) &&
         open_component_file(output, &file, "perfetto_trace_timemory", ".pftrace")) {
         tim_write_perfetto(output->profile, &file);

@@ -259,17 +259,23 @@ static void add_launch_time(struct path *path)
     errno = saved_errno;
 }
 
-int tim_output_prefix(char prefix[PATH_MAX])
+int tim_expand_prefix(char prefix[PATH_MAX], const char *pattern, bool with_launch_time)
 {
     /* The folder's slash stands in front for a while, so that one after it is dropped. */
     struct path path = { .text = prefix };
     add_char(&path, '/');
-    if (tim_setting_flag(TIM_SETTING_TIME_OUTPUT))
+    if (with_launch_time)
         add_launch_time(&path);
-    expand(&path, tim_setting_text(TIM_SETTING_OUTPUT_PREFIX));
+    expand(&path, pattern);
     char last = tim_lower(last_of(&path));
     if ((last >= 'a' && last <= 'z') || (last >= '0' && last <= '9'))
         add_char(&path, '-');
     memmove(prefix, prefix + 1, --path.length);
     return finish(&path);
+}
+
+int tim_output_prefix(char prefix[PATH_MAX])
+{
+    return tim_expand_prefix(prefix, tim_setting_text(TIM_SETTING_OUTPUT_PREFIX),
+                             tim_setting_flag(TIM_SETTING_TIME_OUTPUT));
 }

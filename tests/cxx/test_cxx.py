@@ -179,8 +179,19 @@ def test_macros_defined_first(program, run, tmp_path):
     assert not (tmp_path / "out").exists()
     done = run(built, env={"TIMEMORY_ENABLED": "on"})
     assert [row["component"] for row in done.report()["rows"]] == ["trip_count"]
+    assert (done.output / "trip_count.json").read_text().startswith('{\n  "timemory": {')
+    settings = done.json("metadata.json")["timemory"]["metadata"]["settings"]
+    assert settings["TIMEMORY_INPUT_EXTENSIONS"]["value"] == "xml,json"
     off = {"TIMEMORY_ENABLED": "on", "TIMEMORY_TAG_PROJECT_PYTHON": "off"}
     assert not list(run(built, env={**off, "TIMEMORY_OUTPUT_PATH": "off"}).output.glob("trip*"))
+
+
+@pytest.mark.unsanitized("it is slow to compile")
+def test_the_xml_archive(program, run):
+    archive = "-DTIMEMORY_OUTPUT_ARCHIVE=cereal::XMLOutputArchive"
+    done = run(program("defaults.cpp", [*QUICK, archive]), env={"TIMEMORY_ENABLED": "on"})
+    assert "<laps>1</laps>" in (done.output / "trip_count.xml").read_text()
+    assert (done.output / "trip_count.json").read_text().startswith('{"timemory":{')
 
 
 @pytest.mark.parametrize("source", SCENARIOS)

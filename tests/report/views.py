@@ -117,3 +117,18 @@ def file_names(folder):
     """All but the recorder's own profiles."""
     paths = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
     return {str(path) for path in paths if path.parts[0] != "runs"}
+
+
+def exported(form, *arguments):
+    """What `timemory report --format FORM` prints, as bytes."""
+    done = harness.timemory("report", "--format", form, *arguments)
+    assert (done.returncode, done.stderr) == (0, b"")
+    return done.stdout
+
+
+def run_ranks(act, *scripts, **settings):
+    """A launch with a rank for each script. They run one after another."""
+    launch = {"SLURM_JOB_ID": 1, "SLURM_STEP_ID": 0, "SLURM_STEP_NUM_TASKS": len(scripts)}
+    for rank, script in enumerate(scripts):
+        result = act(script, env={**launch, "SLURM_PROCID": rank}, **settings)
+    return result

@@ -10,7 +10,7 @@ def test_defaults_are_those_of_3_3(probe):
     columns = "COUNT DEPTH METRIC UNITS SUM MEAN MIN MAX VARIANCE STDDEV SELF STATS"
     assert on == {
         *"ENABLED COLLAPSE_THREADS COLLAPSE_PROCESSES LIVE ADD_SECONDARY".split(),
-        "ALLOW_SIGNAL_HANDLER",
+        *"ALLOW_SIGNAL_HANDLER DART_LABEL".split(),
         *"ENABLE_MALLOCP ENABLE_MPIP ENABLE_OMPT LIBRARY_CTOR STACK_CLEARING".split(),
         *"MPIP_COMM_DATA MPI_THREAD MPI_FINALIZE_COMM_KEYVAL".split(),
         *(f"{kind}_OUTPUT" for kind in "AUTO COUT FILE TEXT JSON TREE FLAMEGRAPH".split()),
@@ -134,7 +134,7 @@ def test_unrelated_and_reserved_names_are_silent(probe):
     assert probe(**dict.fromkeys(names.split(), "x")).warnings == []
 
 
-@pytest.mark.parametrize("name", ["DIFF_OUTPUT", "CTEST_NOTES"])
+@pytest.mark.parametrize("name", ["UPCXX_INIT", "UPCXX_FINALIZE"])
 def test_a_missing_feature_warns_only_when_asked_for(probe, name):
     [warning] = probe(**{name: "on"}).warnings
     assert f"TIMEMORY_{name} has no effect" in warning

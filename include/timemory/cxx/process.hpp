@@ -71,24 +71,31 @@ TIMEMORY_MAYBE_UNUSED static const bool starts_enabled =
     (TIMEMORY_DEFAULT_ENABLED) || timemory_library_is_initialized() ||
     timemory_setting_set("enabled", "false") != 0;
 
-/* In 3.3 this names a type, such as cereal::XMLOutputArchive. Here only its spelling counts. */
+/* In 3.3 these name types, such as cereal::XMLOutputArchive. Here only their spelling counts. */
 #if !defined(TIMEMORY_OUTPUT_ARCHIVE) && defined(TIMEMORY_DEFAULT_OUTPUT_ARCHIVE)
 #define TIMEMORY_OUTPUT_ARCHIVE TIMEMORY_DEFAULT_OUTPUT_ARCHIVE
 #endif
-#ifdef TIMEMORY_OUTPUT_ARCHIVE
+#if !defined(TIMEMORY_INPUT_ARCHIVE) && defined(TIMEMORY_DEFAULT_INPUT_ARCHIVE)
+#define TIMEMORY_INPUT_ARCHIVE TIMEMORY_DEFAULT_INPUT_ARCHIVE
+#endif
+#if defined(TIMEMORY_OUTPUT_ARCHIVE) || defined(TIMEMORY_INPUT_ARCHIVE)
 #define TIMEMORY_DETAIL_SPELL(...) #__VA_ARGS__
 #define TIMEMORY_DETAIL_SPELLING_OF(...) TIMEMORY_DETAIL_SPELL(__VA_ARGS__)
-inline bool choose_archive(const std::string &type)
+inline bool choose_archives(const std::string &output, const std::string &input)
 {
     if (timemory_library_is_initialized())
         return false;
-    if (type.find("XML") != std::string::npos)
-        return timemory_setting_set("xml_output", "true") == 0;
-    return type.find("Pretty") != std::string::npos &&
-           timemory_setting_set("json_indent", "true") == 0;
+    if (output.find("XML") != std::string::npos)
+        timemory_setting_set("xml_output", "true");
+    if (output.find("Pretty") != std::string::npos)
+        timemory_setting_set("json_indent", "true");
+    if (input.find("XML") != std::string::npos)
+        timemory_setting_set("input_extensions", "xml,json");
+    return true;
 }
-TIMEMORY_MAYBE_UNUSED static const bool has_archive =
-    choose_archive(TIMEMORY_DETAIL_SPELLING_OF(TIMEMORY_OUTPUT_ARCHIVE));
+TIMEMORY_MAYBE_UNUSED static const bool has_archives =
+    choose_archives(TIMEMORY_DETAIL_SPELLING_OF(TIMEMORY_OUTPUT_ARCHIVE),
+                    TIMEMORY_DETAIL_SPELLING_OF(TIMEMORY_INPUT_ARCHIVE));
 #endif
 }
 }

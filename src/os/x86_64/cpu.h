@@ -18,6 +18,18 @@ TIM_INLINE double tim_cpu_sqrt(double value)
     return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(value)));
 }
 
+TIM_INLINE uint32_t tim_cpu_mask_float_traps(void)
+{
+    uint32_t state = _mm_getcsr();
+    _mm_setcsr(_MM_MASK_MASK);
+    return state;
+}
+
+TIM_INLINE void tim_cpu_restore_float_state(uint32_t state)
+{
+    _mm_setcsr(state);
+}
+
 TIM_INLINE void tim_cpu_add(uint64_t *word, uint64_t amount)
 {
     __asm__("addq %1, %0" : "+m"(*word) : "er"(amount));

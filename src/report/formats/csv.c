@@ -1,5 +1,6 @@
 /* RFC 4180, with the figures and units of the JSON form. */
 #include "base/json.h"
+#include "base/merge_rule.h"
 #include "profile/imbalance.h"
 #include "report/formats/owners.h"
 #include "report/formats/path.h"
@@ -76,8 +77,15 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     else
         write_count(out, row->count);
     write_count(out, row->open);
+    write_real(out, figures.open_at_least / unit);
     write_count(out, row->is_partial);
-    write_real(out, figures.total / unit);
+    const struct timemory_value *described = &tree->component->values[value];
+    if (unit == 1 && tim_has_whole_total(described) && !isnan(figures.total)) {
+        tim_emit_char(out, ',');
+        tim_json_whole(out, figures.exact_total, described->type == TIMEMORY_TYPE_UNSIGNED);
+    } else {
+        write_real(out, figures.total / unit);
+    }
     write_real(out, figures.self / unit);
     const double laps[] = { figures.mean,
                             figures.min,
@@ -139,8 +147,8 @@ static int write_csv(const struct tim_report *report, struct tim_emitter *out)
 
     tim_emit_text(out, "path,region,depth,");
     tim_emit_text(out, owners[report->grouping]);
-    tim_emit_text(out, "component,value,unit,count,open,partial,sum,self,mean,min,max,stddev,p50,"
-                       "p90,p99,threads,slowest");
+    tim_emit_text(out, "component,value,unit,count,open,open_at_least,partial,sum,self,mean,min,"
+                       "max,stddev,p50,p90,p99,threads,slowest");
     tim_emit_text(out, report->compares_ranks
                            ? ",ranks,rank_min,rank_mean,rank_max,slowest_rank\r\n"
                            : "\r\n");

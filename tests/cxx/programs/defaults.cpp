@@ -2,6 +2,8 @@
 #define TIMEMORY_API ::tim::project::python
 #define TIMEMORY_DEFAULT_AVAILABLE false_type
 #define TIMEMORY_DEFAULT_ENABLED false
+#define TIMEMORY_DEFAULT_OUTPUT_ARCHIVE ::tim::cereal::PrettyJSONOutputArchive
+#define TIMEMORY_INPUT_ARCHIVE ::tim::cereal::XMLInputArchive
 #include <timemory/timemory.hpp>
 
 TIMEMORY_DEFINE_CONCRETE_TRAIT(is_available, component::trip_count, true_type)
