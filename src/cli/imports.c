@@ -33,6 +33,11 @@ static size_t length_of_stem(const char *path)
     return strlen(path) - (kind < TIM_COUNT_OF(endings) ? strlen(endings[kind]) : 0);
 }
 
+bool tim_has_3_3_ending(const char *path)
+{
+    return path[length_of_stem(path)] != '\0';
+}
+
 uint64_t tim_3_3_stem(const char *path)
 {
     char real[PATH_MAX];

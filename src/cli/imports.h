@@ -4,6 +4,7 @@
 
 #include "profile/profile.h"
 
+bool tim_has_3_3_ending(const char *path);
 /* Whether a file of this name in a 3.3 folder holds a component's rows. */
 bool tim_is_3_3_file_name(const char *name);
 /* Equal for the flat, the tree and the XML file of one component, which hold the same laps. */

@@ -86,7 +86,7 @@ static void add_file(struct search *search, const char *path, bool is_named)
     /* The cause of a failure is told if the file is read in full. */
     if (tim_profile_peek_start(path, &file.started_ns) < 0) {
         file.started_ns = UNKNOWN_START;
-        file.is_3_3 = tim_document_is_at(path);
+        file.is_3_3 = tim_has_3_3_ending(path) || tim_document_is_at(path);
     }
     search->files.items[search->files.count++] = file;
 }

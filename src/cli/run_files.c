@@ -293,10 +293,11 @@ void tim_run_write_views(const struct tim_run *run, const struct tim_profile *pr
         tim_output_prefix(prefix) < 0 ||
         snprintf(lock, sizeof lock, "%s/runs/.lock", run->output_folder) >= PATH_MAX)
         return;
+    /* Our stdout is closed by now. CTest finds its measurements on either stream. */
     tim_views_write(profile, &(struct tim_views_request){ .folder = run->output_folder,
                                                           .prefix = prefix,
                                                           .shares_folder = tim_file_is_locked(lock),
                                                           .components = true,
-                                                          .stdout_fd = STDOUT_FILENO,
+                                                          .stdout_fd = STDERR_FILENO,
                                                           .hides_tables = true });
 }

@@ -140,7 +140,7 @@ static uint64_t threads_of_first_rank(const struct tim_profile *profile)
     return threads;
 }
 
-void tim_json_component_header(const struct tim_view *view, struct tim_emitter *out)
+TIM_COLD void tim_json_component_header(const struct tim_view *view, struct tim_emitter *out)
 {
     const struct timemory_component *component = view->tree.component;
     uint64_t threads = threads_of_first_rank(view->tree.profile);
@@ -250,7 +250,7 @@ static void write_raw(const struct tim_view *view, struct tim_emitter *out)
 }
 
 /* As in "1.500 MB read_bytes, 3.000 MB/sec read_rate". */
-static void write_sentence(const struct tim_view *view, struct tim_emitter *out)
+static TIM_COLD void write_sentence(const struct tim_view *view, struct tim_emitter *out)
 {
     const struct timemory_component *component = view->tree.component;
     for (uint32_t value = 0; value < component->value_count; value++) {

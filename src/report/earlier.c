@@ -13,7 +13,7 @@
 #include "settings/settings.h"
 
 #define DEEPEST_FLAT_FILE 32 /* the thread's stack may be small */
-#define MEMORY_PER_BYTE 8    /* of a file, while it is parsed */
+#define MEMORY_PER_BYTE 10   /* of a file, while it is parsed */
 #define LARGEST_MEGABYTES 1000
 
 /* Each is looked for once and kept, since a report in the middle of the run replaces the file. */

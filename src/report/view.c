@@ -23,9 +23,9 @@ static void survey_threads(struct tim_view *view)
         view->thread_digits = (int) (tim_format_unsigned(digits, highest) - digits);
 }
 
-int tim_view_open(struct tim_view *view, const struct tim_profile *profile,
-                  const struct timemory_component *component, enum tim_grouping grouping,
-                  struct tim_arena *arena)
+TIM_COLD int tim_view_open(struct tim_view *view, const struct tim_profile *profile,
+                           const struct timemory_component *component, enum tim_grouping grouping,
+                           struct tim_arena *arena)
 {
     *view = (struct tim_view){
         .process = profile->processes.items,
@@ -47,14 +47,15 @@ int tim_view_open(struct tim_view *view, const struct tim_profile *profile,
     return 0;
 }
 
-void tim_view_show_ranks(struct tim_view *view)
+TIM_COLD void tim_view_show_ranks(struct tim_view *view)
 {
     char digits[TIM_NUMBER_SIZE];
     view->rank_digits = (int) (tim_format_unsigned(digits, view->ranks - 1) - digits);
 }
 
-void tim_view_write_parts(const struct tim_view *view, struct tim_emitter *out,
-                          void (*write)(const struct tim_view *part, struct tim_emitter *out))
+TIM_COLD void tim_view_write_parts(const struct tim_view *view, struct tim_emitter *out,
+                                   void (*write)(const struct tim_view *part,
+                                                 struct tim_emitter *out))
 {
     const struct tim_profile *profile = view->tree.profile;
     if (!view->ranks_per_part)

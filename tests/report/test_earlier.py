@@ -140,7 +140,7 @@ def test_nothing_in_common(act):
 def test_a_bad_file_gets_a_warning_and_is_replaced(act, tmp_path, content, cause):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "wall.json").write_bytes(content)
-    result = act(NESTED, DIFF_OUTPUT="on", MEMORY_LIMIT=16)
+    result = act(NESTED, DIFF_OUTPUT="on", MEMORY_LIMIT=20)
     [warning] = result.stderr.splitlines()
     assert warning.startswith(f"timemory: no diff against out/wall.json: {cause}")
     assert not has_diff(result)

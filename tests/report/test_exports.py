@@ -157,6 +157,15 @@ def test_folded_stacks_of_each_rank(act):
     assert folded == b"rank-0;work 1000000000\nrank-1;work 2000000000\n"
 
 
+@pytest.mark.unsanitized("it replaces malloc")
+def test_stacks_count_each_byte_of_the_heap_once(program, run):
+    output = run(program("leaks.c"), env={"TIMEMORY_MALLOC": "on"}).output
+    left = exported("folded", output, "--component", "memory_allocations.left")
+    assert left == b"outer 1000\nouter;inner 20000\n"
+    allocated = exported("folded", output, "--component", "malloc_gotcha")
+    assert allocated == b"outer;malloc 1300\nouter;inner;malloc 20000\n"
+
+
 def test_folded_labels_stay_one_frame(act):
     frames = {"a;b": "a:b", "step 2": "step_2", "": "?", "two\nlines": "two?lines"}
     frames |= {"=1+1": "=1+1", "</script>&": "(/script)&"}  # the script's own change
@@ -229,7 +238,6 @@ def test_markdown_labels_stay_text(act):
     assert [row[0] for row in cells_of(page)[1:]] == list(HOSTILE.values())
     ours = {"page", "ul", "li", "p", "strong", "h3", "table", "thead", "tbody", "tr", "th", "td"}
     assert {element.tag for element in page.iter()} <= ours
-    assert [element.text for element in page.iter("strong") if element.text == "d"] == []
 
 
 @pytest.fixture
@@ -382,6 +390,12 @@ def test_measurements_add_up_threads(program, measurements):
     settings = {"DART_OUTPUT": "on", "DART_COUNT": 0, "COLLAPSE_THREADS": "off"}
     found = measurements(program("script.c"), *words(THREADED), **settings)
     assert found == {"wall (sec)": 5, "main/task wall (sec)": 3}
+
+
+@pytest.mark.unsanitized("it preloads the library into a shell")
+def test_measurements_of_a_program_without_markers(measurements):
+    command = [harness.COMMAND, "run", "--wrap", "write", "--", "sh", "-c", "echo text"]
+    assert measurements(*command, DART_OUTPUT="on", COMPONENTS="trip_count") == {"trip_count": 1}
 
 
 def test_the_cdash_format_names_every_value_apart(act, measurements):

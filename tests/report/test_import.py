@@ -265,6 +265,7 @@ def test_files_as_people_save_them(originals, saved, name):
     [
         ("wall.json", lambda text: b"", "empty"),
         ("wall.json", lambda text: b"\xef\xbb\xbf \r\n", "empty"),
+        ("wall.json", lambda text: b"// note\n" + text, "the JSON is damaged at line 1"),
         ("wall.json", lambda text: text[:1000], "the JSON is truncated at line 1"),
         ("wall.json", lambda text: text.replace(b"[{", b"[[", 1), "the JSON is damaged at line 1"),
         ("wall.json", lambda text: text[:900] + bytes(100) + text[1000:], "it has zero bytes"),
