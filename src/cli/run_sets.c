@@ -68,9 +68,7 @@ static bool search_folder(struct search *search, const char *folder, int levels)
         has_profiles |= is_profile(entries[i]->d_name);
         has_3_3_files |= tim_is_3_3_file_name(entries[i]->d_name);
     }
-    bool is_run = !has_runs && (has_profiles || has_3_3_files);
-    if (is_run)
-        note(search, folder);
+    bool is_run = !has_runs && has_profiles;
     for (int i = 0; i < count; i++) {
         char path[PATH_MAX];
         if (!is_run && levels > 0 && (!has_runs || strcmp(entries[i]->d_name, "runs") == 0) &&
@@ -80,6 +78,10 @@ static bool search_folder(struct search *search, const char *folder, int levels)
     }
     if (count >= 0)
         free(entries);
+    /* Beside folders of runs, a JSON file is more likely a stray, such as our own output. */
+    is_run |= has_3_3_files && !has_runs && !has_any;
+    if (is_run)
+        note(search, folder);
     return is_run || has_any;
 }
 

@@ -125,6 +125,19 @@ def test_runs_can_be_named(side):
     assert verdict(*runs, "--vs", *later, status=1)[1]["a"]["change_percent"] == approx(50, 1e-4)
 
 
+def test_a_folder_of_output_folders(side, tmp_path):
+    for number, factor in enumerate(JITTER):
+        side(f"kept/{number}", [factor], a=100)
+    (tmp_path / "kept/notes.json").write_text("{}")
+    assert len(verdict(tmp_path / "kept", tmp_path / "kept", status=0)[0]["new"]["runs"]) == 4
+
+
+def test_3_3_files_are_runs(side):
+    base, new = side("base", [1], a=100), side("new", [1], a=150)
+    _, rows = verdict(base / "wall.json", new / "wall.tree.json", status=3)
+    assert rows["a"]["change_percent"] == approx(50)
+
+
 def test_the_slowest_thread_counts(script):
     for into, times in [("base", (50, 50)), ("new", (80, 20))] * 3:
         out = script("{{ +w {} -w }} {{ +w {} -w }}".format(*times), into)
