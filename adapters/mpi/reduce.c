@@ -125,7 +125,8 @@ static const char *reason_of(int error)
 {
     return error == -ETIMEDOUT ? "not all joined within TIMEMORY_MPI_TIMEOUT"
            : error == -ENOTSUP
-               ? "samples, intervals and timelines cannot be summarized; see TIMEMORY_RANK_DETAIL"
+               ? "they exceed TIMEMORY_RANK_DETAIL or 64 MB, and samples, intervals and timelines "
+                 "cannot be summarized"
            : error == -EFBIG ? "even their summary is too large"
                              : strerror(-error);
 }

@@ -66,6 +66,23 @@ static struct tim_bundle_body *create_body(struct tim_bundle_plan *plan, struct 
     return body;
 }
 
+static void add_unlisted(struct tim_thread *self, struct tim_bundle_body *body, int number)
+{
+    const struct timemory_component *component = tim_component_at(number);
+    struct tim_instance *member = tim_meter_find(&body->meter, component)
+                                      ? NULL
+                                      : tim_meter_add(self, &body->meter, component);
+    if (member)
+        member->is_unlisted = true;
+}
+
+/* In a set, the clock stands for perfetto_trace. */
+static void add_clock_of_tracer(struct tim_thread *self, struct tim_bundle_body *body)
+{
+    if (tim_selection_has(&body->members, TIMEMORY_PERFETTO_TRACE_idx))
+        add_unlisted(self, body, TIMEMORY_WALL_CLOCK_idx);
+}
+
 static void add_planned(struct tim_thread *self, struct tim_bundle_body *body)
 {
     for (uint32_t i = 0; i < body->plan->count; i++)
@@ -74,12 +91,9 @@ static void add_planned(struct tim_thread *self, struct tim_bundle_body *body)
         self && body->plan->follows_thread ? tim_stack_top(self) : NULL;
     if (current)
         add_selection(self, body, current->selection);
-    const struct timemory_component *heap = &tim_component_memory_allocations;
-    if (self && tim_heap_joins_regions() && !tim_meter_find(&body->meter, heap)) {
-        struct tim_instance *member = tim_meter_add(self, &body->meter, heap);
-        if (member)
-            member->is_unlisted = true;
-    }
+    add_clock_of_tracer(self, body);
+    if (self && tim_heap_joins_regions())
+        add_unlisted(self, body, TIMEMORY_MEMORY_ALLOCATIONS_idx);
 }
 
 /* The inlined path began it as a record of the elapsed time, which only its own thread can find. */
@@ -231,9 +245,11 @@ void tim_api_bundle_add(struct timemory_bundle *bundle, const char *components)
         return;
     int saved_errno = errno;
     struct tim_thread *self = tim_thread_enter();
-    if (tim_bundle_is_ours(self, body))
+    if (tim_bundle_is_ours(self, body)) {
         for (struct tim_word word; tim_word_next(&components, &word);)
             add_number(self, body, tim_component_number(word));
+        add_clock_of_tracer(self, body);
+    }
     if (self)
         tim_thread_leave(self);
     errno = saved_errno;
@@ -269,7 +285,9 @@ struct timemory_instance *tim_api_bundle_next(struct timemory_bundle *bundle,
     struct tim_instance *next = !body      ? NULL
                                 : previous ? tim_instance_of(previous)->next
                                            : body->meter.first;
-    return (struct timemory_instance *) (next && next->is_unlisted ? next->next : next);
+    while (next && next->is_unlisted)
+        next = next->next;
+    return (struct timemory_instance *) next;
 }
 
 void tim_api_bundle_combine(struct timemory_bundle *bundle, struct timemory_bundle *other, int sign)

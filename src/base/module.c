@@ -135,7 +135,18 @@ static struct tim_module describe_program(void)
                                                      : (struct tim_module){ 0 };
 }
 
-/* Every profile asks, so this does without tim_memory_copy, which a sandbox may punish. */
+static bool is_mapped(const tim_elf_segment *part)
+{
+    for (const tim_elf_segment *load = scratch.segments;
+         load < scratch.segments + scratch.segment_count; load++)
+        if (load->p_type == PT_LOAD && load->p_flags & PF_R && part->p_vaddr >= load->p_vaddr &&
+            part->p_vaddr + part->p_memsz <= load->p_vaddr + load->p_memsz)
+            return true;
+    return false;
+}
+
+/* Every profile asks, so this does without tim_memory_copy, which a sandbox may punish, and without
+ * a probe, which Valgrind reports. A base inside a page was guessed wrongly. */
 uint64_t tim_module_program_build(void)
 {
     uintptr_t table = getauxval(AT_PHDR);
@@ -144,11 +155,10 @@ uint64_t tim_module_program_build(void)
         memcpy(scratch.segments, (const void *) table,
                scratch.segment_count * sizeof(tim_elf_segment));
     struct tim_module module = { .base = base_of_program(table) };
-    struct tim_memory_probe probe = { 0 };
     for (int i = 0; i < scratch.segment_count && !module.build_id_size; i++) {
         const tim_elf_segment *segment = &scratch.segments[i];
         uintptr_t notes = module.base + segment->p_vaddr;
-        if (segment->p_type == PT_NOTE && tim_memory_is_readable(&probe, notes, segment->p_memsz))
+        if (segment->p_type == PT_NOTE && module.base % tim_page_size() == 0 && is_mapped(segment))
             find_build_id(&module, segment, (const void *) notes, segment->p_memsz);
     }
     if (module.build_id_size)

@@ -15,6 +15,7 @@
 #include "components/heap.h"
 #include "os/file.h"
 #include "profile/hotspots.h"
+#include "profile/trace.h"
 #include "report/formats/format.h"
 #include "report/formats/function_name.h"
 #include "report/formats/outcome_text.h"
@@ -276,6 +277,14 @@ static void write_path(struct tim_emitter *out, const char *folder)
     tim_emit_shell_word(out, folder, true);
 }
 
+static void write_hint(struct tim_emitter *out, const char *command, const struct folders *folders)
+{
+    tim_emit_text(out, command);
+    for (size_t i = 0; i < folders->count; i++)
+        write_path(out, folders->paths[i]);
+    tim_emit_char(out, '\n');
+}
+
 static void write_summary(const struct tim_run *run, const struct tim_profile *profile,
                           const struct folders *folders)
 {
@@ -287,10 +296,10 @@ static void write_summary(const struct tim_run *run, const struct tim_profile *p
     write_heading(&summary, run);
     if (profile->processes.count > 0) {
         write_rows(&summary, run, profile);
-        tim_emit_text(&out, "  More: timemory report");
-        for (size_t i = 0; i < folders->count; i++)
-            write_path(&out, folders->paths[i]);
-        tim_emit_char(&out, '\n');
+        if (tim_trace_totals(profile).kept)
+            write_hint(&out, "  Timeline: timemory report --format perfetto -o trace.pftrace",
+                       folders);
+        write_hint(&out, "  More: timemory report", folders);
     }
     tim_emit_close(&out);
 }

@@ -121,7 +121,9 @@ static void emit_chunk(struct sink *out, struct tim_file_header *header, void *c
     put(out, chunk, size);
 }
 
-static int emit_chunks(struct sink *out, struct tim_scan *scan, struct tim_file_header *header)
+/* Copies either the records of events, or all others. */
+static int emit_chunks(struct sink *out, struct tim_scan *scan, struct tim_file_header *header,
+                       bool events)
 {
     TIM_ARRAY(char) chunk = { .count = sizeof(struct tim_chunk) };
     if (!tim_array_grow(&chunk.items, &chunk.bytes, CHUNK_TARGET))
@@ -129,6 +131,8 @@ static int emit_chunks(struct sink *out, struct tim_scan *scan, struct tim_file_
     uint32_t tree = 0;
     int result = 0;
     while (!out->error && tim_scan_next(scan)) {
+        if ((scan->type == TIM_RECORD_EVENTS) != events)
+            continue;
         if (scan->tree != tree || chunk.count >= CHUNK_TARGET) {
             emit_chunk(out, header, chunk.items, tree, chunk.count);
             chunk.count = sizeof(struct tim_chunk);
@@ -156,8 +160,13 @@ static int copy_image(struct sink *out, struct tim_file_header *header,
     header->checksum = 0;
     put(out, header, sizeof *header);
     struct tim_scan scan;
-    tim_scan_start(&scan, spans, count);
-    int result = emit_chunks(out, &scan, header);
+    int result = 0;
+    /* Events first. A slot that was copied earlier could show a lap as open whose end has been
+     * dropped since, with all later ones inside it. */
+    for (int events = !!(header->flags & TIM_FILE_TRACED); events >= 0 && result == 0; events--) {
+        tim_scan_start(&scan, spans, count);
+        result = emit_chunks(out, &scan, header, events);
+    }
     header->flags &= ~(uint32_t) TIM_FILE_PARTIAL; /* the copy has the private segments too */
     header->flags |= flags;
     header->node_scratch = 0;

@@ -48,7 +48,7 @@ struct tim_file_header {
     int64_t copied_ns;       /* CLOCK_REALTIME when this copy was made; 0 in a mapped file */
     uint64_t checksum;       /* over a copy's chunks; 0 in a mapped file */
     uint64_t launch;         /* a hash of the launcher's name for it, or 0 */
-    uint64_t build;          /* a hash of the executable's build id, or 0 */
+    uint64_t build;          /* tells builds of the executable apart; 0 if unknown */
 };
 
 enum tim_chunk_type {
@@ -287,7 +287,7 @@ struct tim_spread_record {
     } items[];
 };
 
-/* A lap from `tick` on, or with `counter` a reading at `tick`. */
+/* A lap from `tick` on, or with `counter` a reading at `tick`. Its thread is that of its node. */
 struct tim_event {
     uint64_t tick;
     union {
@@ -307,14 +307,15 @@ static inline uint32_t tim_counter_of(uint32_t component_id, uint32_t value)
 struct tim_events_record {
     uint32_t tag;
     uint32_t count;
-    uint64_t first; /* how many events the thread had before these */
+    uint64_t first; /* how many events the ring had before these */
     uint64_t scratch;
     uint64_t unused;
     struct tim_event events[];
 };
 
 _Static_assert(sizeof(struct tim_file_header) == 128 && sizeof(struct tim_node_head) == 24 &&
-                   sizeof(struct tim_node_cell) == 64,
+                   sizeof(struct tim_node_cell) == 64 && sizeof(struct tim_event) == 24 &&
+                   sizeof(struct tim_events_record) == 32,
                "the released layout has changed");
 
 #endif

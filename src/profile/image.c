@@ -6,6 +6,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "base/merge_rule.h"
+#include "os/cpu.h"
 #include "os/demangle.h"
 #include "os/own_calls.h"
 #include "profile/addresses.h"
@@ -16,6 +18,7 @@
 #include "profile/switched_off.h"
 
 #define MOST_COMPONENT_IDS 4096
+#define MOST_EVENTS (UINT64_C(1) << 56)
 
 struct reader {
     struct tim_profile *profile;
@@ -226,7 +229,8 @@ static int read_switched_off(struct reader *reader, const struct tim_scan *scan)
 static bool have_same_values(const struct timemory_component *first,
                              const struct timemory_component *second)
 {
-    if (first->value_count != second->value_count)
+    if (first->value_count != second->value_count ||
+        (first->flags ^ second->flags) & TIM_SUMS_UPWARDS)
         return false;
     for (uint32_t i = 0; i < first->value_count; i++)
         if (first->values[i].rule != second->values[i].rule ||
@@ -300,20 +304,27 @@ static int read_node(struct reader *reader, const struct tim_scan *scan)
     return 0;
 }
 
-static void index_events(struct reader *reader, const struct tim_scan *scan)
+static int read_events(struct reader *reader, const struct tim_scan *scan)
 {
     struct tim_image *image = reader->image;
+    const struct tim_events_record *record = scan->record;
     if (image->events_count == reader->events_limit || scan->tree >= image->tree_limit)
-        return;
-    image->events[image->events_count++] =
-        (struct tim_image_events){ scan->record, scan->size, scan->tree };
+        return 0;
+    /* In this order, or a record that is being reused could seem full of its next events. */
+    uint64_t first;
     struct tim_events_record head;
-    tim_read_words(&head, scan->record, sizeof head);
+    tim_read_words(&first, &record->first, sizeof first);
+    tim_cpu_load_fence();
+    tim_read_words(&head, record, sizeof head);
+    if (head.count > (scan->size - sizeof head) / sizeof *head.events || first >= MOST_EVENTS)
+        return damaged(reader, "a piece of its timeline has an impossible count");
+    image->events[image->events_count++] =
+        (struct tim_image_events){ record, scan->size, scan->tree };
     uint64_t *seen = &reader->events_seen[scan->tree];
-    uint64_t newly_seen = head.first + head.count > *seen ? head.first + head.count - *seen : 0;
-    *seen += newly_seen;
+    image->all_events += TIM_MAX(*seen, first + head.count) - *seen;
+    *seen = TIM_MAX(*seen, first + head.count);
     image->kept_events += head.count;
-    image->dropped_events += newly_seen - head.count; /* this wraps until all are in */
+    return 0;
 }
 
 static int read_definition(struct reader *reader, const struct tim_scan *scan)
@@ -337,8 +348,7 @@ static int read_definition(struct reader *reader, const struct tim_scan *scan)
     case TIM_RECORD_INHERITED_NODE:
         return read_node(reader, scan);
     case TIM_RECORD_EVENTS:
-        index_events(reader, scan);
-        return 0;
+        return read_events(reader, scan);
     case TIM_RECORD_LAPS:
     case TIM_RECORD_BUCKETS:
         if (image->spread_count < reader->spread_limit)
@@ -381,9 +391,9 @@ static int read_slots(struct reader *reader, const struct tim_scan *scan)
 {
     struct tim_image *image = reader->image;
     for (size_t i = 0; i < slots_in(scan); i++) {
+        const struct tim_slot *place = &((const struct tim_slots_record *) scan->record)->slots[i];
         struct tim_slot slot;
-        tim_read_words(&slot, &((const struct tim_slots_record *) scan->record)->slots[i],
-                       sizeof slot);
+        tim_read_words(&slot, place, sizeof slot);
         if (slot.node == 0 || slot.node >= image->node_limit)
             continue;
         struct tim_image_node *node = &image->nodes[slot.node];
@@ -392,7 +402,7 @@ static int read_slots(struct reader *reader, const struct tim_scan *scan)
         if (!node->running)
             node->running = ++reader->running_count;
         if (image->open_slot_count < reader->slot_limit)
-            image->open_slots[image->open_slot_count++] = slot;
+            image->open_slots[image->open_slot_count++] = place;
         image->running[node->running].laps++;
         image->running[node->running].ticks += ticks_until_last(reader, slot.tick);
     }

@@ -71,13 +71,13 @@ struct tim_image {
     struct tim_image_running *running;
     struct tim_image_spread *spreads;
     size_t spread_count;
-    struct tim_slot *open_slots;
+    const struct tim_slot **open_slots; /* in the image, where they may have changed since */
     uint32_t open_slot_count;
     struct tim_image_events *events;
     size_t events_count;
     uint64_t kept_events;
-    uint64_t dropped_events;
-    size_t nodes_seen; /* in the first pass */
+    uint64_t all_events; /* with those that were dropped */
+    size_t nodes_seen;   /* in the first pass */
     struct tim_image_intervals intervals;
 };
 

@@ -98,7 +98,7 @@ size_t tim_read_events(struct tim_events_record *copy, const struct tim_events_r
     tim_cpu_load_fence();
     tim_read_words(&first_afterwards, &record->first, sizeof first);
     copy->count = first == first_afterwards ? copy->count : 0;
-    return sizeof *copy + copy->count * sizeof *copy->events;
+    return copy->count ? sizeof *copy + copy->count * sizeof *copy->events : 0;
 }
 
 TIM_READS_LIVE_MEMORY uint64_t tim_read_laps(const struct tim_node_cell *cell)

@@ -35,7 +35,7 @@ uint64_t tim_read_cell_and_sequence(const struct tim_node_cell *cell, struct tim
 uint64_t tim_read_laps(const struct tim_node_cell *cell);
 
 /* Copies a record of `size` bytes, with no events if it was reused meanwhile. Returns the size of
- * the copy. */
+ * the copy, or 0 if it has none. */
 size_t tim_read_events(struct tim_events_record *copy, const struct tim_events_record *record,
                        size_t size);
 

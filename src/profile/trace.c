@@ -10,14 +10,25 @@
 #include "profile/tree.h"
 
 #define STILL_OPEN UINT64_MAX
+#define DROPPED_EVENTS UINT32_MAX  /* a counter of our own */
 #define FIRST_MADE_UP_ID (1 << 22) /* Linux has no pid this high */
 /* Beyond these, only the lane after the latest is tried, which suits a queue. */
 #define SEARCHED_LANES 8
+#define LEAD_SIZE (TIM_TRACK_NAME_SIZE / 2)
 
 struct item {
     struct tim_event event;
     uint32_t thread;
     uint32_t below; /* the lap that it is nested in on its lane, counted from 1 */
+};
+
+/* What one record held: the events from `first` to before `end`, and when they were added. */
+struct piece {
+    uint64_t tree;
+    uint64_t first;
+    uint64_t end;
+    uint64_t first_tick;
+    uint64_t last_tick;
 };
 
 struct lane {
@@ -34,20 +45,24 @@ struct walk {
     const struct tim_process *process;
     struct tim_track process_track;
     TIM_ARRAY(struct item) items;
+    TIM_ARRAY(struct piece) pieces;
     TIM_ARRAY(struct lane) lanes;
     size_t latest_lane;
 };
 
-static bool add(struct walk *walk, struct tim_event event, uint32_t thread)
+static bool add(struct walk *walk, const struct tim_event *event, uint32_t thread)
 {
-    const struct tim_image *image = walk->process->image;
-    if (event.node >= image->node_limit || !image->nodes[event.node].head)
-        return true;
     struct item *item = TIM_ARRAY_APPEND(walk->items);
     if (item)
-        *item = (struct item){ event, thread == UINT32_MAX ? image->nodes[event.node].tree : thread,
-                               0 };
+        *item = (struct item){ *event, thread, 0 };
     return item != NULL;
+}
+
+static bool add_if_known(struct walk *walk, const struct tim_event *event)
+{
+    const struct tim_image *image = walk->process->image;
+    return event->node >= image->node_limit || !image->nodes[event->node].head ||
+           event->counter == DROPPED_EVENTS || add(walk, event, image->nodes[event->node].tree);
 }
 
 static int compare_items(const void *first, const void *second)
@@ -64,35 +79,56 @@ static int compare_items(const void *first, const void *second)
     return 0;
 }
 
-/* A lap is in the ring before its slot is cleared, and a running process may have ended it since.
- */
-static bool add_open_laps(struct walk *walk)
+static int compare_pieces(const void *first, const void *second)
 {
-    const struct tim_image *image = walk->process->image;
-    struct tim_map open = { 0 };
-    TIM_ARRAY(bool) has_ended = { 0 };
-    bool has_memory = TIM_ARRAY_RESERVE(has_ended, image->open_slot_count + 1) && has_ended.items;
-    for (uint32_t i = 0; has_memory && i < image->open_slot_count; i++)
-        has_memory = tim_map_add(
-            &open, tim_hash_pair(image->open_slots[i].tick, image->open_slots[i].node), i + 1);
-    for (size_t i = 0; has_memory && i < walk->items.count; i++) {
-        const struct tim_event *event = &walk->items.items[i].event;
-        has_ended
-            .items[event->counter ? 0
-                                  : tim_map_get(&open, tim_hash_pair(event->tick, event->node))] =
-            true;
+    const struct piece *a = first, *b = second;
+    if (a->tree != b->tree)
+        return a->tree < b->tree ? -1 : 1;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static uint64_t tick_of_adding(const struct tim_event *event)
+{
+    return event->counter ? event->tick : event->end_tick;
+}
+
+static bool add_record(struct walk *walk, const struct tim_events_record *record, uint32_t tree)
+{
+    struct piece *piece = TIM_ARRAY_APPEND(walk->pieces);
+    if (!piece)
+        return false;
+    *piece = (struct piece){ tree, record->first, record->first + record->count,
+                             tick_of_adding(&record->events[0]),
+                             tick_of_adding(&record->events[record->count - 1]) };
+    for (uint32_t i = 0; i < record->count; i++)
+        if (!add_if_known(walk, &record->events[i]))
+            return false;
+    return true;
+}
+
+/* Or a thread would look idle there. A ring that was read as it turned has several such gaps. */
+static bool add_gaps(struct walk *walk)
+{
+    static const struct piece start;
+
+    struct piece *pieces = walk->pieces.items;
+    if (walk->pieces.count)
+        qsort(pieces, walk->pieces.count, sizeof *pieces, compare_pieces);
+    for (size_t i = 0; i < walk->pieces.count; i++) {
+        const struct piece *before =
+            i && pieces[i - 1].tree == pieces[i].tree ? &pieces[i - 1] : &start;
+        if (pieces[i].first <= before->end)
+            continue;
+        struct tim_event from = { before->last_tick,
+                                  { .level = (double) (pieces[i].first - before->end) },
+                                  0,
+                                  DROPPED_EVENTS };
+        struct tim_event to = { pieces[i].first_tick, { .level = 0 }, 0, DROPPED_EVENTS };
+        if (!add(walk, &from, (uint32_t) pieces[i].tree) ||
+            !add(walk, &to, (uint32_t) pieces[i].tree))
+            return false;
     }
-    for (uint32_t i = 0; has_memory && i < image->open_slot_count; i++)
-        has_memory =
-            has_ended.items[i + 1] || add(walk,
-                                          (struct tim_event){ image->open_slots[i].tick,
-                                                              { STILL_OPEN },
-                                                              (uint32_t) image->open_slots[i].node,
-                                                              0 },
-                                          UINT32_MAX);
-    tim_map_free(&open);
-    TIM_ARRAY_FREE(has_ended);
-    return has_memory;
+    return true;
 }
 
 static bool read_items(struct walk *walk)
@@ -100,18 +136,22 @@ static bool read_items(struct walk *walk)
     const struct tim_image *image = walk->process->image;
     tim_bytes copy = { 0 };
     bool has_memory = true;
-    walk->items.count = 0;
+    walk->items.count = walk->pieces.count = 0;
     for (size_t i = 0; has_memory && i < image->events_count; i++) {
         const struct tim_image_events *events = &image->events[i];
-        if (!(has_memory = TIM_ARRAY_RESERVE(copy, events->size) && copy.items))
-            break;
-        struct tim_events_record *record = (void *) copy.items;
-        tim_read_events(record, events->record, events->size);
-        for (uint32_t j = 0; has_memory && j < record->count; j++)
-            has_memory = add(walk, record->events[j], events->tree);
+        has_memory = TIM_ARRAY_RESERVE(copy, events->size) && copy.items &&
+                     (!tim_read_events((void *) copy.items, events->record, events->size) ||
+                      add_record(walk, (void *) copy.items, events->tree));
     }
     TIM_ARRAY_FREE(copy);
-    if (!has_memory || !add_open_laps(walk))
+    /* After the events: a running process may have ended a lap meanwhile, and dropped it too. */
+    for (uint32_t i = 0; has_memory && i < image->open_slot_count; i++) {
+        struct tim_slot slot;
+        tim_read_words(&slot, image->open_slots[i], sizeof slot);
+        has_memory = add_if_known(
+            walk, &(struct tim_event){ slot.tick, { STILL_OPEN }, (uint32_t) slot.node, 0 });
+    }
+    if (!has_memory || !add_gaps(walk))
         return false;
     if (walk->items.count)
         qsort(walk->items.items, walk->items.count, sizeof(struct item), compare_items);
@@ -178,11 +218,20 @@ static struct lane *find_lane(struct walk *walk, const struct item *lap)
     return lane;
 }
 
+/* A lap is in the ring before its slot is cleared. */
+static bool is_repeated(const struct item *lap, const struct item *end)
+{
+    return lap->event.end_tick == STILL_OPEN && lap + 1 < end &&
+           lap[1].event.tick == lap->event.tick && lap[1].event.node == lap->event.node;
+}
+
 static bool visit_laps(struct walk *walk, struct item *first, const struct item *end)
 {
     const struct tim_image *image = walk->process->image;
     walk->lanes.count = walk->latest_lane = 0;
     for (struct item *lap = first; lap < end; lap++) {
+        if (is_repeated(lap, end))
+            continue;
         struct lane *lane = find_lane(walk, lap);
         if (!lane)
             return false;
@@ -196,27 +245,44 @@ static bool visit_laps(struct walk *walk, struct item *first, const struct item 
     return true;
 }
 
-static void visit_levels(struct walk *walk, const struct item *first, const struct item *end)
+/* NULL if the event's node has no such value. */
+static const struct timemory_value *
+describe_counter(const struct tim_image *image, const struct tim_event *event, char lead[LEAD_SIZE])
 {
-    const struct tim_image *image = walk->process->image;
-    const struct tim_image_set *set = image->sets[image->nodes[first->event.node].head->set];
+    static const struct timemory_value dropped = { .name = "", .unit = "", .unit_size = 1 };
+
+    if (event->counter == DROPPED_EVENTS) {
+        snprintf(lead, LEAD_SIZE, "dropped events, ");
+        return &dropped;
+    }
+    const struct tim_image_set *set = image->sets[image->nodes[event->node].head->set];
     for (uint32_t i = 0; i < set->count; i++) {
         const struct timemory_component *component = set->members[i].component;
-        uint32_t value = first->event.counter - tim_counter_of(set->members[i].id, 0);
+        uint32_t value = event->counter - tim_counter_of(set->members[i].id, 0);
         if (value >= component->value_count)
             continue;
-        char lead[TIM_TRACK_NAME_SIZE / 2];
         const char *name = component->value_count > 1 ? component->values[value].name : "";
-        snprintf(lead, sizeof lead, "%.64s%s%.64s, ", component->name, *name ? "." : "",
+        snprintf(lead, LEAD_SIZE, "%.64s%s%.64s, ", component->name, *name ? "." : "",
                  name + strspn(name, " "));
-        struct tim_track track = track_for(walk, first->thread, lead, "");
-        track.counter = &component->values[value];
-        walk->visitor->track(walk->visitor->context, &track);
-        for (const struct item *item = first; item < end; item++)
-            if (__builtin_isfinite(item->event.level))
-                walk->visitor->level(walk->visitor->context, &track,
-                                     time_of(walk, item->event.tick), item->event.level);
+        return &component->values[value];
     }
+    return NULL;
+}
+
+static void visit_levels(struct walk *walk, const struct item *first, const struct item *end)
+{
+    char lead[LEAD_SIZE];
+    const struct timemory_value *counter =
+        describe_counter(walk->process->image, &first->event, lead);
+    if (!counter)
+        return;
+    struct tim_track track = track_for(walk, first->thread, lead, "");
+    track.counter = counter;
+    walk->visitor->track(walk->visitor->context, &track);
+    for (const struct item *item = first; item < end; item++)
+        if (__builtin_isfinite(item->event.level))
+            walk->visitor->level(walk->visitor->context, &track, time_of(walk, item->event.tick),
+                                 item->event.level);
 }
 
 static bool visit_process(struct walk *walk)
@@ -260,6 +326,7 @@ int tim_trace_visit(const struct tim_profile *profile, const struct tim_trace_vi
     }
     tim_map_free(&walk.pids);
     TIM_ARRAY_FREE(walk.items);
+    TIM_ARRAY_FREE(walk.pieces);
     TIM_ARRAY_FREE(walk.lanes);
     return has_memory ? 0 : -ENOMEM;
 }
@@ -272,7 +339,7 @@ struct tim_trace_totals tim_trace_totals(const struct tim_profile *profile)
         totals.is_traced |= (image->header.flags & TIM_FILE_TRACED) != 0;
         totals.wants_file |= (image->header.flags & TIM_FILE_WANTS_TRACE_FILE) != 0;
         totals.kept += image->kept_events;
-        totals.dropped += image->dropped_events;
+        totals.dropped += TIM_MAX(image->all_events, image->kept_events) - image->kept_events;
     }
     return totals;
 }

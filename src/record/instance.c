@@ -189,6 +189,16 @@ static union timemory_number lap_of(const struct tim_instance *instance, uint32_
                                               value->quantity == TIMEMORY_QUANTITY_TIME) };
 }
 
+union timemory_number tim_instance_level(const struct tim_instance *instance, uint32_t value)
+{
+    const struct timemory_component *component = instance->shown.component;
+    const struct timemory_value *described = &component->values[value];
+    if (described->rule == TIMEMORY_RULE_RATIO || component->operations[TIMEMORY_STOP] ||
+        !(component->read || records_laps(component)))
+        return instance->shown.value[value];
+    return (union timemory_number){ instance->stop[component->read ? described->reading : value] };
+}
+
 static int64_t to_ns(uint64_t ticks, uint64_t now)
 {
     return (int64_t) ((double) ticks * tim_ticks_rate(now) + 0.5);

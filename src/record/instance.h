@@ -81,6 +81,9 @@ void tim_instance_stop(struct tim_instance *instance, const struct tim_instance 
 void tim_instance_evaluate(struct tim_instance *instance, uint64_t now);
 /* Adds `value` to the totals. False, after a warning, if the lap has failed. */
 bool tim_instance_count_lap(struct tim_instance *instance);
+/* What a timeline shows of a lap that has just ended: the reading then, or else the lap's value.
+ * The changes of nested regions overlap, while readings make one curve. */
+union timemory_number tim_instance_level(const struct tim_instance *instance, uint32_t value);
 /* The two changes that a ratio's lap is made of. */
 void tim_instance_ratio_parts(const struct tim_instance *instance, uint32_t value,
                               int64_t parts[2]);

@@ -161,6 +161,9 @@ void tim_meter_start(struct tim_thread *self, struct tim_meter *meter, struct ti
     if (count == 0)
         return;
     int saved_errno = errno;
+    if (meter->node && self->events && own_node(self, meter))
+        for (const struct tim_instance *member = meter->first; member; member = member->next)
+            tim_trace_before_reading(self, member->shown.component);
     uint64_t before = tim_ticks();
     meter->is_changing = true;
     struct tim_instance *clock = NULL;
@@ -240,7 +243,7 @@ void tim_meter_stop(struct tim_thread *self, struct tim_meter *meter, struct tim
         /* Nothing reports this cell, but the estimate of our overhead counts its laps. */
         if (!tim_set_by_id(meter->node->set)->reports_elapsed)
             tim_lap_add_ticks(self, meter->node, tim_ticks_between(meter->slot->tick, now));
-        tim_trace_lap(self, meter->slot, now);
+        tim_trace_lap(self, meter->node, meter->slot->tick, now);
         tim_slot_close(meter->slot, now);
     }
     note_cost(self, meter, now, tim_ticks());

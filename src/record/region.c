@@ -133,8 +133,8 @@ struct tim_frame *tim_region_open(struct tim_thread *self, enum tim_kind kind,
 
 static void stop_clock(struct tim_thread *self, const struct tim_frame *frame, uint64_t now)
 {
-    tim_trace_lap(self, frame->slot, now);
     tim_lap_add_ticks(self, frame->node, tim_ticks_between(frame->slot->tick, now));
+    tim_trace_lap(self, frame->node, frame->slot->tick, now);
     tim_slot_close(frame->slot, now);
 }
 

@@ -70,10 +70,7 @@ static void add_member(struct tim_set *set, const struct timemory_component *com
         set->cells += member->cells;
         set->needs_meter = true;
     }
-    bool is_tracer = component->enumerator == TIMEMORY_PERFETTO_TRACE_idx;
-    if (is_tracer)
-        tim_trace_switch_on();
-    set->has_rows |= (member->cells > 0 || is_tracer) && set->key.max_depth > 0;
+    set->has_rows |= member->cells > 0 && set->key.max_depth > 0;
     set->has_markers |= member->cells == 0;
 }
 

@@ -314,9 +314,7 @@ void tim_store_note_rank(uint32_t flags)
     if (tim_store_is_open() && !store.finished) {
         store.header->rank = tim_launch_rank();
         store.header->ranks = (uint32_t) tim_launch_size();
-        __atomic_store_n(&store.header->flags,
-                         (TIM_LOAD(store.header->flags) & ~(uint32_t) TIM_FILE_OFFERED) | flags,
-                         __ATOMIC_RELEASE);
+        __atomic_fetch_or(&store.header->flags, flags, __ATOMIC_RELEASE);
     }
     tim_unlock();
 }

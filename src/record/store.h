@@ -45,7 +45,7 @@ void tim_store_note_time(void);
 int tim_store_read(struct tim_profile *profile);
 /* Appends a finished copy of it to the chunks of a merged file. */
 int tim_store_pack(tim_bytes *out);
-/* After MPI has named the rank. `flags` replace TIM_FILE_OFFERED, now or once there is an image. */
+/* After MPI has named the rank. `flags` are set now, or once there is an image. */
 void tim_store_note_rank(uint32_t flags);
 /* Removes the file of a finished image. */
 void tim_store_discard(void);

@@ -1,6 +1,7 @@
 #include "record/trace.h"
 
 #include "base/merge_rule.h"
+#include "os/lock.h"
 #include "record/instance.h"
 #include "record/recorder.h"
 #include "record/ticks.h"
@@ -10,15 +11,17 @@
 /* A whole record is dropped at a time, so one alone would at times hold nothing. */
 #define FEWEST_RECORDS 2
 
-/* Sends a thread's first lap to tim_trace_lap. */
+/* Sends a thread's first lap the general way. */
 static const struct tim_events_record no_room = { .count = TIM_EVENTS_PER_RECORD };
 
 static bool is_wanted_by_component;
 
 void tim_trace_switch_on(void)
 {
+    tim_lock(); /* a second caller must not go on before the generation has changed */
     if (!TIM_EXCHANGE(is_wanted_by_component, true))
         tim_recorder_advance_generation();
+    tim_unlock();
 }
 
 void tim_trace_follow_settings(struct tim_thread *self)
@@ -33,7 +36,8 @@ void tim_trace_follow_settings(struct tim_thread *self)
         tim_store_set_flag(TIM_FILE_WANTS_TRACE_FILE);
 }
 
-static struct tim_events_record *grow(struct tim_thread *self, uint64_t first)
+/* Adds an empty record to the ring, right after the newest. */
+static TIM_COLD struct tim_events_record *grow(struct tim_thread *self)
 {
     uint64_t most = (uint64_t) tim_setting_integer(TIM_SETTING_TRACE_BUFFER_KB) * KILOBYTE;
     bool is_essential = self->events_records < FEWEST_RECORDS;
@@ -46,45 +50,55 @@ static struct tim_events_record *grow(struct tim_thread *self, uint64_t first)
                            is_essential ? TIM_NEED_ESSENTIAL : TIM_NEED_EVENTS);
     if (!record)
         return NULL;
-    record->first = first;
     record->scratch = newest ? newest->scratch : (uintptr_t) record;
+    tim_store_publish(record, TIM_RECORD_EVENTS, TIM_EVENTS_RECORD_SIZE);
     if (newest)
         newest->scratch = (uintptr_t) record;
-    tim_store_publish(record, TIM_RECORD_EVENTS, TIM_EVENTS_RECORD_SIZE);
+    else
+        self->events = self->newest_events = record;
     self->events_records++;
     self->tree->slow_ticks += tim_ticks_between(start, tim_ticks());
     return record;
 }
 
-static bool make_room(struct tim_thread *self)
+static TIM_COLD bool make_room(struct tim_thread *self)
 {
+    /* Nothing else may do so for hours, and a killed process's late events would be misplaced. */
+    tim_store_refresh_rate(tim_ticks());
     const struct tim_events_record *newest = self->newest_events;
-    uint64_t first = newest ? newest->first + newest->count : 0;
-    struct tim_events_record *record = grow(self, first);
-    if (!record && !newest)
+    if (!grow(self) && !newest)
         return false;
-    if (!record) {
+    if (newest) {
         /* A reader that sees `first` unchanged has seen none of the new events. */
-        record = (void *) (uintptr_t) newest->scratch;
+        struct tim_events_record *record = (void *) (uintptr_t) newest->scratch;
         record->count = 0;
         tim_cpu_store_fence();
-        record->first = first;
+        record->first = newest->first + newest->count;
         tim_cpu_store_fence();
+        self->events = self->newest_events = record;
     }
-    self->events = self->newest_events = record;
     return true;
 }
 
-static void add(struct tim_thread *self, struct tim_event event)
+void tim_trace_before_reading(struct tim_thread *self, const struct timemory_component *component)
 {
-    if (!tim_trace_is_full(self->events) || make_room(self))
-        tim_trace_put(self->events, event);
+    if (self->appender.tree == 0 && component->read && component->value_count > 0 &&
+        component->values[0].quantity == TIMEMORY_QUANTITY_MEMORY)
+        while (grow(self))
+            continue;
 }
 
-void tim_trace_lap(struct tim_thread *self, const struct tim_slot *slot, uint64_t now)
+static TIM_NOINLINE void add(struct tim_thread *self, const struct tim_event *event)
+{
+    if (!tim_trace_is_full(self->events) || make_room(self))
+        tim_trace_put(self->events, *event);
+}
+
+void tim_trace_lap(struct tim_thread *self, const struct tim_node *node, uint64_t start,
+                   uint64_t end)
 {
     if (self->events)
-        add(self, (struct tim_event){ slot->tick, { now }, (uint32_t) slot->node, 0 });
+        add(self, &(struct tim_event){ start, { end }, node->id, 0 });
 }
 
 void tim_trace_values(struct tim_thread *self, const struct tim_node *node,
@@ -92,16 +106,12 @@ void tim_trace_values(struct tim_thread *self, const struct tim_node *node,
 {
     const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; self->events && i < component->value_count; i++) {
-        const struct timemory_value *value = &component->values[i];
-        /* The changes of nested regions overlap, while the reading itself makes one curve. */
-        double level = component->read && value->rule == TIMEMORY_RULE_CHANGE &&
-                               !component->operations[TIMEMORY_STOP]
-                           ? (double) instance->stop[value->reading]
-                           : tim_number_to_real(tim_type_of(value), instance->shown.value[i]);
-        if (value->quantity != TIMEMORY_QUANTITY_INSTANT)
-            add(self, (struct tim_event){ now,
-                                          { .level = level },
-                                          node->id,
-                                          tim_counter_of((uint32_t) component->enumerator, i) });
+        struct tim_event event = { .tick = now,
+                                   .node = node->id,
+                                   .counter = tim_counter_of((uint32_t) component->enumerator, i) };
+        event.level =
+            tim_number_to_real(tim_type_of(&component->values[i]), tim_instance_level(instance, i));
+        if (component->values[i].quantity != TIMEMORY_QUANTITY_INSTANT)
+            add(self, &event);
     }
 }

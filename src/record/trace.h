@@ -25,8 +25,14 @@ TIM_INLINE void tim_trace_put(struct tim_events_record *record, struct tim_event
     record->count++;
 }
 
-/* These do nothing unless the thread traces. The slot is that of a lap that is ending. */
-void tim_trace_lap(struct tim_thread *self, const struct tim_slot *slot, uint64_t now);
+/* For a thread that traces. If the component reads the size of the process, the main thread's ring
+ * takes all of its memory now, or its growth would count as the program's. */
+void tim_trace_before_reading(struct tim_thread *self, const struct timemory_component *component);
+
+/* These do nothing unless the thread traces. A lap comes here before its slot is closed, and its
+ * node may be in another thread's tree. */
+void tim_trace_lap(struct tim_thread *self, const struct tim_node *node, uint64_t start,
+                   uint64_t end);
 
 struct tim_instance;
 void tim_trace_values(struct tim_thread *self, const struct tim_node *node,

@@ -12,6 +12,7 @@
 #include "record/proxy.h"
 #include "record/recorder.h"
 #include "record/ticks.h"
+#include "record/trace.h"
 
 void *tim_waits_thread(void)
 {
@@ -36,19 +37,18 @@ static struct tim_set *clock_alone(uint32_t generation)
     return TIM_ACQUIRE(lineup) ? tim_lineup_resolve(TIM_ACQUIRE(lineup), generation) : NULL;
 }
 
-static void add(struct tim_thread *proxy, const struct timemory_context *context, const char *label,
-                uint64_t ticks)
+static struct tim_node *node_for(struct tim_thread *proxy, const struct timemory_context *context,
+                                 const char *label)
 {
     struct tim_set *set = clock_alone(proxy->ready_state);
     struct tim_node *place;
     if (!set || !tim_context_place(context, &place))
-        return;
+        return NULL;
     struct tim_name name = tim_name_of(label);
     struct tim_node *parent =
         set->key.scope & TIMEMORY_SCOPE_FLAT ? proxy->root : tim_parent_exact_anchor(proxy, place);
     struct tim_node *node = parent ? tim_node_child(proxy, parent, &name, set) : NULL;
-    if (node || (node = tim_node_overflow(proxy, set)))
-        tim_lap_add_ticks(proxy, node, ticks);
+    return node ? node : tim_node_overflow(proxy, set);
 }
 
 void tim_waits_add(void *thread, const struct timemory_context *parent, const char *label,
@@ -66,8 +66,11 @@ void tim_waits_add(void *thread, const struct timemory_context *parent, const ch
         sched_yield();
     struct tim_thread *proxy =
         owner->epoch == epoch ? tim_proxy_in(&owner->waits_proxy, owner) : NULL;
-    if (proxy)
-        add(proxy, parent, label, tim_ticks_between(start, end));
+    struct tim_node *node = proxy ? node_for(proxy, parent, label) : NULL;
+    if (node) {
+        tim_lap_add_ticks(proxy, node, tim_ticks_between(start, end));
+        tim_trace_lap(self, node, start, end);
+    }
     TIM_PUBLISH(owner->waits_locked_in, 0);
     tim_hooks_suppressed--;
     errno = saved_errno;

@@ -13,10 +13,10 @@ static bool has_events(const struct tim_profile *profile)
 {
     struct tim_trace_totals totals = tim_trace_totals(profile);
     if (!totals.is_traced)
-        tim_inform("this profile has no timeline; record one with 'timemory run --trace' or "
-                   "TIMEMORY_TRACE=on");
+        tim_inform("this profile has no timeline; that needs 'timemory run --trace' or "
+                   "TIMEMORY_TRACE=on, and regions to record");
     else if (totals.dropped)
-        tim_inform("the timeline lacks the earliest %s events; TIMEMORY_TRACE_BUFFER_KB keeps more",
+        tim_inform("%s events were dropped from the timeline; TIMEMORY_TRACE_BUFFER_KB keeps more",
                    tim_readable_count(totals.dropped).number);
     return totals.is_traced;
 }
