@@ -1,9 +1,12 @@
 # Peers are timed in the same run where they are installed; CMAKE_PREFIX_PATH says where to look.
-foreach(name regions paths startup)
+foreach(name regions paths startup trace)
     add_executable(bench-${name} ${name}.c)
     target_link_libraries(bench-${name} PRIVATE timemory::timemory Threads::Threads)
 endforeach()
+add_dependencies(bench-paths timemory-command)
+target_compile_definitions(bench-paths PRIVATE COMMAND="$<TARGET_FILE:timemory-command>")
 target_sources(bench-regions PRIVATE rounds.c)
+target_sources(bench-trace PRIVATE rounds.c)
 
 add_library(bench-wrapped-library SHARED wrapped_library.c)
 if(CMAKE_C_COMPILER_ID MATCHES Clang)

@@ -71,7 +71,7 @@ static const struct known {
     { 45, ABSENT, "papi_array", "papi_array0", "papi_array_t" },
     { 46, ABSENT, "papi_vector", "papi_vector0", "papi" },
     { 47, MEASURES, "peak_rss", "peak_rss", "" },
-    { 48, ABSENT, "perfetto_trace", "perfetto_trace", "perfetto" },
+    { 48, VALUELESS, "perfetto_trace", "perfetto_trace", "perfetto" },
     { 49, VALUELESS, "printer", "printer", "" },
     { 50, MEASURES, "priority_context_switch", "prio_cxt_swch", "prio_ctx_switch" },
     { 51, MEASURES, "process_cpu_clock", "process_cpu", "cpu_process_clock" },
