@@ -36,6 +36,7 @@ lint: $(VENV)/installed build-test
 bench: build-bench
 	cd build/bench && rm -rf timemory-*output && bin/bench-regions && bin/bench-startup && \
 		bin/bench-paths && bin/bench-wrapped
+	cd build/bench && bin/bench-trace
 	cd build/bench && bin/bench-heap
 	cd build/bench && if [ -e bin/bench-markers ]; then bin/bench-markers; fi
 	cd build/bench && bin/bench-io
