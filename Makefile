@@ -33,10 +33,11 @@ test-thread: build-test
 lint: $(VENV)/installed build-test
 	JOBS=$(JOBS) PATH=$(CURDIR)/$(VENV)/bin:$$PATH .ci/lint
 
-bench: build-bench
+bench: $(VENV)/installed build-bench
 	cd build/bench && rm -rf timemory-*output && bin/bench-regions && bin/bench-startup && \
 		bin/bench-paths && bin/bench-wrapped
 	cd build/bench && bin/bench-trace
+	$(VENV)/bin/python bench/html_report.py build/bench/bin/timemory
 	cd build/bench && bin/bench-heap
 	cd build/bench && if [ -e bin/bench-markers ]; then bin/bench-markers; fi
 	cd build/bench && bin/bench-io

@@ -201,8 +201,13 @@ static bool write_report(struct request *request, const struct tim_inputs *input
         report->grouping == TIM_MERGE_ALL && tim_profile_rank_count(&inputs->profile) > 1;
     report->older_runs = inputs->older_runs;
     report->unread_inputs = inputs->failures;
-    return open_output(request, &output) &&
-           tim_output_close(&output, request->format->write(report, &output.emitter));
+    struct tim_tree spare = { 0 };
+    report->spare = &spare;
+    bool is_written = open_output(request, &output) &&
+                      tim_output_close(&output, request->format->write(report, &output.emitter));
+    report->spare = NULL;
+    tim_tree_free(&spare);
+    return is_written;
 }
 
 static bool report_merged(struct request *request, char *const *paths, size_t count)

@@ -233,7 +233,7 @@ static void draw_thread(struct tim_top_page *page, const struct tim_top_process 
     put_within(page, laps ? TIM_TOP_STRONG : TIM_TOP_FAINT,
                laps ? laps[place.lap_count - 1].label->text : "(no region)", room(page));
     for (size_t i = place.lap_count; laps && i-- > 1;) {
-        char more[64];
+        char more[sizeof time.number + 16];
         time = tim_readable_duration(laps[i - 1].ns);
         snprintf(more, sizeof more, " (%s %s)", time.number, time.unit);
         if (!outer_fits(page, laps[i - 1].label->text, more))

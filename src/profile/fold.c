@@ -312,7 +312,8 @@ int tim_tree_fold(struct tim_tree *folded, const struct tim_tree *source, uint32
     struct folding folding = { .folded = folded, .levels = levels };
     bool is_done = TIM_ARRAY_RESERVE(folded->contributors, source->contributors.count) &&
                    folded->contributors.items && append_row(&folding, (struct tim_row){ 0 }) &&
-                   walk(&folding, source, add_row) && settle_threads_and_ranks(&folding);
+                   walk(&folding, source, add_row) && settle_threads_and_ranks(&folding) &&
+                   tim_points_sort(folded->totals, folded->rows.count);
     tim_map_free(&folding.owners);
     tim_map_free(&folding.names);
     tim_map_free(&folding.places);
@@ -328,6 +329,5 @@ int tim_tree_fold(struct tim_tree *folded, const struct tim_tree *source, uint32
     memcpy(folded->contributors.items, source->contributors.items,
            source->contributors.count * sizeof *source->contributors.items);
     tim_tree_link_rows(folded);
-    tim_points_sort(folded->totals);
     return 0;
 }

@@ -10,6 +10,7 @@
 #include "profile/upwards.h"
 
 #define FEW_PROCESSES 256
+#define MOST_PROCESSES_WITH_EQUAL_POINTS 4
 
 static void find_component_in_sets(struct merge *merge)
 {
@@ -105,6 +106,8 @@ static int add_processes(struct tim_tree *tree, bool with_percentiles, bool fini
                            .totals = tree->totals,
                            .with_percentiles = with_percentiles && !profile->timeline.is_narrowed,
                            .sums_upwards = component->flags & TIM_SUMS_UPWARDS };
+    tree->totals->keeps_equal_points = finishes && !merge.sums_upwards &&
+                                       profile->processes.count <= MOST_PROCESSES_WITH_EQUAL_POINTS;
     lay_out_columns(&merge);
 
     tree->contributors.count = 1; /* entry 0 is "none" */
@@ -122,12 +125,12 @@ static int add_processes(struct tim_tree *tree, bool with_percentiles, bool fini
         tim_upwards_finish(tree);
         merged = tim_upwards_copy_points(tree);
     }
-    if (!merged || !tim_switched_off_mark_rows(tree)) {
+    if (!merged || !tim_switched_off_mark_rows(tree) ||
+        !tim_points_sort(tree->totals, tree->rows.count)) {
         tim_tree_free(tree);
         return -ENOMEM;
     }
     tim_tree_link_rows(tree);
-    tim_points_sort(tree->totals);
     return 0;
 }
 
@@ -172,6 +175,7 @@ void tim_tree_free(struct tim_tree *tree)
         free_scratch(tree->totals);
         TIM_ARRAY_FREE(tree->totals->rows);
         TIM_ARRAY_FREE(tree->totals->points);
+        TIM_ARRAY_FREE(tree->totals->point_starts);
         tim_map_free(&tree->totals->point_places);
         TIM_ARRAY_FREE(tree->totals->histories);
         tim_pages_free(tree->totals, sizeof *tree->totals);

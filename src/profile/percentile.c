@@ -11,22 +11,52 @@
 #define COARSE_GRID_SHIFT 45
 /* A running process may have put its newest laps where we had not looked. */
 #define LEAST_SHARE_OF_LAPS 0.999
+#define FEW_POINTS 16
 
-static int compare_points(const void *first, const void *second)
+static int compare_values(const void *first, const void *second)
 {
     const struct tim_point *a = first;
     const struct tim_point *b = second;
-    if (a->column != b->column)
-        return a->column < b->column ? -1 : 1;
     return (a->value > b->value) - (a->value < b->value);
 }
 
-void tim_points_sort(struct tim_totals *totals)
+static void sort_column(struct tim_point *points, size_t count)
+{
+    if (count > FEW_POINTS) {
+        qsort(points, count, sizeof *points, compare_values);
+        return;
+    }
+    for (size_t i = 1, at; i < count; i++) {
+        struct tim_point point = points[i];
+        for (at = i; at > 0 && points[at - 1].value > point.value; at--)
+            points[at] = points[at - 1];
+        points[at] = point;
+    }
+}
+
+/* A counting sort by column, and then each column by value. */
+bool tim_points_sort(struct tim_totals *totals, size_t rows)
 {
     tim_map_free(&totals->point_places);
-    if (totals->points.count > 0)
-        qsort(totals->points.items, totals->points.count, sizeof *totals->points.items,
-              compare_points);
+    size_t count = totals->points.count, columns = rows * totals->columns;
+    __typeof__(totals->points) sorted = { .count = count };
+    if (count == 0)
+        return true;
+    if (!TIM_ARRAY_RESERVE(totals->point_starts, columns + 1) || !TIM_ARRAY_RESERVE(sorted, count))
+        return false;
+    const struct tim_point *points = totals->points.items;
+    uint32_t *starts = memset(totals->point_starts.items, 0, (columns + 1) * sizeof *starts);
+    for (size_t i = 0; i < count; i++)
+        starts[points[i].column]++;
+    for (size_t column = 0; column < columns; column++)
+        starts[column + 1] += starts[column];
+    for (size_t i = count; i-- > 0;)
+        sorted.items[--starts[points[i].column]] = points[i];
+    for (size_t column = 0; column < columns; column++)
+        sort_column(sorted.items + starts[column], starts[column + 1] - starts[column]);
+    TIM_ARRAY_FREE(totals->points);
+    totals->points = sorted;
+    return true;
 }
 
 /* Joining equal points keeps memory independent of the number of processes. */
@@ -39,10 +69,11 @@ bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, ui
     int shift = totals->has_many_processes ? COARSE_GRID_SHIFT : GRID_SHIFT;
     uint64_t step = (bits + (UINT64_C(1) << (shift - 1))) >> shift;
     size_t count = totals->points.count;
-    uint32_t place = count < UINT32_MAX && TIM_ARRAY_RESERVE(totals->points, count + 1)
-                         ? tim_map_add(&totals->point_places, column << (64 - GRID_SHIFT) | step,
-                                       (uint32_t) count + 1)
-                         : 0;
+    if (count >= UINT32_MAX || !TIM_ARRAY_RESERVE(totals->points, count + 1))
+        return false;
+    uint32_t place = (uint32_t) count + 1;
+    if (!totals->keeps_equal_points)
+        place = tim_map_add(&totals->point_places, column << (64 - GRID_SHIFT) | step, place);
     if (place > count) {
         bits = step << shift;
         memcpy(&value, &bits, sizeof value);
@@ -85,29 +116,13 @@ bool tim_points_add_spread(struct tim_totals *totals, uint64_t column,
     return added;
 }
 
-static size_t first_point(const struct tim_totals *totals, uint64_t column)
-{
-    size_t low = 0;
-    size_t high = totals->points.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (totals->points.items[middle].column < column)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
-
 const struct tim_point *tim_points_of(const struct tim_totals *totals, uint32_t row, uint32_t value,
                                       size_t *count)
 {
     uint64_t column = (uint64_t) row * totals->columns + totals->first_column[value];
-    size_t first = first_point(totals, column), end = first;
-    while (end < totals->points.count && totals->points.items[end].column == column)
-        end++;
-    *count = end - first;
-    return *count ? &totals->points.items[first] : NULL;
+    const uint32_t *starts = totals->point_starts.items;
+    *count = starts ? starts[column + 1] - starts[column] : 0;
+    return *count ? &totals->points.items[starts[column]] : NULL;
 }
 
 struct distribution {

@@ -47,10 +47,12 @@ struct tim_totals {
     size_t row_size;
     TIM_ARRAY(char) rows;
     TIM_ARRAY(struct tim_point) points;
-    struct tim_map row_places; /* these two only while merging; by parent row and name */
+    TIM_ARRAY(uint32_t) point_starts; /* of each column, once they are sorted */
+    struct tim_map row_places;        /* these two only while merging; by parent row and name */
     tim_bytes scratch;
     bool has_many_processes;
-    struct tim_map point_places;                  /* by column and value, until they are sorted */
+    bool keeps_equal_points;     /* few repeat, so looking for them would cost more than it saves */
+    struct tim_map point_places; /* by column and value, until they are sorted */
     TIM_ARRAY(struct tim_cell_history) histories; /* only if the profile has a timeline */
 };
 
@@ -107,12 +109,13 @@ void tim_column_figures(const struct timemory_component *component, uint32_t val
                         const struct tim_row_total *total, const struct tim_column_total *column,
                         struct tim_figures *figures);
 
-/* The first two return false without memory. Points can be looked up only once they are sorted. */
+/* The first three return false without memory. Points can be looked up only once they are sorted.
+ */
 bool tim_points_add(struct tim_totals *totals, uint64_t column, double value, uint64_t weight);
 /* `whole` says that the laps are whole numbers. `scale` converts them. */
 bool tim_points_add_spread(struct tim_totals *totals, uint64_t column,
                            const struct tim_image_spread *spread, bool whole, double scale);
-void tim_points_sort(struct tim_totals *totals);
+bool tim_points_sort(struct tim_totals *totals, size_t rows);
 const struct tim_point *tim_points_of(const struct tim_totals *totals, uint32_t row, uint32_t value,
                                       size_t *count);
 double tim_bucket_middle(int64_t key, bool whole);

@@ -253,7 +253,7 @@ static int examine_heap(struct tim_findings *findings, const struct tim_tree *tr
     return 0;
 }
 
-static int examine(const struct tim_tree *tree, void *findings)
+static int examine(struct tim_findings *findings, const struct tim_tree *tree)
 {
     return tree->component->values[0].rule == TIMEMORY_RULE_ELAPSED ? examine_time(findings, tree)
            : tim_metric_kind(tree->component, 0) == TIM_METRIC_SAMPLED
@@ -261,22 +261,34 @@ static int examine(const struct tim_tree *tree, void *findings)
                : examine_heap(findings, tree);
 }
 
+static int examine_component(struct tim_findings *findings, const struct tim_report *report,
+                             const struct timemory_component *component)
+{
+    struct tim_tree tree;
+    int result = tim_report_merge(report, component, TIM_MERGE_ALL, &tree);
+    if (result < 0)
+        return result;
+    result = tim_tree_next(&tree, 0) ? examine(findings, &tree) : 0;
+    if (report->spare && !report->spare->component && report->grouping == TIM_MERGE_ALL)
+        *report->spare = tree;
+    else
+        tim_tree_free(&tree);
+    return result;
+}
+
 int tim_findings_draw(struct tim_findings *findings, const struct tim_report *report)
 {
     static const char *const telling[] = { "wall_clock", "sampled_cpu", "memory_allocations" };
 
     findings->count = 0;
-    struct tim_report whole = { report->profile, .compares_ranks = report->compares_ranks };
     int result = 0;
-    for (size_t i = 0; result == 0 && i < TIM_COUNT_OF(telling); i++) {
-        bool is_shown = false;
-        for (size_t j = 0; j < report->profile->components.count; j++) {
+    for (size_t i = 0; i < TIM_COUNT_OF(telling); i++) {
+        for (size_t j = 0; result == 0 && j < report->profile->components.count; j++) {
             const struct timemory_component *component = report->profile->components.items[j];
-            is_shown |= strcmp(component->name, telling[i]) == 0 &&
-                        tim_shape_values(report->shape.components, component, NULL);
+            if (strcmp(component->name, telling[i]) == 0 &&
+                tim_shape_values(report->shape.components, component, NULL))
+                result = examine_component(findings, report, component);
         }
-        whole.shape.components = telling[i];
-        result = is_shown ? tim_report_each_tree(&whole, examine, findings) : 0;
     }
     return result;
 }

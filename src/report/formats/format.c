@@ -59,6 +59,21 @@ static int visit_shaped(const struct tim_report *report, struct tim_tree *merged
     return result;
 }
 
+int tim_report_merge(const struct tim_report *report, const struct timemory_component *component,
+                     enum tim_grouping grouping, struct tim_tree *tree)
+{
+    struct tim_tree *spare = report->spare;
+    if (spare && spare->component == component && spare->grouping == grouping) {
+        *tree = *spare;
+        *spare = (struct tim_tree){ 0 };
+        return 0;
+    }
+    int result = tim_tree_merge(tree, report->profile, component, grouping, true);
+    if (result == 0 && report->compares_ranks && (result = tim_imbalance_find(tree)) < 0)
+        tim_tree_free(tree);
+    return result;
+}
+
 int tim_report_each_tree(const struct tim_report *report,
                          int (*visit)(const struct tim_tree *tree, void *context), void *context)
 {
@@ -66,12 +81,10 @@ int tim_report_each_tree(const struct tim_report *report,
     int result = components ? 0 : -ENOMEM;
     for (size_t i = 0; result == 0 && components[i]; i++) {
         struct tim_tree tree;
-        result = tim_tree_merge(&tree, report->profile, components[i], report->grouping, true);
+        result = tim_report_merge(report, components[i], report->grouping, &tree);
         if (result < 0)
             break;
-        if (report->compares_ranks)
-            result = tim_imbalance_find(&tree);
-        if (result == 0 && tim_tree_next(&tree, 0))
+        if (tim_tree_next(&tree, 0))
             result = visit_shaped(report, &tree, visit, context);
         tim_tree_free(&tree);
     }

@@ -17,6 +17,8 @@ struct tim_report {
     int width;            /* the columns that text may fill */
     bool has_colour;
     bool lines; /* show the lines of source that samples fell on */
+    /* May be NULL. A tree that the findings merged waits here for its table; the owner frees it. */
+    struct tim_tree *spare;
 };
 
 /* The options that a format can honour. */
@@ -46,6 +48,10 @@ struct tim_format {
 /* The components that are chosen: as they were named, or else wall_clock first and the rest by
  * enumerator. The list ends in NULL and is to be freed; NULL without memory. */
 const struct timemory_component **tim_report_components(const struct tim_report *report);
+
+/* Merges one of them, with all of its rows, or takes the spare. Returns as tim_tree_merge does. */
+int tim_report_merge(const struct tim_report *report, const struct timemory_component *component,
+                     enum tim_grouping grouping, struct tim_tree *tree);
 
 /* Merges and shapes one of them at a time, and visits those that have rows. Stops at the first
  * result that is not 0, and returns it. */

@@ -71,11 +71,19 @@ static size_t read_glyph(const struct tim_terminal *terminal, const char *text, 
     return TIM_MAX(length, 1);
 }
 
+static size_t printable_ascii(const char *text, size_t length)
+{
+    size_t count = 0;
+    while (count < length && text[count] >= ' ' && text[count] < '\x7f')
+        count++;
+    return count;
+}
+
 int tim_terminal_measure(const struct tim_terminal *terminal, const char *text, size_t length)
 {
-    size_t width = 0;
+    size_t width = printable_ascii(text, length);
     struct glyph glyph;
-    for (size_t at = 0; at < length; width += (size_t) glyph.width)
+    for (size_t at = width; at < length; width += (size_t) glyph.width)
         at += read_glyph(terminal, text + at, length - at, &glyph);
     return (int) TIM_MIN(width, INT_MAX / 2);
 }
@@ -83,6 +91,10 @@ int tim_terminal_measure(const struct tim_terminal *terminal, const char *text, 
 int tim_terminal_write(const struct tim_terminal *terminal, const char *text, size_t length,
                        int room)
 {
+    if (room > 0 && length <= (size_t) room && printable_ascii(text, length) == length) {
+        tim_emit_bytes(terminal->out, text, length);
+        return (int) length;
+    }
     int left = tim_terminal_measure(terminal, text, length);
     /* Labels tend to differ at their ends, so a third of the room goes to the end. */
     int head = left <= room ? room : room - 1 - room / 3;

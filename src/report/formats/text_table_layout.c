@@ -11,8 +11,8 @@ static const struct spacing spacings[] = { { 2, 1 }, { 2, 0 }, { 1, 0 } };
 
 int tim_table_number_width(const struct table *table, const struct cell *cell)
 {
-    const char *mark = cell->at_least ? table->terminal->symbols->at_least : "";
-    return tim_terminal_measure(table->terminal, mark, strlen(mark)) +
+    const char *mark = table->terminal->symbols->at_least;
+    return (cell->at_least ? tim_terminal_measure(table->terminal, mark, strlen(mark)) : 0) +
            (int) strlen(cell->text.number);
 }
 
