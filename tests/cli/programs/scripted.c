@@ -10,6 +10,7 @@
 
 static atomic_llong now_ns = 1000000000;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved */
 int clock_gettime(clockid_t clock, struct timespec *time)
 {
     if (clock != CLOCK_MONOTONIC && clock != CLOCK_MONOTONIC_RAW)
