@@ -177,7 +177,7 @@ tim_entry_pushed:
 FUNCTION tim_wrapped_call
     .cfi_startproc
     .cfi_personality 0x1b, tim_call_personality
-    .cfi_val_offset %rsp, -8
+    .cfi_escape 0x14, 7, 1 /* .cfi_val_offset %rsp, -8, which Clang 14 lacks */
     CFI_RETURN_IN_CALL
     CFI_RBX_IN_CALL
 .Lcall:
