@@ -105,6 +105,8 @@ static int64_t bytes_without_peer(const struct tim_mpi_function *function,
     if (root == MPI_PROC_NULL || (root == MPI_ROOT && function->rule != BLOCK))
         return 0;
     switch (function->rule) {
+    case ELEMENT:
+        return bytes_of(1, TYPE(function->root - 1));
     case GATHERS:
         return IS_IN_PLACE(0) ? bytes_in_place(function, arguments, 4) : bytes_of(INT(1), TYPE(2));
     case SCATTERS:

@@ -8,8 +8,9 @@ enum tim_rule {
     PLAIN,
     CONTROLS,
     FINALIZES,
-    BLOCK, /* `count` elements of the type that follows it */
-    SENDS, /* these two begin with buffer, count, type, peer, tag and communicator */
+    BLOCK,   /* `count` elements of the type that follows it */
+    ELEMENT, /* one, of the type that comes before `root` */
+    SENDS,   /* these two begin with buffer, count, type, peer, tag and communicator */
     RECEIVES,
     EXCHANGES, /* begins as SENDS, and ends with communicator and status */
     GATHERS,   /* for these two, the rank's own part */
@@ -23,7 +24,7 @@ struct tim_mpi_function {
     const char *name;
     enum tim_rule rule;
     uint8_t count;
-    uint8_t root;
+    uint8_t root; /* or the target of a one-sided call */
     uint8_t comm;
     uint8_t status;
     bool has_counts; /* one for each peer */

@@ -94,6 +94,10 @@ def test_bytes_of_every_kind_of_call(calls):
         "Neighbor_alltoall": 80,
         "Allgather": 8,
         "Sendrecv_replace": 112,
+        "Put": 8,
+        "Get_accumulate": 12,
+        "Fetch_and_op": 8,
+        "Compare_and_swap": 8,
         "File_write_at_all": 48,
     }
     expected |= {f"Sendrecv/MPI_Sendrecv_{peer}": size for peer, size in peers.items()}

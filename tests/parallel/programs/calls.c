@@ -63,6 +63,18 @@ static void every_rule(void)
     MPI_Allgather(data, 1, MPI_INT, more, 1, MPI_INT, across);
     MPI_Sendrecv_replace(data, 7, MPI_INT, 0, 0, 0, 0, across, MPI_STATUS_IGNORE);
 
+    MPI_Win window;
+    int *shared;
+    MPI_Win_allocate(64, sizeof(int), MPI_INFO_NULL, world, &shared, &window);
+    MPI_Win_fence(0, window);
+    int target = rank ? MPI_PROC_NULL : 1;
+    MPI_Put(data, 2, MPI_INT, target, 0, 2, MPI_INT, window);
+    MPI_Get_accumulate(data, 3, MPI_INT, more, 3, MPI_INT, target, 2, 3, MPI_INT, MPI_SUM, window);
+    MPI_Fetch_and_op(data, more + 3, MPI_INT, 1 - rank, 5, MPI_SUM, window);
+    MPI_Compare_and_swap(data, data + 1, more + 4, MPI_INT, 1 - rank, 6, window);
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+
     MPI_File file;
     MPI_File_open(world, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
     MPI_File_write_at_all(file, 64 * rank, data, 6, MPI_INT, MPI_STATUS_IGNORE);
