@@ -11,6 +11,7 @@
 static pid_t owner; /* the process that attached; a forked child has no part in MPI */
 static bool was_started_here;
 static bool was_ended_here;
+static bool was_enabled; /* the others wait also for a rank that has switched itself off since */
 static int rank, size;
 
 /* At most thread levels, no other thread may call MPI. */
@@ -30,7 +31,7 @@ static void merge_once(void)
 {
     static bool has_merged;
 
-    if (has_merged || getpid() != owner || size < 2 || !tim_is_on("ENABLED"))
+    if (has_merged || getpid() != owner || size < 2 || !(was_enabled || tim_is_on("ENABLED")))
         return;
     has_merged = true;
     int saved_errno = errno;
@@ -85,6 +86,7 @@ static void attach(void)
     if (owner || !is_ours_to_call())
         return;
     owner = getpid();
+    was_enabled = tim_is_on("ENABLED");
     timemory_gotcha_suppress(true);
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);

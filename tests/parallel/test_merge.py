@@ -143,6 +143,17 @@ def test_nothing_recorded_or_disabled_leaves_nothing(steps, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@under(MPICH)
+@plain_build
+@pytest.mark.parametrize(
+    "text, laps", [("work disable", 2), ("1:disable work", 1), ("0:disable work", 1)]
+)
+def test_ranks_that_switch_themselves_off_still_join(steps, text, laps):
+    done = steps(f"{text} MPI_Finalize", count=2)
+    assert (done.stderr, files(done), done.counts()) == ("", (1, 0), {"work": laps})
+    assert (done.output / "wall.txt").exists() == (not text.startswith("0:"))
+
+
 @each_mpi
 def test_files_and_summaries_give_the_same_answer(steps):
     text = "+main uneven 1:+only 1:inside 1:-only -main MPI_Finalize"

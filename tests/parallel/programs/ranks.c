@@ -11,6 +11,7 @@
 #define TIMEMORY_DISABLED
 #endif
 #include <timemory/library.h>
+#include <timemory/settings.h>
 
 static int rank;
 
@@ -44,6 +45,8 @@ static void take(const char *step, char **argv)
         timemory_init_library(1, argv);
     } else if (strcmp(step, "finalize") == 0) {
         timemory_finalize_library();
+    } else if (strcmp(step, "disable") == 0) {
+        timemory_setting_set("ENABLED", "off");
     } else if (strcmp(step, "uneven") == 0) {
         laps(step, rank + 1, 1);
     } else if (strcmp(step, "slow") == 0) {
