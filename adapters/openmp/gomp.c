@@ -29,6 +29,7 @@ static const struct entry {
     { "GOMP_loop_end_cancel", TIM_BARRIER },
     { "GOMP_sections_end", TIM_BARRIER },
     { "GOMP_sections_end_cancel", TIM_BARRIER },
+    { "GOMP_single_copy_start", TIM_BARRIER },
     { "GOMP_taskwait*", TIM_TASKWAIT },
     { "GOMP_taskgroup_end", TIM_TASKGROUP },
     { "GOMP_critical_start", TIM_MUTEX(critical) },

@@ -92,6 +92,11 @@ def test_tasks_in_the_last_barrier_are_no_wait(teams, run, runtime):
     assert rows["ompt_task"]["sum"] + rows[BARRIER]["sum"] <= 3 * whole
 
 
+def test_the_waits_of_copyprivate(teams, run, runtime):
+    counts = without_places(run(harness.COMMAND, "run", "--openmp", teams("-g"), "copied"))
+    assert counts[f"P/{TASK}/{BARRIER}"] == (9 if runtime == "gcc on libomp" else 6)
+
+
 def test_markers_have_exact_parents(teams, run):
     counts = without_places(run(teams(*MARKED), "parents", env={"TIMEMORY_OPENMP": "on"}))
     below = {"": 100, "/P": 100, f"/P/{TASK}": 300, f"/P/{TASK}/body": 300, f"/P/{BARRIER}": 300}

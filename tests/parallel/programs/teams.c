@@ -60,6 +60,17 @@ static void late_tasks(void)
     }
 }
 
+static void copied(void)
+{
+#pragma omp parallel num_threads(3)
+    {
+        int ms;
+#pragma omp single copyprivate(ms)
+        ms = 1;
+        nap_ms(ms);
+    }
+}
+
 static void nested(void)
 {
     omp_set_max_active_levels(2);
@@ -111,4 +122,4 @@ static void started(void)
 #endif
 
 SCENARIO_MAIN(SCENARIO(uneven), SCENARIO(constructs), SCENARIO(late_tasks), SCENARIO(nested),
-              SCENARIO(parents), SCENARIO(started))
+              SCENARIO(parents), SCENARIO(started), SCENARIO(copied))
