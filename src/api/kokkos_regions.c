@@ -154,6 +154,12 @@ static struct open_region *find(const struct thread_state *state, enum tim_kokko
     return NULL;
 }
 
+static void end_one(struct thread_state *state, struct open_region *open)
+{
+    timemory_bundle_end(&open->bundle);
+    memmove(open, open + 1, (size_t) (state->open + --state->count - open) * sizeof *open);
+}
+
 bool tim_kokkos_end(enum tim_kokkos_kind kind, uint64_t id)
 {
     struct thread_state *state = own_state();
@@ -164,8 +170,12 @@ bool tim_kokkos_end(enum tim_kokkos_kind kind, uint64_t id)
     struct open_region *open = find(state, kind, id);
     if (!open)
         return false;
-    timemory_bundle_end(&open->bundle);
-    memmove(open, open + 1, (size_t) (state->open + --state->count - open) * sizeof *open);
+    /* Kokkos reports no end of a kernel or copy that throws. */
+    for (struct open_region *inner = state->open + state->count - 1;
+         kind == TIM_KOKKOS_REGION && inner > open; inner--)
+        if (inner->kind != TIM_KOKKOS_SECTION)
+            end_one(state, inner);
+    end_one(state, open);
     return true;
 }
 

@@ -95,6 +95,11 @@ def test_mistakes_are_named_and_lose_nothing(play):
     assert len(counts) == 101 and set(counts.values()) == {1}
 
 
+def test_a_kernel_that_throws_ends_with_its_region(play):
+    expected = {"attempt": 1, "attempt/kokkos/dev/fails": 1, "kokkos/dev/next": 1}
+    assert own(play("throwing").counts()) == expected
+
+
 def test_the_defaults_of_3_3(play, tmp_path):
     done = play(TIMEMORY_OUTPUT_PATH=None, TIMEMORY_COUT_OUTPUT=None)
     assert done.stdout == "1498500\n"

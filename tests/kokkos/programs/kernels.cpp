@@ -94,6 +94,17 @@ void mistakes()
         profiling::pushRegion("deep");
 }
 
+void throwing()
+{
+    profiling::pushRegion("attempt");
+    try {
+        Kokkos::parallel_for("fails", 1, [](int) { throw 1; });
+    } catch (int) {
+    }
+    profiling::popRegion();
+    Kokkos::parallel_for("next", 1, [](int) {});
+}
+
 } // namespace
 
 int main(int argc, char **argv)
@@ -106,6 +117,8 @@ int main(int argc, char **argv)
         threads();
     else if (what == "mistakes")
         mistakes();
+    else if (what == "throwing")
+        throwing();
     else
         kernels();
     Kokkos::finalize();
