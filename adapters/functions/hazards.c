@@ -108,6 +108,27 @@ static bool has_text_relocations(const struct tim_file *file)
     return false;
 }
 
+/* During a measured call, the return address and the caller's rbx are not on the stack. Run-time
+ * systems that look for them there are known by a function that only they define. */
+static const char *hazard_of_defining(const char *name)
+{
+    static const struct {
+        const char *name;
+        const char *hazard;
+    } marks[] = {
+        { "__morestack", "it was compiled with -fsplit-stack" },
+        { "caml_start_program", "OCaml's collector reads the return addresses on its stacks" },
+        { "_ZN2v87Isolate10GetCurrentEv", "V8 reads the return addresses on its stacks" },
+        { "JVM_FillInStackTrace", "the Java VM reads the return addresses on its stacks" },
+        { "luaJIT_setmode", "LuaJIT handles its stack frames itself" },
+        { "rb_gc_mark", "Ruby's collector would miss a pointer, and free what is in use" },
+    };
+    for (size_t i = 0; i < TIM_COUNT_OF(marks); i++)
+        if (*name == *marks[i].name && strcmp(name, marks[i].name) == 0)
+            return marks[i].hazard;
+    return NULL;
+}
+
 static const char *hazard_of_object(const struct tim_object *object, const struct tim_file *file,
                                     const tim_symbols *symbols)
 {
@@ -119,10 +140,9 @@ static const char *hazard_of_object(const struct tim_object *object, const struc
         return "timemory is linked into it, and without symbols cannot be told from the rest";
     for (size_t i = 0; i < symbols->count; i++) {
         const char *name = symbols->items[i].name;
-        if (name && strcmp(name, "caml_start_program") == 0)
-            return "OCaml's collector reads the return addresses on its stacks";
-        if (name && strcmp(name, "__morestack") == 0)
-            return "it was compiled with -fsplit-stack";
+        const char *hazard = name ? hazard_of_defining(name) : NULL;
+        if (hazard)
+            return hazard;
     }
     return NULL;
 }

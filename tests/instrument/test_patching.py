@@ -126,6 +126,26 @@ def test_every_library_may_be_asked_for(solver, run):
     assert totals(done)["solver::large()"] == 10
 
 
+@pytest.mark.parametrize(
+    ("symbol", "system"),
+    [
+        ("caml_start_program", "OCaml"),
+        ("_ZN2v87Isolate10GetCurrentEv", "V8"),
+        ("JVM_FillInStackTrace", "Java"),
+        ("luaJIT_setmode", "LuaJIT"),
+        ("rb_gc_mark", "Ruby"),
+    ],
+)
+def test_a_run_time_system_that_reads_its_stacks_is_declined(
+    solver, tmp_path_factory, run, symbol, system
+):
+    flags = [*SHARED, "-s", f"-Dplugin_goodbye={symbol}"]
+    plugin = build(tmp_path_factory, "gcc", "plugin.c", *flags, name="libplugin.so")
+    done = run_hooked(run, [*ALL, "--libraries", "libplugin"], solver, plugin)
+    assert system in done.stderr
+    assert "main" in totals(done) and "plugin_work" not in totals(done)
+
+
 def test_nothing_matches(solver, run):
     assert "no function was taken" in run_hooked(run, ["--functions=absent"], solver).stderr
     assert "no function was taken" not in run_hooked(run, ["--functions=large"], solver).stderr
