@@ -1,5 +1,7 @@
 #include "sample/stack_path.h"
 
+#include <sys/auxv.h>
+
 #include "intercept/cpu.h"
 #include "record/address.h"
 
@@ -30,6 +32,8 @@ bool tim_stack_paths_prepare(void)
         [TIM_REMARK_UNSAMPLED] = "(between samples)",
         [TIM_REMARK_OWN_CODE] = "(timemory)",
     };
+    /* /proc no longer names the executable once the main thread has ended. */
+    tim_module_at(&(struct tim_module_search){ 0 }, getauxval(AT_ENTRY));
     for (int i = 0; i < TIM_REMARK_COUNT; i++)
         if (!(tim_remarks[i] = label_of(texts[i])))
             return false;

@@ -78,6 +78,11 @@ def test_a_forked_child_is_sampled(sampled):
     assert stacks.seconds() == approx(0.25, abs=0.035)
 
 
+def test_functions_have_names_after_the_main_thread_has_ended(sampled):
+    stacks, _ = sampled("main_ends_first", env={"TIMEMORY_SAMPLE": 50})
+    assert any("outlive" in row["path"] for row in stacks.rows)
+
+
 @needs_prompt_signals
 def test_a_deep_stack_keeps_its_innermost_frames(sampled):
     stacks, _ = sampled("deep")

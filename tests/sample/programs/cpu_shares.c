@@ -185,6 +185,19 @@ static void forked(void)
     timemory_pop_region("outer");
 }
 
+static FRAME void *outlive(void *main_thread)
+{
+    join((pthread_t) main_thread);
+    burn(0.1);
+    exit(0);
+}
+
+static void main_ends_first(void)
+{
+    start_thread(outlive, (void *) pthread_self());
+    pthread_exit(NULL);
+}
+
 static FRAME void recurse(int depth)
 {
     if (depth)
@@ -284,4 +297,5 @@ static void unprivileged(void)
 SCENARIO_MAIN(SCENARIO(eight_threads), SCENARIO(short_threads), SCENARIO(kernel_time),
               SCENARIO(regions), SCENARIO(switched), SCENARIO(forked), SCENARIO(deep),
               SCENARIO(incomplete), SCENARIO(markers), SCENARIO(wrapped), SCENARIO(event_is_fatal),
-              SCENARIO(event_is_refused), SCENARIO(timer_is_refused), SCENARIO(unprivileged))
+              SCENARIO(event_is_refused), SCENARIO(timer_is_refused), SCENARIO(unprivileged),
+              SCENARIO(main_ends_first))
