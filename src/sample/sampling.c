@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "base/attachment.h"
 #include "base/log.h"
 #include "intercept/hook.h"
 #include "os/clock.h"
@@ -36,10 +37,23 @@ static void after_fork(void)
         tim_disguise_really_block(false);
 }
 
+/* The sample that stands for the kernel's work arrives here, and belongs to fork itself. */
+static void after_fork_in_parent(void)
+{
+    TIM_STORE(tim_stack_path_hidden_return, (uintptr_t) __builtin_return_address(0));
+    after_fork();
+    TIM_STORE(tim_stack_path_hidden_return, 0);
+}
+
 static void after_fork_in_child(void)
 {
     int saved_errno = errno;
     after_fork();
+    /* The children of a process that was attached to are not followed. */
+    if (TIM_LOAD(tim_attachment)) {
+        TIM_STORE(tim_sample_period_ns, 0);
+        tim_blocked_watch(false);
+    }
     tim_sample_open_accounts();
     tim_sampled_after_fork();
     int64_t period_ns = TIM_LOAD(tim_sample_period_ns);
@@ -69,7 +83,7 @@ static bool prepare(void)
     } else {
         tim_warn("in a statically linked program, threads that start later are not sampled");
     }
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     return true;
 }
 

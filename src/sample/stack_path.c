@@ -15,6 +15,7 @@ extern TIM_HIDDEN const char trampolines_end[] __asm__("__stop_tim_trampolines")
 struct tim_label *tim_remarks[TIM_REMARK_COUNT];
 struct tim_charger tim_cpu_charger = { .component = &tim_component_sampled_cpu };
 struct tim_charger tim_wall_charger = { .component = &tim_component_sampled_wall };
+TIM_THREAD_LOCAL uintptr_t tim_stack_path_hidden_return;
 
 static struct tim_label *overflow;
 
@@ -55,6 +56,10 @@ void tim_stack_path_walk(struct tim_stack_path *path, struct tim_unwinder *unwin
     for (int i = 0; (has_more = tim_unwind_next(unwinder)) && i < TIM_MOST_FRAMES; i++) {
         if (i > 0 && is_trampoline(unwinder->address))
             continue;
+        if (unwinder->address + 1 == TIM_LOAD(tim_stack_path_hidden_return)) {
+            at = end;
+            continue;
+        }
         struct tim_label *label = tim_address_label(unwinder->module, unwinder->address);
         if (!label) {
             tim_budget_warn();
@@ -62,7 +67,7 @@ void tim_stack_path_walk(struct tim_stack_path *path, struct tim_unwinder *unwin
         }
         *--at = label ? label : overflow;
     }
-    if (has_more || !unwinder->is_complete)
+    if (has_more || !unwinder->is_complete || at == end)
         *--at = tim_remarks[has_more ? TIM_REMARK_DEEP : TIM_REMARK_INCOMPLETE];
     path->outermost = at;
     path->length = (size_t) (end - at);

@@ -28,6 +28,8 @@ struct tim_stack_path {
 extern TIM_HIDDEN struct tim_label *tim_remarks[TIM_REMARK_COUNT];
 extern TIM_HIDDEN struct tim_charger tim_cpu_charger;
 extern TIM_HIDDEN struct tim_charger tim_wall_charger;
+/* This thread's stacks leave out the frame that this returns to, and those inside it. */
+extern TIM_HIDDEN TIM_THREAD_LOCAL uintptr_t tim_stack_path_hidden_return;
 
 /* False without memory. */
 bool tim_stack_paths_prepare(void);

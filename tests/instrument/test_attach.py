@@ -104,6 +104,14 @@ def test_only_the_calls_in_between_count(server, attach, scenario, number):
     assert done.report()["programs"][0]["attached_until"] == "detached"
 
 
+def test_a_child_is_not_sampled(server, attach):
+    process = server("serve")
+    finish = attach(process, "--sample-wall")
+    tell(process, "f")
+    assert finish().report()["processes"] == 1
+    assert ends_as_usual(process)
+
+
 def test_the_program_ends_first(server, attach):
     process = server("serve")
     finish = attach(process, "--functions=request", "--wrap", "getppid", "--list")

@@ -78,6 +78,13 @@ def test_a_forked_child_is_sampled(sampled):
     assert stacks.seconds() == approx(0.25, abs=0.035)
 
 
+@needs_prompt_signals
+def test_the_time_of_a_fork_is_not_given_to_our_handler(sampled):
+    stacks, _ = sampled("forking")
+    assert stacks.through("forking") and not stacks.through("after_fork_in_parent")
+    assert stacks.seconds("tim_disguise_really_block") < stacks.seconds("forking") / 4
+
+
 def test_functions_have_names_after_the_main_thread_has_ended(sampled):
     stacks, _ = sampled("main_ends_first", env={"TIMEMORY_SAMPLE": 50})
     assert any("outlive" in row["path"] for row in stacks.rows)

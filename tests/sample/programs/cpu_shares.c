@@ -185,6 +185,21 @@ static void forked(void)
     timemory_pop_region("outer");
 }
 
+static FRAME void forking(void)
+{
+    size_t size = (size_t) 64 << 20;
+    char *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED);
+    madvise(pages, size, MADV_NOHUGEPAGE);
+    memset(pages, 1, size);
+    for (double end = thread_seconds() + 0.1; thread_seconds() < end;) {
+        pid_t child = fork();
+        if (child == 0)
+            raise(SIGKILL);
+        CHECK(waitpid(child, NULL, 0) == child);
+    }
+}
+
 static FRAME void *outlive(void *main_thread)
 {
     join((pthread_t) main_thread);
@@ -298,4 +313,4 @@ SCENARIO_MAIN(SCENARIO(eight_threads), SCENARIO(short_threads), SCENARIO(kernel_
               SCENARIO(regions), SCENARIO(switched), SCENARIO(forked), SCENARIO(deep),
               SCENARIO(incomplete), SCENARIO(markers), SCENARIO(wrapped), SCENARIO(event_is_fatal),
               SCENARIO(event_is_refused), SCENARIO(timer_is_refused), SCENARIO(unprivileged),
-              SCENARIO(main_ends_first))
+              SCENARIO(main_ends_first), SCENARIO(forking))
