@@ -75,7 +75,9 @@ static bool read_segments(uintptr_t table, size_t count)
 {
     scratch.segment_count = (int) TIM_MIN(count, MOST_SEGMENTS);
     size_t size = scratch.segment_count * sizeof(tim_elf_segment);
-    return tim_memory_copy(scratch.segments, table, size) == size;
+    bool is_read = tim_memory_copy(scratch.segments, table, size) == size;
+    scratch.segment_count = is_read ? scratch.segment_count : 0;
+    return is_read;
 }
 
 static const tim_elf_segment *find_segment(uint32_t type)
