@@ -61,6 +61,14 @@ static void print_help(void)
           stdout);
 }
 
+static int compare_starts(const void *first, const void *second)
+{
+    const struct tim_profile *a = *(const struct tim_profile *const *) first;
+    const struct tim_profile *b = *(const struct tim_profile *const *) second;
+    int64_t a_ns = a->processes.items->started_ns, b_ns = b->processes.items->started_ns;
+    return a_ns != b_ns ? (a_ns < b_ns ? -1 : 1) : (a > b) - (a < b);
+}
+
 static bool choose_runs(struct tim_side *side, const struct tim_run_set *set, size_t last)
 {
     const struct tim_set_run *runs = set->runs.items;
@@ -79,6 +87,7 @@ static bool choose_runs(struct tim_side *side, const struct tim_run_set *set, si
         }
     }
     if (last && side->runs.items && side->runs.count > last) {
+        qsort(side->runs.items, side->runs.count, sizeof *side->runs.items, compare_starts);
         memmove(side->runs.items, side->runs.items + side->runs.count - last,
                 last * sizeof *side->runs.items);
         side->runs.count = last;
@@ -176,9 +185,7 @@ static bool take_option(struct request *request, int option)
         return tim_read_number(optarg, TIM_WHOLE_NUMBER, 1, 1e9, &request->last);
     case 'c':
         comparison->component = optarg;
-        if (strchr(optarg, ','))
-            tim_inform("diff compares one component at a time");
-        return !strchr(optarg, ',');
+        return true;
     case 'm':
         return tim_compile_regex(optarg, &request->match, &comparison->match);
     case 'a':

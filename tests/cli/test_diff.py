@@ -92,6 +92,14 @@ def test_noise_is_inconclusive_until_the_runs_are_added(side):
     diff(base, new, status=0)
 
 
+@pytest.mark.parametrize("small", [4, 20])
+def test_a_small_region_that_became_large_and_erratic_is_no_pass(side, small):
+    base = side("base", JITTER[:3], a=small, b=1000)
+    for erratic in (100, 1000, 20000):
+        new = side("new", [1], a=erratic, b=1000)
+    assert "too noisy" in diff(base, new, status=3)
+
+
 def test_a_folder_gives_the_runs_of_its_newest_build(side, script):
     base = side("base", a=100)
     side("new", a=300)
@@ -125,6 +133,12 @@ def test_runs_can_be_named(side):
     assert verdict(*runs, "--vs", *later, status=1)[1]["a"]["change_percent"] == approx(50, 1e-4)
 
 
+def test_last_takes_the_newest_runs_of_several_paths(side):
+    older, newer = side("older", [1], a=100), side("newer", [1], a=200)
+    _, rows = verdict(newer, older, "--vs", older, newer, "--last", "1", status=3)
+    assert (rows["a"]["base"], rows["a"]["new"]) == (approx(0.2), approx(0.2))
+
+
 def test_a_folder_of_output_folders(side, tmp_path):
     for number, factor in enumerate(JITTER):
         side(f"kept/{number}", [factor], a=100)
@@ -142,6 +156,20 @@ def test_the_slowest_thread_counts(script):
     for into, times in [("base", (50, 50)), ("new", (80, 20))] * 3:
         out = script("{{ +w {} -w }} {{ +w {} -w }}".format(*times), into)
     assert verdict(out.parent / "base", out, status=1)[1]["w"]["change_percent"] == approx(60)
+
+
+def test_the_slowest_thread_counts_in_timeline_mode(script):
+    words = "{ +w 10 -w +w 90 -w } { +w 90 -w +w 20 -w }"
+    out = script(words, env={"TIMEMORY_TIMELINE_PROFILE": "on"})
+    assert verdict(out, out, status=3)[1]["w"]["new"] == approx(0.11)
+
+
+def test_only_one_amount_is_compared(script):
+    out = script("+a 1 -a", env={"TIMEMORY_COMPONENTS": "wall_clock,trip_count,timestamp"})
+    for several in ("all", "wall_clock,trip_count", "wall_clock;trip_count"):
+        assert "one component at a time" in refusal("diff", out, out, "--component", several)
+    assert "time of day" in refusal("diff", out, out, "--component", "timestamp")
+    assert "trip_count over all threads" in diff(out, out, "--component", "trip_count", status=3)
 
 
 def test_another_component(script):
@@ -168,6 +196,15 @@ def test_a_program_without_regions_is_compared_whole(launch):
     for into, seconds in [("base", 0.01), ("new", 0.05)]:
         out = launch("--", "sleep", seconds, env={"TIMEMORY_OUTPUT_PATH": into}).output
     assert verdict(out.parent / "base", out, status=3)[1]["(whole program)"]["new"] >= 0.05
+
+
+@pytest.mark.unsanitized("the command preloads the library")
+def test_runs_that_failed_are_counted(launch):
+    base = launch("--", "true", env={"TIMEMORY_OUTPUT_PATH": "base"}).output
+    new = launch("--", "false", env={"TIMEMORY_OUTPUT_PATH": "new"}, status=1).output
+    document, _ = verdict(base, new, status=3)
+    assert (document["base"]["failed"], document["new"]["failed"]) == (0, 1)
+    assert diff(base, new, status=3).count("1 of those runs had an exit status other than 0") == 1
 
 
 def test_nothing_in_common_is_no_pass(side):

@@ -36,6 +36,27 @@ def test_speed_up_and_efficiency_of_each_region(out):
     assert line.split()[-4:] == ["40.0", "ms", "3.00", "75.0%"]
 
 
+def test_timeline_mode_has_the_same_sizes_and_totals(script):
+    for threads, work in [(1, 120), (2, 60)]:
+        out = script(team(threads, work), env={"TIMEMORY_TIMELINE_PROFILE": "on"})
+    assert harness.report(out, "--scaling")["rows"][-1]["speedup"] == approx([1, 2])
+
+
+@pytest.mark.unsanitized("the command preloads the library")
+def test_a_size_counts_threads_that_the_component_missed(compiled, launch):
+    heat = compiled(harness.REPOSITORY / "examples" / "heat.c", (), (*harness.LINK_SHARED, "-lm"))
+    for threads in (1, 3):
+        out = launch("--io", "--", heat, 64, threads).output
+    document = harness.report(out, "--scaling", "--component", "file_io")
+    assert [size["size"] for size in document["sizes"]] == [1, 3]
+
+
+def test_several_components_are_refused(script):
+    for threads in (1, 2):
+        out = script(team(threads, 5), env={"TIMEMORY_COMPONENTS": "wall_clock,trip_count"})
+    assert "one component at a time" in refusal("report", out, "--scaling", "--component", "all")
+
+
 def test_ranks_are_a_size(job):
     job("+a 90 -a")
     (row,) = harness.report(job("+a 30 -a", "+a 45 -a", "+a 20 -a"), "--scaling")["rows"]

@@ -118,6 +118,12 @@ def test_components_side_by_side(script):
     assert {row["component"] for row in only["rows"]} == {"peak_rss"}
 
 
+def test_side_by_side_has_the_slowest_thread_in_timeline_mode(script):
+    settings = {"TIMEMORY_COMPONENTS": "wall_clock,trip_count", "TIMEMORY_TIMELINE_PROFILE": "on"}
+    out = script("{ +w 10 -w +w 90 -w } { +w 90 -w +w 20 -w }", env=settings)
+    assert text(out, "--component", "all").splitlines()[-1].split() == ["w", "110", "ms", "4"]
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -30,6 +30,7 @@ static int add_tree(const struct tim_tree *tree, void *context)
     uint32_t value = tim_tree_first_shown(tree);
     comparison->value = tree->component->values[value];
     tim_metric_name(tree->component, value, comparison->metric);
+    comparison->scope = tim_metric_size_scope(tree->component, value);
     return tim_joined_add(&comparison->joined, tree, value) < 0 ? -ENOMEM : 1;
 }
 
@@ -51,6 +52,7 @@ static int add_outcome(struct tim_comparison *comparison, const struct tim_profi
         longest = TIM_MAX(longest, run->outcomes.items[i]->elapsed_ns);
     comparison->value = (struct timemory_value){ "", "", 1, .quantity = TIMEMORY_QUANTITY_TIME };
     strcpy(comparison->metric, "wall_clock");
+    comparison->scope = "of the whole program";
     return tim_joined_add_one(&comparison->joined, "(whole program)", (double) longest);
 }
 
@@ -58,7 +60,9 @@ static int add_run(struct tim_comparison *comparison, const struct tim_side *sid
 {
     struct tim_report report = { side->runs.items[index], .grouping = TIM_MERGE_ALL };
     report.shape.components = comparison->component ? comparison->component : "wall_clock";
-    int result = tim_report_each_tree(&report, add_tree, comparison);
+    if (!tim_shape_check_one_metric(report.shape.components, report.profile, "diff"))
+        return -ECANCELED;
+    int result = tim_joined_each_tree(&report, add_tree, comparison);
     if (result == 0)
         tim_inform("%s: run %s has no regions that measured %s", side->path,
                    report.profile->processes.items->run, report.shape.components);

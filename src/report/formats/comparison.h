@@ -65,6 +65,7 @@ struct tim_comparison {
 
     struct timemory_value value;
     char metric[TIM_METRIC_NAME_SIZE];
+    const char *scope; /* see tim_metric_size_scope */
     double absolute_raw;
     struct tim_joined joined;
     struct tim_change *changes; /* for each of its rows */

@@ -85,6 +85,20 @@ static const char *name_of(const struct tim_profile *run)
                                              : run->processes.items->run;
 }
 
+/* A program that gives up early would pass for a faster one. */
+static size_t count_failed(const struct tim_side *side)
+{
+    size_t failed = 0;
+    for (size_t i = 0; i < side->runs.count; i++) {
+        const struct tim_profile *run = side->runs.items[i];
+        bool has_failed = false;
+        for (size_t j = 0; j < run->outcomes.count; j++)
+            has_failed |= run->outcomes.items[j]->code != 0;
+        failed += has_failed;
+    }
+    return failed;
+}
+
 static void write_side(const struct tim_terminal *terminal, const char *lead,
                        const struct tim_side *side)
 {
@@ -107,6 +121,10 @@ static void write_side(const struct tim_terminal *terminal, const char *lead,
         snprintf(ranks, sizeof ranks, " of %u ranks", tim_profile_rank_count(side->runs.items[0]));
     tim_terminal_paragraph(terminal, lead, "%zu run%s%s in %.200s%s: %s", count, plural(count),
                            ranks, side->path, left_out, names);
+    size_t failed = count_failed(side);
+    if (failed)
+        tim_terminal_paragraph(terminal, "Warning   ",
+                               "%zu of those runs had an exit status other than 0", failed);
 }
 
 static size_t runs_to_add(const struct tim_comparison *comparison, enum tim_side_name side)
@@ -172,12 +190,12 @@ void tim_text_comparison(const struct tim_terminal *terminal, struct tim_compari
         tim_readable_amount(&comparison->value, comparison->absolute_raw);
     write_side(terminal, "Base      ", &comparison->sides[TIM_BASE]);
     write_side(terminal, "New       ", &comparison->sides[TIM_NEW]);
-    tim_terminal_paragraph(
-        terminal, "Compared  ",
-        "%s of the slowest thread; a change counts above %g%% and %s%s%s, with %g%% "
-        "confidence for all regions together",
-        comparison->metric, 100 * comparison->threshold, absolute.number, *absolute.unit ? " " : "",
-        absolute.unit, 100 * TIM_CONFIDENCE);
+    tim_terminal_paragraph(terminal, "Compared  ",
+                           "%s %s; a change counts above %g%% and %s%s%s, with %g%% "
+                           "confidence for all regions together",
+                           comparison->metric, comparison->scope, 100 * comparison->threshold,
+                           absolute.number, *absolute.unit ? " " : "", absolute.unit,
+                           100 * TIM_CONFIDENCE);
     write_tallies(terminal, comparison);
     write_verdict(terminal, comparison);
 
@@ -217,6 +235,8 @@ static void write_json_side(struct tim_emitter *out, const struct tim_comparison
     }
     tim_emit_text(out, "], \"left_out\": ");
     tim_json_unsigned(out, side->different + side->unfinished);
+    tim_emit_text(out, ", \"failed\": ");
+    tim_json_unsigned(out, count_failed(side));
     if (comparison->enough_runs) {
         tim_emit_text(out, ", \"more_runs\": ");
         tim_json_unsigned(out, runs_to_add(comparison, name));

@@ -67,6 +67,12 @@ static enum tim_status first_status(const struct tim_comparison *comparison, uin
     return isnan(means[TIM_BASE]) ? TIM_ADDED : isnan(means[TIM_NEW]) ? TIM_REMOVED : TIM_UNCHANGED;
 }
 
+/* A region that has grown large matters, however small it was. */
+static double size_of(const struct tim_change *change)
+{
+    return fmax(fabs(change->means[TIM_BASE]), fabs(change->means[TIM_NEW]));
+}
+
 /* A smaller row could never pass the absolute threshold, so it need not widen the intervals. */
 static bool is_tested(const struct tim_comparison *comparison, const struct tim_change *change)
 {
@@ -120,8 +126,7 @@ static bool is_noisy(const struct tim_comparison *comparison, const struct desig
                      const struct tim_change *change)
 {
     double wanted = TIM_TIMES_THRESHOLD_TO_DETECT * comparison->threshold;
-    return is_tested(comparison, change) &&
-           change->means[TIM_BASE] * wanted > comparison->absolute_raw &&
+    return is_tested(comparison, change) && size_of(change) * wanted > comparison->absolute_raw &&
            (design->critical[change->has_own_variance] + NORMAL_AT_POWER) *
                    standard_error(design, change) >
                log1p(wanted);
@@ -177,7 +182,7 @@ static void weigh(struct tim_comparison *comparison)
     for (size_t row = tree->rows.count - 1; row > 0; row--) {
         struct tim_change *change = &comparison->changes[row];
         double below = change->weight;
-        double own = change->status == TIM_UNCHANGED ? fabs(change->means[TIM_BASE]) : below;
+        double own = change->status == TIM_UNCHANGED ? size_of(change) : below;
         comparison->changes[tree->rows.items[row].parent].weight += own;
         change->weight = fmax(own - below, 0);
     }

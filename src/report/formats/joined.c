@@ -59,6 +59,17 @@ static bool add_row(struct tim_joined *joined, const struct tim_tree *tree, uint
     return true;
 }
 
+int tim_joined_each_tree(const struct tim_report *report,
+                         int (*visit)(const struct tim_tree *tree, void *context), void *context)
+{
+    struct tim_profile profile = *report->profile;
+    struct tim_report by_path = *report;
+    profile.joins_laps = true;
+    by_path.profile = &profile;
+    by_path.spare = NULL;
+    return tim_report_each_tree(&by_path, visit, context);
+}
+
 int tim_joined_add(struct tim_joined *joined, const struct tim_tree *tree, uint32_t value)
 {
     uint32_t *places = calloc(tree->rows.count, sizeof *places);

@@ -6,6 +6,7 @@
 
 #include "base/map.h"
 #include "profile/tree.h"
+#include "report/formats/format.h"
 
 struct tim_joined_column {
     TIM_ARRAY(double) figures;
@@ -20,6 +21,10 @@ struct tim_joined {
     struct tim_labels skipped; /* rows of these names give way to their children */
 };
 
+/* Like tim_report_each_tree, but the laps of timeline mode share a row: the slowest thread does not
+ * follow from separate ones. */
+int tim_joined_each_tree(const struct tim_report *report,
+                         int (*visit)(const struct tim_tree *tree, void *context), void *context);
 /* Adds a column with each row's tim_metric_size. A row is shown if any tree shows it. Returns 0 or
  * -ENOMEM. */
 int tim_joined_add(struct tim_joined *joined, const struct tim_tree *tree, uint32_t value);

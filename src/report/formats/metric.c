@@ -55,6 +55,12 @@ double tim_metric_size(const struct tim_tree *tree, uint32_t row, uint32_t value
                : figures.total + figures.open_at_least;
 }
 
+const char *tim_metric_size_scope(const struct timemory_component *component, uint32_t value)
+{
+    return tim_metric_kind(component, value) == TIM_METRIC_AMOUNT ? "of the slowest thread"
+                                                                  : "over all threads";
+}
+
 bool tim_profile_measures(const struct tim_profile *profile, const char *component)
 {
     for (size_t i = 0; i < profile->components.count; i++)

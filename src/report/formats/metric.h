@@ -30,6 +30,8 @@ const char *tim_metric_name(const struct timemory_component *component, uint32_t
 
 /* The one figure that stands for a row: for an amount its slowest thread's total, where known. */
 double tim_metric_size(const struct tim_tree *tree, uint32_t row, uint32_t value);
+/* Whose figure that is, in words that follow the metric's name. */
+const char *tim_metric_size_scope(const struct timemory_component *component, uint32_t value);
 /* What shares of that are shares of, whichever rows are hidden. */
 double tim_metric_whole(const struct tim_tree *tree, uint32_t value);
 bool tim_profile_measures(const struct tim_profile *profile, const char *component);

@@ -46,6 +46,7 @@ static int add_run(const struct tim_tree *tree, void *context)
     if (!scaling->value) {
         scaling->value = &tree->component->values[value];
         tim_metric_name(tree->component, value, scaling->metric);
+        scaling->scope = tim_metric_size_scope(tree->component, value);
     }
     return tim_joined_add(&scaling->joined, tree, value) < 0 ? -ENOMEM : 1;
 }
@@ -57,7 +58,14 @@ static int size_runs(struct tim_scaling *scaling, struct tim_report report, stru
     scaling->is_sized_by_label = true;
     for (struct sized_run *run = runs; run < runs + count; run++) {
         report.profile = run->profile;
-        int result = tim_report_each_tree(&report, count_workers, run);
+        if (!tim_shape_check_one_metric(report.shape.components, run->profile, "--scaling"))
+            return -ECANCELED;
+        int result = tim_joined_each_tree(&report, count_workers, run);
+        /* Samples and calls may have missed a thread that ran. */
+        struct tim_report timed = { run->profile, .shape.components = "wall_clock" };
+        if (result > 0 && strcmp(report.shape.components, timed.shape.components) != 0 &&
+            tim_joined_each_tree(&timed, count_workers, run) < 0)
+            return -ENOMEM;
         if (result == 0)
             tim_inform("run %s has no regions that measured %s", run->profile->processes.items->run,
                        report.shape.components);
@@ -90,7 +98,7 @@ static int add_runs(struct tim_scaling *scaling, struct tim_report report,
         }
         size->runs++;
         report.profile = runs[i].profile;
-        if (tim_report_each_tree(&report, add_run, scaling) < 0)
+        if (tim_joined_each_tree(&report, add_run, scaling) < 0)
             return -ENOMEM;
     }
     tim_joined_finish(&scaling->joined);

@@ -22,6 +22,7 @@ struct tim_scaling {
     bool is_sized_by_label;
     const struct timemory_value *value;
     char metric[TIM_METRIC_NAME_SIZE];
+    const char *scope; /* see tim_metric_size_scope */
 };
 
 /* Of the first value that `report` shows. Returns 0, -ENOMEM, or -ECANCELED after a message. Free

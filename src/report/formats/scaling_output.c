@@ -54,8 +54,8 @@ int tim_text_scaling(const struct tim_scaling *scaling, struct tim_terminal term
                            scaling->is_sized_by_label
                                ? "the runs' labels"
                                : "the most threads, over all ranks, that ran one region");
-    tim_terminal_title(&terminal, "%s of the slowest thread, as the median of a size's runs",
-                       scaling->metric);
+    tim_terminal_title(&terminal, "%s %s, as the median of a size's runs", scaling->metric,
+                       scaling->scope);
     struct tim_table_marks marks = { 0 };
     tim_text_sheet(&terminal,
                    &(struct tim_sheet){ &scaling->joined.tree,

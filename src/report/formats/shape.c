@@ -70,6 +70,29 @@ bool tim_shape_check_components(const char *list, const struct tim_profile *prof
     return true;
 }
 
+bool tim_shape_check_one_metric(const char *list, const struct tim_profile *profile,
+                                const char *user)
+{
+    size_t names = 0, components = 0;
+    struct tim_word name;
+    for (const char *rest = list; next_name(&rest, &name);)
+        names++;
+    bool is_instant = false;
+    for (size_t i = 0; i < profile->components.count; i++) {
+        const struct timemory_component *component = profile->components.items[i];
+        if (tim_shape_values(list, component, NULL)) {
+            components++;
+            is_instant = tim_metric_kind(component, 0) == TIM_METRIC_INSTANT;
+        }
+    }
+    const char *problem = names > 1 || components > 1 ? "compares one component at a time"
+                          : is_instant                ? "compares amounts, not a time of day"
+                                                      : NULL;
+    if (problem)
+        tim_inform("%s %s", user, problem);
+    return !problem;
+}
+
 struct keyed_row {
     double key;
     const char *name; /* if that is the key */

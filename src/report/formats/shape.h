@@ -45,6 +45,9 @@ uint64_t tim_shape_values(const char *list, const struct timemory_component *com
                           size_t *place);
 /* False after a message, if the list names something that the profile lacks. */
 bool tim_shape_check_components(const char *list, const struct tim_profile *profile);
+/* False, after a message about `user`, if the list names several metrics or a time of day. */
+bool tim_shape_check_one_metric(const char *list, const struct tim_profile *profile,
+                                const char *user);
 
 /* Sorts and hides rows, going by the first value that is shown. Returns 0 or -ENOMEM. */
 int tim_shape_apply(const struct tim_shape *shape, struct tim_tree *tree);

@@ -14,6 +14,7 @@ struct metric {
 struct sides {
     struct tim_joined joined;
     TIM_ARRAY(struct metric) metrics;
+    bool has_samples;
 };
 
 bool tim_report_is_side_by_side(const struct tim_report *report)
@@ -35,6 +36,7 @@ static int add_values(const struct tim_tree *tree, void *context)
         struct metric *metric = TIM_ARRAY_APPEND(sides->metrics);
         if (!metric || tim_joined_add(&sides->joined, tree, value) < 0)
             return -ENOMEM;
+        sides->has_samples |= tim_metric_kind(tree->component, value) == TIM_METRIC_SAMPLED;
         metric->value = &tree->component->values[value];
         tim_metric_name(tree->component, value, metric->name);
     }
@@ -58,10 +60,11 @@ int tim_text_side_by_side(const struct tim_terminal *terminal, const struct tim_
                           struct tim_table_marks *marks)
 {
     struct sides sides = { 0 };
-    int result = tim_report_each_tree(report, add_values, &sides);
+    int result = tim_joined_each_tree(report, add_values, &sides);
     if (result == 0 && sides.metrics.count > 0) {
         tim_joined_finish(&sides.joined);
-        tim_terminal_title(terminal, "Totals; of an amount on several threads, the largest one's");
+        tim_terminal_title(terminal, "Totals; of an amount on several threads, the largest one's%s",
+                           sides.has_samples ? ", but samples are summed" : "");
         tim_text_sheet(terminal,
                        &(struct tim_sheet){ &sides.joined.tree, sides.metrics.count, 1, &sides,
                                             heading_of, cell_of },
