@@ -182,6 +182,15 @@ bool tim_loads_stack_pointer(const struct tim_instruction *instruction)
     }
 }
 
+bool tim_shifts_stack_pointer(const struct tim_instruction *instruction)
+{
+    const ZydisDecodedInstruction *decoded = &instruction->decoded;
+    if (plain_opcode(decoded) == 0x01) /* add, in its two directions */
+        return decoded->raw.modrm.mod == 3 && decoded->raw.modrm.rm == TIM_RSP &&
+               !decoded->raw.rex.B;
+    return plain_opcode(decoded) == 0x03 && register_field(decoded) == TIM_RSP;
+}
+
 bool tim_reads_flags(const struct tim_instruction *instruction)
 {
     const ZydisDecodedInstruction *decoded = &instruction->decoded;

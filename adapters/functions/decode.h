@@ -44,6 +44,8 @@ bool tim_mentions_rbx(const struct tim_instruction *instruction);
 bool tim_saves_rbx(const struct tim_instruction *instruction);
 /* Whether it gives rsp a value that need not lie in the same stack. */
 bool tim_loads_stack_pointer(const struct tim_instruction *instruction);
+/* Adds a variable to it, as coroutines do that copy their stacks. alloca subtracts. */
+bool tim_shifts_stack_pointer(const struct tim_instruction *instruction);
 /* A bit for each general register that it may change. */
 unsigned tim_written_registers(const struct tim_instruction *instruction);
 bool tim_reads_flags(const struct tim_instruction *instruction);

@@ -121,6 +121,7 @@ static const char *hazard_of_defining(const char *name)
         { "_ZN2v87Isolate10GetCurrentEv", "V8 reads the return addresses on its stacks" },
         { "JVM_FillInStackTrace", "the Java VM reads the return addresses on its stacks" },
         { "luaJIT_setmode", "LuaJIT handles its stack frames itself" },
+        { "PyInit__greenlet", "greenlet copies its stacks, and its functions return twice" },
         { "rb_gc_mark", "Ruby's collector would miss a pointer, and free what is in use" },
     };
     for (size_t i = 0; i < TIM_COUNT_OF(marks); i++)

@@ -126,16 +126,18 @@ static void note_conventions(struct stretch *stretch, const struct tim_instructi
     tim_frame_advance(&stretch->cursor, instruction->address);
     if (touches_return_address(instruction, stretch->cursor.frame))
         note_hazard(traits, "it uses its own return address");
-    if (stretch->cursor.frame.base == TIM_DWARF_RSP && tim_loads_stack_pointer(instruction))
+    if ((stretch->cursor.frame.base == TIM_DWARF_RSP && tim_loads_stack_pointer(instruction)) ||
+        tim_shifts_stack_pointer(instruction))
         note_hazard(traits, "it switches stacks");
     if (instruction->flow == TIM_RETURNS && instruction->decoded.opcode != 0xc3)
         note_hazard(traits, "it does not return in the standard way");
     if (instruction->address == stretch->routine->address + stretch->routine->lead &&
         !stretch->routine->is_part && tim_reads_flags(instruction))
         note_hazard(traits, "it takes an argument in the flags");
-    if (!traits->saves_rbx) {
+    /* A store after another use may only be a spill, as in OpenSSL's big-number helpers. */
+    if (!traits->mentions_rbx) {
         traits->saves_rbx = tim_saves_rbx(instruction);
-        traits->mentions_rbx = traits->mentions_rbx || tim_mentions_rbx(instruction);
+        traits->mentions_rbx = tim_mentions_rbx(instruction);
     }
     traits->uses_red_zone |= instruction->base == TIM_RSP && instruction->displacement < 0;
     stretch->survey->splits_stacks |=

@@ -43,6 +43,8 @@ def test_hard_entries_are_moved_or_declined_with_the_reason(tmp_path_factory, ru
         "f_entered_midway": "a jump leads into its first instructions",
         "f_wants_return_address": "it uses its own return address",
         "f_holds_data": "it holds data, or instructions that are not known",
+        "f_spills_rbx": "it uses rbx against the standard convention",
+        "f_shifts_stack": "it switches stacks",
     } | dict.fromkeys(
         [
             "f_jumps_midway",
@@ -53,7 +55,7 @@ def test_hard_entries_are_moved_or_declined_with_the_reason(tmp_path_factory, ru
         ],
         "moved",
     )
-    assert "5 of 10 functions taken" in done.stderr
+    assert "5 of 12 functions taken" in done.stderr
     assert done.counts() == dict.fromkeys(
         [
             "f_jumps_midway",
@@ -133,6 +135,7 @@ def test_every_library_may_be_asked_for(solver, run):
         ("_ZN2v87Isolate10GetCurrentEv", "V8"),
         ("JVM_FillInStackTrace", "Java"),
         ("luaJIT_setmode", "LuaJIT"),
+        ("PyInit__greenlet", "greenlet"),
         ("rb_gc_mark", "Ruby"),
     ],
 )

@@ -25,6 +25,10 @@ FUNCTION(f_branches_first, "test %rdi, %rdi; jz 1f; lea 1(%rdi), %rax; ret; 1: m
 FUNCTION(f_jumps_first, "jmp f_reads_datum");
 FUNCTION(f_wants_return_address, "mov (%rsp), %rax; movzbl -5(%rax), %eax; ret");
 FUNCTION(f_holds_data, "lea 3(%rdi), %rax; nop; ret; .byte 0x06, 0x07");
+FUNCTION(f_spills_rbx, "lea 1(%rdi), %rbx; mov %rbx, -8(%rsp); mov -8(%rsp), %rax; ret");
+FUNCTION(keeps_rbx, "push %rbx; .cfi_adjust_cfa_offset 8; call f_spills_rbx; pop %rbx;"
+                    ".cfi_adjust_cfa_offset -8; ret");
+FUNCTION(f_shifts_stack, "mov $0, %eax; add %rax, %rsp; ret");
 /* A thread faults at its second instruction, and stays in the handler. */
 FUNCTION(f_faults_in_prologue, "nop; mov (%rdi), %rax; nop; ret");
 /* clang-format on */
@@ -35,7 +39,7 @@ static void call_each(void)
     for (long i = 0; i < 100; i++)
         sum += f_loops_into_prologue(i) + f_loops_to_entry(i) + f_entered_midway(i) +
                f_jumps_midway(i) + f_reads_datum(i) + f_branches_first(i) + f_jumps_first(i) +
-               f_wants_return_address(i) + f_holds_data(i);
+               f_wants_return_address(i) + f_holds_data(i) + keeps_rbx(i) + f_shifts_stack(i);
     printf("%ld\n", sum);
 }
 
