@@ -52,7 +52,10 @@ struct call {
 static struct timemory_bundle_type type = TIMEMORY_BUNDLE_TYPE("user_mpip_bundle");
 static bool is_on, is_paused, has_finalized, counts_bytes;
 static bool is_left_out[FUNCTION_COUNT];
-static __thread struct call *outermost;
+/* A jump may have left the outermost call, so its frame is only compared, and what an inner call
+ * needs of it is not on the stack. */
+static __thread uintptr_t outermost_frame;
+static __thread struct call fortran_call;
 
 static int compare_names(const void *name, const void *function)
 {
@@ -104,10 +107,11 @@ static bool wants(const struct tim_mpi_function *function)
            !LOAD(is_left_out[function - functions]);
 }
 
-static void end_call(struct call *call)
+static void end_call(struct call **call)
 {
-    timemory_bundle_end(&call->bundle);
-    outermost = NULL;
+    timemory_bundle_end(&(*call)->bundle);
+    (*call)->awaits_bytes = false;
+    outermost_frame = 0;
 }
 
 /* The region ends before the bytes are charged, so that both get the same path. */
@@ -150,26 +154,31 @@ __attribute__((no_sanitize("address"))) static uintptr_t wrap(PARAMETERS)
     uintptr_t arguments[] = { ARGUMENTS };
 
     /* One that lies deeper in the stack was left by a jump. */
-    struct call *outer = outermost;
-    if ((uintptr_t) outer > (uintptr_t) __builtin_frame_address(0))
-        return binding != OF_FORTRAN && outer->function == function && outer->awaits_bytes
-                   ? call_for_bytes(outer, original, arguments)
+    uintptr_t frame = (uintptr_t) __builtin_frame_address(0);
+    if (outermost_frame > frame)
+        return binding != OF_FORTRAN && fortran_call.function == function &&
+                       fortran_call.awaits_bytes
+                   ? call_for_bytes(&fortran_call, original, arguments)
                    : original(ARGUMENTS);
     if (binding == OF_PROFILING || wrapped.is_suppressed)
         return original(ARGUMENTS);
 
-    __attribute__((cleanup(end_call))) struct call call = { .function = function };
-    outermost = &call;
+    struct call c_call;
+    __attribute__((cleanup(end_call))) struct call *call =
+        binding == OF_FORTRAN ? &fortran_call : &c_call;
+    fortran_call.awaits_bytes = false;
+    *call = (struct call){ .function = function };
+    outermost_frame = frame;
     if (function->rule == CONTROLS) {
         control(binding == OF_C ? (int) a : *(const MPI_Fint *) a);
     } else if (wants(function)) {
-        call.awaits_bytes = function->rule >= BLOCK && LOAD(counts_bytes);
-        timemory_bundle_begin(&call.bundle, &type, function->name);
+        call->awaits_bytes = function->rule >= BLOCK && LOAD(counts_bytes);
+        timemory_bundle_begin(&call->bundle, &type, function->name);
     }
     if (function->rule == FINALIZES)
         STORE(has_finalized, true);
-    return binding == OF_C && call.awaits_bytes ? call_for_bytes(&call, original, arguments)
-                                                : original(ARGUMENTS);
+    return binding == OF_C && call->awaits_bytes ? call_for_bytes(call, original, arguments)
+                                                 : original(ARGUMENTS);
 }
 
 static bool is_listed(const char *list, const char *name)

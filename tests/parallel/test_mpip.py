@@ -129,6 +129,15 @@ def test_the_tool_library_measures_a_part_under_the_regions(calls):
     assert moved(done) == {"exchange": 16, "exchange/MPI_Bcast": 16}
 
 
+@each_mpi
+@preloads
+def test_the_frame_of_a_call_left_by_a_jump_is_not_read(mpi, compiled, tmp_path):
+    program = mpi.build(compiled, PROGRAMS / "jump.c", link=())
+    done = mpi.run(tmp_path, 1, *MEASURE, program)
+    assert done.stdout == "survived\n"
+    assert sum(count for path, count in done.counts().items() if path.endswith("MPI_Barrier")) == 1
+
+
 def test_the_table_is_sorted_for_its_binary_search():
     names = re.findall(
         r"^CALL\((\w+),", (harness.REPOSITORY / "adapters/mpi/functions.def").read_text(), re.M
