@@ -42,7 +42,8 @@ static const struct entry {
 
 /* One definition of an entry point. Python's packages may each bring their own libgomp. */
 struct definition {
-    const struct entry *entry; /* NULL if it is not libgomp's */
+    const struct entry *entry;
+    bool is_libgomp;
     int (*thread_number)(void);
     int (*most_threads)(void);
 };
@@ -101,6 +102,8 @@ static struct definition *define(const struct timemory_wrapped *wrapped, const v
     if (definition && library && !dlsym(library, "__kmpc_fork_call") &&
         (*(void **) &definition->thread_number = dlsym(library, "omp_get_thread_num")) &&
         (*(void **) &definition->most_threads = dlsym(library, "omp_get_max_threads")))
+        definition->is_libgomp = true;
+    if (definition)
         definition->entry = find(wrapped->symbol);
     dlerror();
     timemory_gotcha_suppress(false);
@@ -134,7 +137,10 @@ __attribute__((no_sanitize("address"))) static uintptr_t wrap(PARAMETERS)
         __atomic_store_n(wrapped.note, definition, __ATOMIC_RELEASE);
     }
     const struct entry *entry = definition ? definition->entry : NULL;
-    if (!entry || wrapped.is_suppressed)
+    struct tim_place body = { .code = (const void *) a };
+    if (entry && !entry->wait && !definition->is_libgomp)
+        tim_next_region = body;
+    if (!entry || !definition->is_libgomp || wrapped.is_suppressed)
         return original(a, b, c, REST);
     if (entry->wait) {
         struct timemory_bundle wait;
@@ -145,7 +151,7 @@ __attribute__((no_sanitize("address"))) static uintptr_t wrap(PARAMETERS)
     }
     struct region region = { .body = (void (*)(uintptr_t)) a, .data = b, .definition = definition };
     unsigned threads = (unsigned) c ? (unsigned) c : (unsigned) definition->most_threads();
-    if (!tim_team_begin(&region.team, (const void *) a, threads))
+    if (!tim_is_measuring() || !tim_team_begin(&region.team, tim_label_of_region(body), threads))
         return original(a, b, c, REST);
     if (strcmp(entry->symbol, "GOMP_parallel_reductions") == 0)
         region.reductions = *(const uintptr_t *) b;

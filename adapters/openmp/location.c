@@ -1,9 +1,12 @@
 /* Names a parallel region by its file and line, or else by its function, once for each. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+#include <timemory/gotcha.h>
 
 #include "openmp.h"
 
@@ -18,6 +21,8 @@ struct site {
 
 static const struct site *sites[BUCKETS];
 
+__thread struct tim_place tim_next_region;
+
 static const char *last_part(const char *path)
 {
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
@@ -27,13 +32,23 @@ static const char *last_part(const char *path)
 
 #include <elfutils/libdwfl.h>
 
-#define FUNCTIONS(X)      \
-    X(dwfl_begin)         \
-    X(dwfl_report_elf)    \
-    X(dwfl_report_end)    \
-    X(dwfl_module_nextcu) \
-    X(dwarf_haspc)        \
-    X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwfl_module_addrinfo) X(dwfl_end)
+/* clang-format off */
+#define FUNCTIONS(X)         \
+    X(dwfl_begin)            \
+    X(dwfl_report_elf)       \
+    X(dwfl_report_end)       \
+    X(dwfl_module_nextcu)    \
+    X(dwarf_getsrclines)     \
+    X(dwarf_onesrcline)      \
+    X(dwarf_lineaddr)        \
+    X(dwarf_lineendsequence) \
+    X(dwarf_haspc)           \
+    X(dwarf_getsrc_die)      \
+    X(dwarf_linesrc)         \
+    X(dwarf_lineno)          \
+    X(dwfl_module_addrinfo)  \
+    X(dwfl_end)
+/* clang-format on */
 
 static __thread struct {
 #define DECLARE(name) __typeof__(name) *(name);
@@ -62,14 +77,31 @@ static bool load_libdw(void)
     return is_loaded;
 }
 
+/* A body without a prologue has several lines at its address, and the directive's is the first. */
+static Dwarf_Line *first_line_at(Dwarf_Die *unit, Dwarf_Addr address)
+{
+    Dwarf_Lines *lines;
+    size_t count;
+    if (dw.dwarf_getsrclines(unit, &lines, &count) != 0)
+        return NULL;
+    for (size_t i = 0; i < count; i++) {
+        Dwarf_Line *line = dw.dwarf_onesrcline(lines, i);
+        Dwarf_Addr start;
+        bool is_end;
+        if (dw.dwarf_lineaddr(line, &start) == 0 && start == address &&
+            dw.dwarf_lineendsequence(line, &is_end) == 0 && !is_end)
+            return line;
+    }
+    return dw.dwarf_getsrc_die(unit, address);
+}
+
 /* Clang writes no index of addresses, so each unit is asked. */
 static int name_in_module(char **label, Dwfl_Module *module, Dwarf_Addr address)
 {
     Dwarf_Addr bias;
     for (Dwarf_Die *unit = NULL; (unit = dw.dwfl_module_nextcu(module, unit, &bias));) {
-        Dwarf_Line *line = dw.dwarf_haspc(unit, address - bias) > 0
-                               ? dw.dwarf_getsrc_die(unit, address - bias)
-                               : NULL;
+        Dwarf_Line *line =
+            dw.dwarf_haspc(unit, address - bias) > 0 ? first_line_at(unit, address - bias) : NULL;
         const char *file = line ? dw.dwarf_linesrc(line, NULL, NULL) : NULL;
         int number;
         if (file && dw.dwarf_lineno(line, &number) == 0 && number > 0)
@@ -79,6 +111,9 @@ static int name_in_module(char **label, Dwfl_Module *module, Dwarf_Addr address)
     GElf_Sym symbol;
     const char *function =
         dw.dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
+    /* Clang's ".omp_outlined." is the same in every file. */
+    if (function && *function == '.')
+        return -1;
     char *(*demangle)(const char *, char *, size_t *, int *) =
         function && strncmp(function, "_Z", 2) == 0 ? dlsym(RTLD_DEFAULT, "__cxa_demangle") : NULL;
     char *plain = demangle ? demangle(function, NULL, NULL, &(int){ 0 }) : NULL;
@@ -116,10 +151,26 @@ static int name_from_file(char **label, const struct link_map *object, const voi
 
 #endif
 
+/* Without debug information the line is 0. */
+static int name_from_source(char **label, const struct tim_source *source)
+{
+    const char *file = source && source->text && *source->text == ';' ? source->text + 1 : NULL;
+    const char *function = file ? strchr(file, ';') : NULL;
+    const char *line = function ? strchr(function + 1, ';') : NULL;
+    long number = line ? strtol(line + 1, NULL, 10) : 0;
+    if (number <= 0)
+        return -1;
+    const char *slash = memrchr(file, '/', (size_t) (function - file));
+    file = slash ? slash + 1 : file;
+    return asprintf(label, PREFIX " %.*s:%ld", (int) (function - file), file, number);
+}
+
 /* NULL if nothing is known. */
-static char *make_label(const void *code)
+static char *make_label(const void *code, const struct tim_source *source)
 {
     char *label;
+    if (name_from_source(&label, source) > 0)
+        return label;
     Dl_info found;
     struct link_map *object;
     if (!dladdr1(code, &found, (void **) &object, RTLD_DL_LINKMAP))
@@ -141,17 +192,23 @@ static const struct site *find(const struct site *const *bucket, const void *cod
 
 /* Without a lock, whose holder could want the loader's while a library's constructor holds that and
  * runs a parallel region. Two threads may then both name a place. */
-const char *tim_label_of_region(const void *code)
+const char *tim_label_of_region(struct tim_place place)
 {
+    const void *code = place.code;
+    int saved_errno = errno;
+    timemory_gotcha_suppress(true);
     const struct site **bucket = &sites[(uintptr_t) code / 4 % BUCKETS];
     const struct site *known = find(bucket, code);
     struct site *site = known ? NULL : malloc(sizeof *site);
     if (site) {
-        *site = (struct site){ code, make_label(code), __atomic_load_n(bucket, __ATOMIC_RELAXED) };
+        *site = (struct site){ code, make_label(code, place.source),
+                               __atomic_load_n(bucket, __ATOMIC_RELAXED) };
         while (!__atomic_compare_exchange_n(bucket, &site->next, site, true, __ATOMIC_RELEASE,
                                             __ATOMIC_RELAXED))
             continue;
         known = site;
     }
+    timemory_gotcha_suppress(false);
+    errno = saved_errno;
     return known && known->label ? known->label : PREFIX " (unknown)";
 }

@@ -9,7 +9,9 @@
 
 #include TIM_OMPT_HEADER
 
-#define IS_EXPLICIT 1 /* in a task's data */
+/* In a task's data. */
+#define IS_EXPLICIT 1
+#define IS_INITIAL 2
 
 enum kind {
     IMPLICIT_TASK,
@@ -39,6 +41,8 @@ static __thread struct stack {
 } stack;
 
 static pthread_key_t frames_key;
+static bool reports_initial_tasks;
+static __thread bool has_had_task;
 
 static void *reallocate(void *old, size_t size)
 {
@@ -103,15 +107,42 @@ static void end_work(void)
         pop();
 }
 
+static bool see_fork(const uintptr_t *arguments, const void *caller)
+{
+    (void) caller;
+    tim_next_region = (struct tim_place){ .code = (const void *) arguments[2],
+                                          .source = (const struct tim_source *) arguments[0] };
+    return false;
+}
+
+/* The helpers for `target nowait` idle in a region that lasts until the exit. Only the thread that
+ * begins it is in no task. */
+static bool is_hidden_helper(void)
+{
+    return !has_had_task && __atomic_load_n(&reports_initial_tasks, __ATOMIC_RELAXED);
+}
+
+/* Each team of a league runs in a region of the runtime's own, which has no address. */
+static const char *label_of(struct tim_place body, const ompt_data_t *task, const char *code)
+{
+    if (!body.code && !code && task && task->value == IS_INITIAL)
+        return "ompt_teams";
+    return tim_label_of_region(body.code || !code ? body : (struct tim_place){ .code = code - 1 });
+}
+
 static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt_data_t *parallel,
                               unsigned threads, int flags, const void *code)
 {
-    (void) task, (void) frame;
-    bool is_wanted = tim_is_measuring() && !(flags & ompt_parallel_league);
+    (void) frame;
+    struct tim_place body = tim_next_region;
+    tim_next_region = (struct tim_place){ 0 };
+    bool is_wanted = tim_is_measuring() && !(flags & ompt_parallel_league) && !is_hidden_helper();
     struct tim_team *team = is_wanted ? reallocate(NULL, sizeof *team) : NULL;
-    parallel->ptr = team && tim_team_begin(team, code ? (const char *) code - 1 : NULL, threads)
-                        ? team
-                        : reallocate(team, 0);
+    if (team && tim_team_begin(team, label_of(body, task, code), threads))
+        team->return_address = code;
+    else
+        team = reallocate(team, 0);
+    parallel->ptr = team;
 }
 
 static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code)
@@ -126,8 +157,13 @@ static void on_implicit_task(ompt_scope_endpoint_t end, ompt_data_t *parallel, o
                              unsigned threads, unsigned number, int flags)
 {
     (void) threads;
-    if (flags & ompt_task_initial)
+    has_had_task = true;
+    if (flags & ompt_task_initial) {
+        __atomic_store_n(&reports_initial_tasks, true, __ATOMIC_RELAXED);
+        if (end == ompt_scope_begin && task)
+            task->value = IS_INITIAL;
         return;
+    }
     if (end != ompt_scope_begin) {
         while (top() && !is_on_top(IMPLICIT_TASK))
             pop();
@@ -156,16 +192,17 @@ static void on_work(ompt_work_t kind, ompt_scope_endpoint_t end, ompt_data_t *pa
                                                        : "ompt_work_loop");
 }
 
-/* Before OpenMP 5.1 it is of the same kind as those after loops, and only its address tells. */
+/* Before OpenMP 5.1 it is of the same kind as those after loops, and only its address tells. If
+ * a nested region and its closing loop's barrier are both tail calls, two barriers have that. */
 static bool is_last_barrier(int kind, const struct frame *task, const void *code)
 {
     enum {
         IMPLICIT = 2,
         OF_PARALLEL = 9
     };
-    return task && task->kind == IMPLICIT_TASK && task->team && !task->has_arrived &&
+    return task && task->kind == IMPLICIT_TASK && task->team &&
            (kind == OF_PARALLEL ||
-            (kind == IMPLICIT && (!code || (const char *) code - 1 == task->team->code)));
+            (kind == IMPLICIT && (!code || code == task->team->return_address)));
 }
 
 static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t end, ompt_data_t *parallel,
@@ -184,7 +221,7 @@ static void on_wait(ompt_sync_region_t kind, ompt_scope_endpoint_t end, ompt_dat
     end_work();
     struct frame *own = top();
     bool is_last = is_last_barrier(kind, own, code);
-    if (is_last) {
+    if (is_last && !own->has_arrived) {
         tim_team_arrive(own->team, own->number, &own->bundle);
         own->has_arrived = true;
     }
@@ -321,4 +358,5 @@ static ompt_start_tool_result_t *start_in_place(unsigned version, const char *ru
 void tim_ompt_wrap(void)
 {
     tim_recorder->wrap(&wrapper);
+    tim_recorder->observe("__kmpc_fork_call", see_fork);
 }

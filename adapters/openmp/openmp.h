@@ -18,8 +18,22 @@ bool tim_find_recorder(void);
 /* A zeroed bundle may be ended, which is what it stays if nothing is being measured. */
 void tim_begin(struct timemory_bundle *bundle, const char *label);
 
-/* location.c: the label of the parallel region at this code. It lasts. */
-const char *tim_label_of_region(const void *code);
+/* The runtime's ident_t. */
+struct tim_source {
+    int32_t reserved[4];
+    const char *text; /* ";file;function;line;column;;" */
+};
+
+struct tim_place {
+    const void *code;
+    const struct tim_source *source; /* may be NULL */
+};
+
+/* location.c: the label of the parallel region at this place. It lasts. */
+const char *tim_label_of_region(struct tim_place place);
+/* The body of the region that this thread is asking a runtime with OMPT for. That reports only a
+ * return address, which after a tail call belongs to someone else. */
+extern __thread struct tim_place tim_next_region;
 
 /* gomp.c and ompt.c: once each. */
 void tim_gomp_wrap(void);
@@ -36,13 +50,13 @@ struct tim_member {
 struct tim_team {
     struct timemory_bundle region;
     struct timemory_context context;
-    const void *code;
+    const void *return_address; /* as OMPT gave it */
     unsigned size;
     struct tim_member *members;
 };
 
-/* False if nothing is being measured, or without memory. */
-bool tim_team_begin(struct tim_team *team, const void *code, unsigned most_threads);
+/* False without memory. */
+bool tim_team_begin(struct tim_team *team, const char *label, unsigned most_threads);
 void tim_team_end(struct tim_team *team);
 /* A thread's own part. Thread 0 is the one that began the region. */
 void tim_team_join(struct tim_team *team, unsigned number, struct timemory_bundle *task);

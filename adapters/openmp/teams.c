@@ -6,17 +6,13 @@
 
 #include "openmp.h"
 
-bool tim_team_begin(struct tim_team *team, const void *code, unsigned most_threads)
+bool tim_team_begin(struct tim_team *team, const char *label, unsigned most_threads)
 {
-    if (!tim_is_measuring())
-        return false;
     int saved_errno = errno;
     size_t size = (size_t) most_threads * sizeof *team->members;
     timemory_gotcha_suppress(true);
-    *team = (struct tim_team){ .code = code,
-                               .size = most_threads,
+    *team = (struct tim_team){ .size = most_threads,
                                .members = aligned_alloc(sizeof *team->members, size) };
-    const char *label = tim_label_of_region(code);
     timemory_gotcha_suppress(false);
     errno = saved_errno;
     if (!team->members)

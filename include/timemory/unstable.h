@@ -145,6 +145,11 @@ struct timemory_unstable {
     bool (*wrap)(struct timemory_wrapper *wrapper);
     /* What the wrapper's function does first, once. */
     struct timemory_wrapped (*take_call)(const struct timemory_wrapper *wrapper);
+    /* Shows `see` the six integer registers and the return address of each call of `symbol`, whose
+     * text must last. The call then goes on untouched, so it may be variadic. `see` returns false.
+     */
+    bool (*observe)(const char *symbol,
+                    bool (*see)(const uintptr_t *arguments, const void *caller));
     /* Brings the file in the output folder up to date. */
     void (*save_profile)(void);
 

@@ -31,6 +31,18 @@ static void add_default_members(const char *user_bundle, const char *components)
         tim_recorder_advance_generation();
 }
 
+static bool observe(const char *symbol, bool (*see)(const uintptr_t *, const void *))
+{
+    struct tim_hook *hook = tim_allocate_forever(sizeof *hook);
+    if (!hook)
+        return false;
+    *hook = (struct tim_hook){ .symbol = symbol,
+                               .kind = TIM_HOOK_SOMETIMES,
+                               .priority = TIM_PRIORITY_COUNTING,
+                               .wants = see };
+    return tim_hooks_add(hook) && tim_hooks_apply();
+}
+
 static bool wrap(struct timemory_wrapper *wrapper)
 {
     struct tim_hook *hook = tim_allocate_forever(sizeof *hook);
@@ -83,6 +95,7 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .variable = tim_variable,
         .wrap = wrap,
         .take_call = take_call,
+        .observe = observe,
         .save_profile = tim_api_save_profile,
         .ticks = ticks,
         .thread = tim_waits_thread,

@@ -32,8 +32,7 @@ def runtime(request):
 @pytest.fixture
 def teams(runtime, tmp_path_factory):
     compiler, flags = RUNTIMES[runtime]
-    common = ["-w", "-fno-optimize-sibling-calls"]
-    return lambda *more: build(tmp_path_factory, compiler, SOURCE, *common, *flags, *more)
+    return lambda *more: build(tmp_path_factory, compiler, SOURCE, "-w", *flags, *more)
 
 
 def without_places(done):
@@ -50,12 +49,14 @@ def by_name(done):
     return counts
 
 
-def test_the_last_wait_ends_with_the_region_on_each_thread(teams, run, runtime):
+def region_at(comment):
+    line = 1 + SOURCE.read_text().split(f"/* {comment} */")[0].count("\n")
+    return f"ompt_parallel teams.c:{line}"
+
+
+def test_the_last_wait_ends_with_the_region_on_each_thread(teams, run):
     done = run(harness.COMMAND, "run", "--openmp", teams("-g"), "uneven")
-    line = 1 + SOURCE.read_text().split("/* uneven */")[0].count("\n")
-    region = next(iter(done.counts()))
-    slack = 2 if runtime == "gcc on libomp" else 0  # GCC gives the call itself an earlier line
-    assert region in [f"ompt_parallel teams.c:{line - back}" for back in range(slack + 1)]
+    region = region_at("uneven")
     assert done.counts() == {region: 2, f"{region}/{TASK}": 6, f"{region}/{BARRIER}": 6}
     whole = done.rows()[region]["sum"]
     rows = done.report("--by", "thread")["rows"]
@@ -111,9 +112,37 @@ def test_nested_and_serial_regions(teams, run):
     assert (counts[f"{inner}/inner"], counts[f"{inner}/alone"]) == (80, 40)
 
 
-def test_without_debug_information_the_function_is_the_name(teams, run):
-    paths = run_hooked(run, ["--openmp"], teams(), "constructs").counts()
-    assert next(iter(paths)).startswith("ompt_parallel constructs")
+def regions(done):
+    counts = {path.split("/")[-1]: count for path, count in done.counts().items()}
+    return {name: count for name, count in counts.items() if name.startswith("ompt_parallel")}
+
+
+def test_regions_that_are_tail_calls(teams, run):
+    done = run(harness.COMMAND, "run", "--openmp", teams("-g"), "tail_calls")
+    assert regions(done) == {region_at("tail"): 2, region_at("outer"): 1, region_at("inner"): 2}
+    assert BARRIER not in done.counts() and not any(row["open"] for row in done.report()["rows"])
+
+
+def test_without_debug_information_each_region_has_one_row(teams, run, runtime):
+    found = regions(run(harness.COMMAND, "run", "--openmp", teams(), "tail_calls"))
+    name = "teams+0x" if runtime == "libomp" else "ends_in_region"
+    assert list(found.values()) == [2, 1, 2]
+    assert next(iter(found)).startswith(f"ompt_parallel {name}")
+
+
+def test_idle_helper_threads_are_no_work(teams, run, runtime):
+    if runtime != "libomp":
+        pytest.skip("only Clang's code uses them")
+    counts = by_name(run(harness.COMMAND, "run", "--openmp", teams("-g"), "helpers"))
+    assert (counts["P"], counts[TASK], counts["ompt_task"]) == (1, 2, 1)
+
+
+@pytest.mark.parametrize("threads", [2, 4])
+def test_teams_on_the_host(teams, run, runtime, threads):
+    env = {"KMP_TEAMS_THREAD_LIMIT": threads}
+    done = run(harness.COMMAND, "run", "--openmp", teams("-g"), "league", env=env)
+    assert regions(done) == {region_at("tail"): 2}
+    assert by_name(done)["ompt_teams"] == (0 if runtime == "libgomp" else 2)
 
 
 def test_the_tool_library(teams, run):

@@ -102,6 +102,44 @@ static void parents(void)
     }
 }
 
+static volatile int sink;
+
+__attribute__((noinline)) static void ends_in_region(void)
+{
+#pragma omp parallel num_threads(2) /* tail */
+    sink = 1;
+}
+
+static void tail_calls(void)
+{
+    omp_set_max_active_levels(2);
+    ends_in_region();
+    ends_in_region();
+#pragma omp parallel num_threads(2) /* outer */
+    {
+#pragma omp parallel num_threads(2) /* inner */
+        {
+#pragma omp for schedule(dynamic)
+            for (int i = 0; i < 4; i++)
+                sink = i;
+        }
+    }
+}
+
+static void helpers(void)
+{
+#pragma omp target nowait
+    nap_ms(1);
+#pragma omp taskwait
+    ends_in_region();
+}
+
+static void league(void)
+{
+#pragma omp teams num_teams(2)
+    ends_in_region();
+}
+
 #ifdef MARKED
 uint64_t timemory_start_ompt(void);
 uint64_t timemory_stop_ompt(uint64_t id);
@@ -122,4 +160,5 @@ static void started(void)
 #endif
 
 SCENARIO_MAIN(SCENARIO(uneven), SCENARIO(constructs), SCENARIO(late_tasks), SCENARIO(nested),
-              SCENARIO(parents), SCENARIO(started), SCENARIO(copied))
+              SCENARIO(parents), SCENARIO(started), SCENARIO(copied), SCENARIO(tail_calls),
+              SCENARIO(helpers), SCENARIO(league))
