@@ -1,5 +1,6 @@
 #include "selection.h"
 
+#include <dlfcn.h>
 #include <regex.h>
 #include <string.h>
 
@@ -18,13 +19,33 @@ struct pattern {
 static struct pattern functions, excluded, libraries, modules, excluded_modules;
 static bool takes_prepared;
 
+static struct {
+    __typeof__(regcomp) *compile;
+    __typeof__(regexec) *execute;
+    __typeof__(regerror) *explain;
+} engine = { regcomp, regexec, regerror };
+
+/* A program may define these names for another engine with another regex_t, as gpg does. */
+static void use_engine_of_libc(void)
+{
+    void *libc = dlopen("libc.so.6", RTLD_LAZY | RTLD_NOLOAD);
+    if (!libc) {
+        dlerror();
+        return;
+    }
+    engine.compile = (__typeof__(regcomp) *) dlsym(libc, "regcomp");
+    engine.execute = (__typeof__(regexec) *) dlsym(libc, "regexec");
+    engine.explain = (__typeof__(regerror) *) dlsym(libc, "regerror");
+    dlclose(libc);
+}
+
 static bool read_pattern(struct pattern *pattern, const char *variable, const char *text)
 {
     pattern->text = text;
-    int error = *text ? regcomp(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB) : 0;
+    int error = *text ? engine.compile(&pattern->compiled, text, REG_EXTENDED | REG_NOSUB) : 0;
     if (error) {
         char reason[128];
-        regerror(error, &pattern->compiled, reason, sizeof reason);
+        engine.explain(error, &pattern->compiled, reason, sizeof reason);
         tim_recorder->warn("no functions are measured: %s='%s' is not a regular expression: %s",
                            variable, text, reason);
     }
@@ -43,12 +64,13 @@ static bool read_order(struct pattern *pattern, const char *variable)
 
 static bool matches(const struct pattern *pattern, const char *text)
 {
-    return *pattern->text && text && regexec(&pattern->compiled, text, 0, NULL, 0) == 0;
+    return *pattern->text && text && engine.execute(&pattern->compiled, text, 0, NULL, 0) == 0;
 }
 
 bool tim_selection_read(bool serves_hooks)
 {
     takes_prepared = serves_hooks;
+    use_engine_of_libc();
     if (*tim_order(TIMEMORY_ORDER_MODULES) || *tim_order(TIMEMORY_ORDER_EXCLUDED_MODULES) ||
         *tim_order(TIMEMORY_ORDER_LISTING))
         tim_sources_prepare();

@@ -149,6 +149,11 @@ def test_a_run_time_system_that_reads_its_stacks_is_declined(
     assert "main" in totals(done) and "plugin_work" not in totals(done)
 
 
+def test_the_programs_own_regular_expressions_are_left_alone(tmp_path_factory, run):
+    program = build(tmp_path_factory, "gcc", "own_regex.c", "-rdynamic")
+    assert run_hooked(run, ["--functions=^(main|reg)"], program).counts() == {"main": 1}
+
+
 def test_nothing_matches(solver, run):
     assert "no function was taken" in run_hooked(run, ["--functions=absent"], solver).stderr
     assert "no function was taken" not in run_hooked(run, ["--functions=large"], solver).stderr
