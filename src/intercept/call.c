@@ -10,8 +10,10 @@
 #define HAS_INLINED_PATH false
 #endif
 
-/* Only a region's function can have wide vectors or a long double in its registers. */
-TIM_INLINE void run_in_full(void (*work)(void *), struct tim_passage *passage)
+/* Only a region's function can have wide vectors or a long double in its registers.
+ * Not inlined: in a function that aligns the stack, Clang saves xmm6 to xmm15 unaligned. */
+static TIM_ENTRY_ABI TIM_NOINLINE void run_in_full(void (*work)(void *),
+                                                   struct tim_passage *passage)
 {
     if (passage->link->hook->kind != TIM_HOOK_REGION)
         work(passage);

@@ -47,7 +47,7 @@ static void failures(void)
     {
         void *block = used(malloc(100));
         errno = 0;
-        CHECK(!used(malloc(huge)) && errno == ENOMEM);
+        CHECK(!used(malloc(huge)) && *(volatile int *) &errno == ENOMEM);
         CHECK(!used(calloc(huge, 8)));
         CHECK(!used(realloc(used(block), huge)));
         errno = EDOM;

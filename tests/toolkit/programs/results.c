@@ -148,8 +148,10 @@ static void *idle(void *laps_later)
 {
     laps(laps_later ? "woken" : "idle", WARM);
     pthread_barrier_wait(&barrier);
-    for (pthread_barrier_wait(&barrier); !laps_later;)
-        pause();
+    pthread_barrier_wait(&barrier);
+    if (!laps_later)
+        for (;;)
+            pause();
     laps("woken", 2);
     return NULL;
 }
