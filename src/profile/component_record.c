@@ -92,8 +92,12 @@ int tim_component_record_read(const struct tim_component_record *record, size_t 
                                          .values = values,
                                          .value_count = count };
 
-    const char *at = (const char *) &record->values[count];
-    const char *end = (const char *) record + size;
+    /* A copy, since the component outlasts this file if another stands in for it. */
+    size -= sizeof *record + count * sizeof record->values[0];
+    const char *at = tim_arena_copy(arena, (const char *) &record->values[count], size);
+    if (!at)
+        return -ENOMEM;
+    const char *end = at + size;
     const char **strings[] = { &read->name,        &read->aliases, &read->label,
                                &read->description, &read->tags,    &read->enumerator_name };
     for (size_t i = 0; i < TIM_COUNT_OF(strings); i++)

@@ -9,7 +9,7 @@
 size_t tim_component_record_write(struct tim_component_record *record,
                                   const struct timemory_component *component);
 
-/* The description in `arena`, with defaults filled in. Its strings point into the record.
+/* The description in `arena`, with defaults filled in. It does not point into the record.
  * Returns 0, -ENOMEM or -EBADMSG. */
 int tim_component_record_read(const struct tim_component_record *record, size_t size,
                               struct tim_arena *arena, struct timemory_component **component);

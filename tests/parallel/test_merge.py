@@ -130,6 +130,15 @@ def test_other_ways_to_the_same_file(steps, settings):
 
 @under(MPICH)
 @plain_build
+def test_a_leftover_file_may_be_read_before_the_merged_one(steps):
+    done = steps("uneven MPI_Finalize 1:vanish", count=2)
+    assert files(done) == (1, 1)
+    paths = sorted(done.output.glob("runs/*/*.tim"), key=lambda path: path.name[:6] == "ranks-")
+    assert harness.rows_by_path(harness.report(*paths))["uneven"]["count"] == 3
+
+
+@under(MPICH)
+@plain_build
 def test_a_forked_child_keeps_out_of_it(steps):
     done = steps("uneven 1:fork MPI_Finalize", count=2)
     assert (files(done), done.counts()) == ((1, 1), {"uneven": 3, "child": 1})

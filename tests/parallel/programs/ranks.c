@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -55,6 +56,8 @@ static void take(const char *step, char **argv)
         nap_ms(700);
     } else if (strcmp(step, "exit") == 0) {
         exit(0);
+    } else if (strcmp(step, "vanish") == 0) {
+        syscall(SYS_exit_group, 0);
     } else if (strcmp(step, "fork") == 0) {
         if (fork() == 0) {
             laps("child", 1, 0);
