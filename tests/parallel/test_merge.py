@@ -5,6 +5,7 @@ import shutil
 
 import harness
 import pytest
+from cli.reports import STARTED_NS, patch, profiles
 from parallel.mpis import MPICH, OPEN_MPI, PROGRAMS, each_mpi, under
 
 pytestmark = pytest.mark.single_threaded
@@ -133,8 +134,9 @@ def test_other_ways_to_the_same_file(steps, settings):
 def test_a_leftover_file_may_be_read_before_the_merged_one(steps):
     done = steps("uneven MPI_Finalize 1:vanish", count=2)
     assert files(done) == (1, 1)
-    paths = sorted(done.output.glob("runs/*/*.tim"), key=lambda path: path.name[:6] == "ranks-")
-    assert harness.rows_by_path(harness.report(*paths))["uneven"]["count"] == 3
+    (own,) = [path for path in profiles(done.output) if not path.name.startswith("ranks-")]
+    patch(own, STARTED_NS, 1)
+    assert done.counts() == {"uneven": 3}
 
 
 @under(MPICH)
