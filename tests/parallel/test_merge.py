@@ -5,7 +5,7 @@ import shutil
 
 import harness
 import pytest
-from cli.reports import STARTED_NS, patch, profiles
+from cli.reports import STARTED_NS, patch
 from parallel.mpis import MPICH, OPEN_MPI, PROGRAMS, each_mpi, under
 
 pytestmark = pytest.mark.single_threaded
@@ -134,8 +134,8 @@ def test_other_ways_to_the_same_file(steps, settings):
 def test_a_leftover_file_may_be_read_before_the_merged_one(steps):
     done = steps("uneven MPI_Finalize 1:vanish", count=2)
     assert files(done) == (1, 1)
-    (own,) = [path for path in profiles(done.output) if not path.name.startswith("ranks-")]
-    patch(own, STARTED_NS, 1)
+    (merged,) = done.output.glob("runs/*/ranks-*.tim")
+    patch(merged, STARTED_NS, 2**62)
     assert done.counts() == {"uneven": 3}
 
 
