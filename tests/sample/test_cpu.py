@@ -85,6 +85,7 @@ def test_the_time_of_a_fork_is_not_given_to_our_handler(sampled):
     assert stacks.seconds("tim_disguise_really_block") < stacks.seconds("forking") / 4
 
 
+@pytest.mark.unsanitized("ThreadSanitizer cannot join the main thread")
 def test_functions_have_names_after_the_main_thread_has_ended(sampled):
     stacks, _ = sampled("main_ends_first", env={"TIMEMORY_SAMPLE": 50})
     assert any("outlive" in row["path"] for row in stacks.rows)
