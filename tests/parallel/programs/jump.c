@@ -21,6 +21,7 @@ __attribute__((noinline)) static void fail(void)
 {
     char room[ROOM] = "";
     above_call = room;
+    /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): the dead frame is the point */
     MPI_Send(room, 1, MPI_CHAR, 99, 0, MPI_COMM_WORLD);
 }
 
