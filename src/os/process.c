@@ -114,15 +114,10 @@ static void *help(void *body)
     return result;
 }
 
-int tim_start_joinable_helper(pthread_t *thread, void *(*body)(void *) )
-{
-    return create_thread(thread, help, (void *) body);
-}
-
 int tim_start_helper_thread(void *(*body)(void *) )
 {
     pthread_t thread;
-    int result = tim_start_joinable_helper(&thread, body);
+    int result = create_thread(&thread, help, (void *) body);
     if (result == 0)
         pthread_detach(thread);
     return result;

@@ -18,7 +18,6 @@ void tim_command_line(char *text, size_t size);
 
 /* A detached thread with all signals blocked. Returns 0 or a negative errno value. */
 int tim_start_helper_thread(void *(*body)(void *) );
-int tim_start_joinable_helper(pthread_t *thread, void *(*body)(void *) );
 bool tim_is_helper_thread(pid_t id);
 /* Gives this thread an empty table of descriptors. It must then not be the last to end, since that
  * one runs the exit handlers. False if the system does not allow it. */

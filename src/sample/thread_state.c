@@ -12,7 +12,7 @@
 #include "os/syscall.h"
 
 static struct {
-    pthread_t thread;
+    pid_t id;
     sem_t asked;
     sem_t answered;
     pid_t question; /* 0 ends the reader */
@@ -56,6 +56,8 @@ static void *answer_questions(void *unused)
         reader.answer.reader_cpu_ns = tim_clock_ns(CLOCK_THREAD_CPUTIME_ID) - used_ns;
         used_ns += reader.answer.reader_cpu_ns;
     }
+    reader.id = (pid_t) TIM_SYSCALL(gettid, 0);
+    sem_post(&reader.answered);
     return unused;
 }
 
@@ -63,7 +65,7 @@ int tim_thread_states_open(void)
 {
     sem_init(&reader.asked, 0, 0);
     sem_init(&reader.answered, 0, 0);
-    return tim_start_joinable_helper(&reader.thread, answer_questions);
+    return tim_start_helper_thread(answer_questions);
 }
 
 struct tim_thread_state tim_thread_state_of(pid_t thread)
@@ -74,9 +76,12 @@ struct tim_thread_state tim_thread_state_of(pid_t thread)
     return reader.answer;
 }
 
+/* The reader has no descriptors, so it must not be the last thread, which runs the exit handlers.
+ * It is not joined, since an exit just before that would be a leak to the host's ThreadSanitizer.
+ */
 void tim_thread_states_close(void)
 {
-    reader.question = 0;
-    sem_post(&reader.asked);
-    pthread_join(reader.thread, NULL);
+    tim_thread_state_of(0);
+    while (TIM_SYSCALL(tgkill, getpid(), reader.id, 0) == 0)
+        tim_clock_sleep(TIM_NS_PER_SECOND / 1000);
 }

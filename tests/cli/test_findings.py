@@ -51,6 +51,7 @@ def test_pruning_leaves_the_findings_whole(script):
     assert findings(out, "--depth", "1") == findings(out) != []
 
 
+@pytest.mark.unsanitized("their cost is no part of the estimate")
 def test_our_own_overhead(record):
     (found,) = [one for one in findings(record("busy").output) if "overhead" in one]
     assert '"tiny" has the most laps, 2,000,000.' in found
