@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <poll.h>
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/signalfd.h>
@@ -194,13 +195,17 @@ static void small_stacks(void)
     join(thread);
 }
 
+static atomic_bool exiting;
+
 static void *churn(void *kind)
 {
     for (size_t i = 0;; i++) {
         void *frames[16];
         void *block = NULL;
         if ((long) kind == 0) {
-            CHECK((block = dlopen("libresolv.so.2", RTLD_NOW)) && dlclose(block) == 0);
+            CHECK((block = dlopen("libresolv.so.2", RTLD_NOW)));
+            /* glibc's exit lowers open counts without its lock, and so can lose this one. */
+            CHECK(dlclose(block) == 0 || exiting);
         } else if ((long) kind == 1) {
             CHECK(backtrace(frames, 16) > 0);
         } else {
@@ -222,6 +227,7 @@ static void awkward_places(void)
         pthread_detach(start_thread(churn, (void *) kind));
     atexit(burn_a_little);
     burn(0.02);
+    exiting = true;
 }
 
 static void after_finalizing(void)
