@@ -70,9 +70,12 @@ TIM_INLINE size_t tim_cpu_text_length(const char *text)
     return (size_t) (block - text) + (unsigned) __builtin_ctz(ends);
 }
 
+/* Assembly again: the ignored bytes before a label hold its note, which other threads may write. */
 TIM_INLINE unsigned tim_cpu_differing_bytes(const char *aligned, const char *other)
 {
-    return tim_cpu_equal_bytes(aligned, _mm_loadu_si128((const __m128i *) other)) ^ 0xffff;
+    __m128i bytes;
+    __asm__("movdqu %1, %0" : "=x"(bytes) : "m"(*(const __m128i_u *) other));
+    return tim_cpu_equal_bytes(aligned, bytes) ^ 0xffff;
 }
 
 /* A block is read only once all before it have matched, which shows that the text goes on. Bytes
