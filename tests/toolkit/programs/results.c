@@ -133,6 +133,8 @@ static void while_others_record(void)
         long count = (long) count_of("wall_clock", "busy");
         CHECK(least <= count && count <= laps_finished() + 2 - before_clearing);
     }
+    while (laps_finished() <= after_clearing) /* a busy machine may not have run them since */
+        nap_ms(1);
     __atomic_store_n(&stopping, true, __ATOMIC_RELEASE);
     join(threads[0]);
     join(threads[1]);
