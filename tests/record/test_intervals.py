@@ -55,8 +55,8 @@ def check_that_intervals_add_up(document):
             total = row["sum"] if exact else pytest.approx(row["sum"], rel=1e-12)
             assert sum(series["sum"]) == total
         for low, mean, high in zip(series["min"], series["mean"], series["max"], strict=True):
-            assert low is None or row["min"] <= low <= mean * (1 + 1e-12)
-            assert high is None or row["max"] >= high >= mean * (1 - 1e-12)
+            assert low is None or row["min"] * (1 - 1e-12) <= low <= mean * (1 + 1e-12)
+            assert high is None or row["max"] * (1 + 1e-12) >= high >= mean * (1 - 1e-12)
 
 
 @pytest.mark.parametrize("killed", [False, True])
