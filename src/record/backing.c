@@ -263,7 +263,9 @@ void tim_backing_retire(void)
 {
     if (backing.in_place || !backing.mapped[0])
         return;
-    tim_file_remove(backing.mapped);
+    /* If somebody removed the mapped file, the compact profile may have taken its name. */
+    if (tim_kept_is_at(&backing.file, backing.mapped))
+        tim_file_remove(backing.mapped);
     tim_location_clean(&backing.former);
     *strrchr(backing.mapped, '/') = '\0';
     if (strcmp(backing.mapped, TIM_NODE_LOCAL_FOLDER) != 0)

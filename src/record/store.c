@@ -343,9 +343,11 @@ static int write_copy(bool unasked)
 {
     char path[PATH_MAX];
     tim_lock();
-    int result = tim_backing_destination(path);
+    /* Under the same lock as the path, or a move would let a checkpoint replace the mapped file. */
+    bool needless = !store.finished && tim_backing_is_in_place();
+    int result = needless ? 0 : tim_backing_destination(path);
     tim_unlock();
-    if (result < 0)
+    if (needless || result < 0)
         return result;
     result = unasked || tim_descriptors_are_used_up()
                  ? tim_call_with_own_descriptors(write_compact, path, -1)
@@ -372,8 +374,7 @@ int tim_store_checkpoint(bool unasked)
     tim_mutex_lock(&copying);
     tim_lock();
     tim_store_note_time();
-    bool wanted =
-        !store.finished && !tim_backing_is_in_place() && tim_setting_flag(TIM_SETTING_FILE_OUTPUT);
+    bool wanted = !store.finished && tim_setting_flag(TIM_SETTING_FILE_OUTPUT);
     tim_unlock();
     int result = wanted ? write_copy(unasked) : 0;
     tim_mutex_unlock(&copying);

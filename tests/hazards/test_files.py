@@ -247,7 +247,18 @@ def test_the_profile_moves_back_and_forth_during_checkpoints(steps, mount):
         f"rows:a:2000 {there_and_back * 20}", env={"TIMEMORY_CHECKPOINT_INTERVAL": "0.0001"}
     )
     assert (done.counts(), done.stderr) == (rows_named("a", 2000), "")
-    assert not profiles(other / "x")
+    assert len(profiles(done.output)) == 1 and not profiles(other / "x")
+
+
+def test_the_profile_returns_to_a_folder_that_was_removed_meanwhile(steps, mount, tmp_path):
+    """The final copy then gets the name that the mapped file had."""
+    away = f"set:TIMEMORY_OUTPUT_PATH:{mount('tmpfs')}/x"
+    with steps.start(f"lap:a:2 {away} wait set:TIMEMORY_OUTPUT_PATH:out lap:b:3") as process:
+        process.reach_wait()
+        shutil.rmtree(tmp_path / "out")
+        assert process.finish() == ""
+    (profile,) = profiles(tmp_path / "out")
+    assert counts_in(profile) == {"a": 2, "b": 3}
 
 
 @pytest.mark.parametrize("live_path", [None, "live"])
