@@ -353,9 +353,11 @@ static int write_copy(bool unasked)
                  ? tim_call_with_own_descriptors(write_compact, path, -1)
                  : write_compact(path);
     tim_lock();
-    bool kept = result == 0 && tim_backing_keep_copy(path);
+    bool still_wanted = tim_backing_keep_copy(path);
     tim_unlock();
-    if (kept &&
+    if (!still_wanted)
+        return 0; /* a failure means nothing: the move may have removed the folder */
+    if (result == 0 &&
         (tim_setting_integer(TIM_SETTING_VERBOSE) > 0 || tim_setting_flag(TIM_SETTING_DEBUG)))
         tim_inform("wrote the profile to '%s'", path);
     return result;
