@@ -51,9 +51,11 @@ static void short_threads(void)
     tell("all", seconds_on(CLOCK_PROCESS_CPUTIME_ID) - start);
 }
 
+/* Of varying length, or the rounds could keep step with the samples. */
 static FRAME void in_user_code(void)
 {
-    spin(100000);
+    static unsigned seed = 1;
+    spin(rand_r(&seed) % 200000);
 }
 
 static FRAME void in_system_calls(int zeros)
