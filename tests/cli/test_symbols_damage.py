@@ -10,6 +10,7 @@ from collections import Counter
 import harness
 import pytest
 from cli.sampled import busy, rows, text
+from stored import each_record
 
 FIXTURES = harness.REPOSITORY / "tests" / "profile" / "fixtures"
 # Mapped, and so without a checksum.
@@ -19,14 +20,7 @@ MODULE, ADDRESS, TEXT, NAMES, UNKNOWN = 32, 33, 34, 35, 200
 
 def records(data, *kinds):
     """The offset and size of each record of these types."""
-    at, end = struct.unpack_from("=IQ", data, 12)
-    while at < end:
-        kind, _, size = struct.unpack_from("=IIQ", data, at)
-        inside, at = at + 16, at + size
-        while kind == 2 and inside < at and (tag := struct.unpack_from("=I", data, inside)[0]):
-            if tag & 255 in kinds:
-                yield inside, (tag >> 8) * 8
-            inside += (tag >> 8) * 8
+    return ((one.at, one.size) for one in each_record(data) if one.kind in kinds)
 
 
 def without(tmp_path, *kinds):

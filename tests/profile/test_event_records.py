@@ -9,6 +9,7 @@ from pathlib import Path
 import harness
 import pytest
 from record.timelines import parse_chrome, process_of
+from stored import each_record
 
 STORED = Path(__file__).parent / "fixtures" / "v1-traced"
 EVENTS, HEAD, EVENT = 96, struct.Struct("=IIQ16x"), struct.Struct("=QQII")
@@ -17,15 +18,7 @@ both = pytest.mark.parametrize("name", ["traced_finished", "traced_killed"])
 
 def records(data, wanted):
     """The offset and the tree of each record of that type."""
-    at, end = struct.unpack_from("=IQ", data, 12)
-    while at < end:
-        kind, tree, size = struct.unpack_from("=IIQ", data, at)
-        inside = at + 16
-        at += size
-        while kind == 2 and inside < at and (tag := struct.unpack_from("=I", data, inside)[0]):
-            if tag & 255 == wanted:
-                yield inside, tree
-            inside += (tag >> 8) * 8
+    return ((one.at, one.tree) for one in each_record(data) if one.kind == wanted)
 
 
 def events_at(data, at):

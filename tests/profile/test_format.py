@@ -9,20 +9,14 @@ from pathlib import Path
 
 import harness
 import pytest
+from stored import each_record
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def records(data):
     """(type, bytes) of each record, found as the page describes."""
-    at, end = struct.unpack_from("=IQ", data, 12)
-    while at < end:
-        kind, _, size = struct.unpack_from("=IIQ", data, at)
-        inside = at + 16
-        at += size
-        while kind == 2 and inside < at and (tag := struct.unpack_from("=I", data, inside)[0]):
-            yield tag & 255, data[inside : inside + (tag >> 8) * 8]
-            inside += (tag >> 8) * 8
+    return ((one.kind, data[one.at : one.at + one.size]) for one in each_record(data))
 
 
 def read_by_the_page(data):

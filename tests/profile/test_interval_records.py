@@ -10,6 +10,7 @@ from pathlib import Path
 
 import harness
 import pytest
+from stored import each_record
 
 STORED = Path(__file__).parent / "fixtures" / "v1-intervals"
 KILLED = STORED / "killed.tim"
@@ -18,15 +19,7 @@ INTERVALS, SERIES = 64, 65
 
 def records(data, wanted):
     """The offset of each record of a type."""
-    at, end = struct.unpack_from("=IQ", data, 12)
-    while at < end:
-        kind, _, size = struct.unpack_from("=IIQ", data, at)
-        inside = at + 16
-        at += size
-        while kind == 2 and inside < at and (tag := struct.unpack_from("=I", data, inside)[0]):
-            if tag & 255 == wanted:
-                yield inside
-            inside += (tag >> 8) * 8
+    return (one.at for one in each_record(data) if one.kind == wanted)
 
 
 def rows_of(*arguments):
