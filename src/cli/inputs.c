@@ -117,15 +117,19 @@ static bool next_entry(struct search *search, DIR *listing, const char *folder, 
     return false;
 }
 
+bool tim_is_profile_name(const char *name)
+{
+    const char *extension = strrchr(name, '.');
+    return extension && strcmp(extension, EXTENSION) == 0;
+}
+
 static struct run add_run(struct search *search, const char *folder)
 {
     struct run run = { .first = search->files.count, .started_ns = UNKNOWN_START };
     char path[PATH_MAX];
-    for (DIR *listing = opendir(folder); next_entry(search, listing, folder, path);) {
-        const char *extension = strrchr(path, '.');
-        if (extension && strcmp(extension, EXTENSION) == 0)
+    for (DIR *listing = opendir(folder); next_entry(search, listing, folder, path);)
+        if (tim_is_profile_name(path))
             add_file(search, path, false);
-    }
     run.end = search->files.count;
     for (size_t i = run.first; i < run.end; i++)
         run.started_ns = TIM_MIN(run.started_ns, search->files.items[i].started_ns);

@@ -21,4 +21,6 @@ void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count
 /* The first file of the run that a path stands for, without reading it. False after a message. */
 bool tim_inputs_find_file(char file[PATH_MAX], const char *path);
 
+bool tim_is_profile_name(const char *name);
+
 #endif

@@ -51,12 +51,6 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static bool is_profile(const char *name)
-{
-    const char *extension = strrchr(name, '.');
-    return extension && strcmp(extension, ".tim") == 0;
-}
-
 /* Returns whether it holds any run. */
 static bool search_folder(struct search *search, const char *folder, int levels)
 {
@@ -65,7 +59,7 @@ static bool search_folder(struct search *search, const char *folder, int levels)
     bool has_runs = false, has_profiles = false, has_3_3_files = false, has_any = false;
     for (int i = 0; i < count; i++) {
         has_runs |= strcmp(entries[i]->d_name, "runs") == 0;
-        has_profiles |= is_profile(entries[i]->d_name);
+        has_profiles |= tim_is_profile_name(entries[i]->d_name);
         has_3_3_files |= tim_is_3_3_file_name(entries[i]->d_name);
     }
     bool is_run = !has_runs && has_profiles;

@@ -132,9 +132,8 @@ static bool look_at(struct tim_top_job *job, struct tim_top_process *process)
 static bool add_file(struct tim_top_job *job, const char *name)
 {
     char path[PATH_MAX];
-    const char *extension = strrchr(name, '.');
     bool is_named = strcmp(name, job->prefix) == 0;
-    if (!is_named && (name[0] == '.' || !extension || strcmp(extension, ".tim") != 0 ||
+    if (!is_named && (name[0] == '.' || !tim_is_profile_name(name) ||
                       strncmp(name, job->prefix, strlen(job->prefix)) != 0))
         return true;
     if (snprintf(path, sizeof path, "%s/%s", job->folder, name) >= PATH_MAX ||

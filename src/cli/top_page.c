@@ -68,11 +68,6 @@ static void end_line(struct tim_top_page *page)
     page->column = 0;
 }
 
-static const char *plural(size_t count, const char *ending)
-{
-    return count == 1 ? "" : ending;
-}
-
 static bool is_shown(const struct tim_top_process *process)
 {
     return process->is_read && !process->is_launcher && !process->finished;
@@ -113,7 +108,7 @@ static void put_count(struct tim_top_page *page, enum tim_top_style style, size_
     bool is_first = page->column == 0;
     put(page, TIM_TOP_PLAIN, "%s", is_first ? "" : ", ");
     put(page, style, "%s%s%s %s", tim_readable_count(count).number, is_first ? " process" : "",
-        is_first ? plural(count, "es") : "", state);
+        is_first ? tim_plural(count, "es") : "", state);
 }
 
 /* Returns the number of lines. */
@@ -141,14 +136,14 @@ static int draw_heading(struct tim_top_page *page, const struct tim_top_job *job
         put(page, TIM_TOP_PLAIN, "No process has recorded%s", job->has_ended ? "" : " yet");
     if (census->threads > 0)
         put(page, TIM_TOP_PLAIN, "; %s thread%s", tim_readable_count(census->threads).number,
-            plural(census->threads, "s"));
+            tim_plural(census->threads, "s"));
     end_line(page);
 
     int lines = 2;
     if (census->checkpoints > 0) {
         time = tim_readable_duration(census->oldest_checkpoint_ns);
         put(page, TIM_TOP_BAD, "! Only a checkpoint of %s process%s, %s%s %s old",
-            tim_readable_count(census->checkpoints).number, plural(census->checkpoints, "es"),
+            tim_readable_count(census->checkpoints).number, tim_plural(census->checkpoints, "es"),
             census->checkpoints > 1 ? "up to " : "", time.number, time.unit);
         end_line(page);
         lines++;

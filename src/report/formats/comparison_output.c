@@ -21,11 +21,6 @@ enum {
     COLUMNS
 };
 
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
-}
-
 const char *tim_status_word(const struct tim_comparison *comparison, enum tim_status status)
 {
     static const char *const words[] = { "",      "larger", "smaller", "uncertain",
@@ -119,8 +114,8 @@ static void write_side(const struct tim_terminal *terminal, const char *lead,
                  "; left out %zu unfinished or unreadable", side->unfinished);
     if (tim_profile_rank_count(side->runs.items[0]) > 1)
         snprintf(ranks, sizeof ranks, " of %u ranks", tim_profile_rank_count(side->runs.items[0]));
-    tim_terminal_paragraph(terminal, lead, "%zu run%s%s in %.200s%s: %s", count, plural(count),
-                           ranks, side->path, left_out, names);
+    tim_terminal_paragraph(terminal, lead, "%zu run%s%s in %.200s%s: %s", count,
+                           tim_plural(count, "s"), ranks, side->path, left_out, names);
     size_t failed = count_failed(side);
     if (failed)
         tim_terminal_paragraph(terminal, "Warning   ",
@@ -138,10 +133,10 @@ static void write_verdict(const struct tim_terminal *terminal,
 {
     char remedy[128] = "No number of runs that is practical would do.";
     if (comparison->enough_runs)
-        snprintf(remedy, sizeof remedy,
-                 "%zu more run%s of the base and %zu more of the new would do.",
-                 runs_to_add(comparison, TIM_BASE), plural(runs_to_add(comparison, TIM_BASE)),
-                 runs_to_add(comparison, TIM_NEW));
+        snprintf(
+            remedy, sizeof remedy, "%zu more run%s of the base and %zu more of the new would do.",
+            runs_to_add(comparison, TIM_BASE), tim_plural(runs_to_add(comparison, TIM_BASE), "s"),
+            runs_to_add(comparison, TIM_NEW));
     size_t worse = comparison->tallies[TIM_WORSE];
     switch (comparison->verdict) {
     case TIM_PASS:
@@ -179,7 +174,7 @@ static void write_tallies(const struct tim_terminal *terminal,
     if (folded)
         tim_terminal_paragraph(terminal, "Folded    ",
                                "%zu function%s that some run switched off, into the callers",
-                               folded, plural(folded));
+                               folded, tim_plural(folded, "s"));
 }
 
 void tim_text_comparison(const struct tim_terminal *terminal, struct tim_comparison *comparison,

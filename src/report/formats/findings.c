@@ -219,14 +219,9 @@ static int examine_time(struct tim_findings *findings, const struct tim_tree *tr
     return result;
 }
 
-static bool is_whole_process(const struct tim_row *row)
-{
-    return !row->parent && strcmp(row->label->text, "(process)") == 0;
-}
-
 static double left_by_region(const struct tim_tree *tree, uint32_t row, uint32_t value)
 {
-    return is_whole_process(&tree->rows.items[row]) ? 0 : figures_of(tree, row, value).total;
+    return tim_row_is_whole_heap(tree, row) ? 0 : figures_of(tree, row, value).total;
 }
 
 static int examine_heap(struct tim_findings *findings, const struct tim_tree *tree)
@@ -239,7 +234,7 @@ static int examine_heap(struct tim_findings *findings, const struct tim_tree *tr
         return 0;
     char at_end[sizeof(struct phrase) + 32] = "";
     for (uint32_t row = 1; row < tree->rows.count; row++)
-        if (is_whole_process(&tree->rows.items[row]) &&
+        if (tim_row_is_whole_heap(tree, row) &&
             figures_of(tree, row, left).total >= LEAST_LEFT_BYTES)
             snprintf(at_end, sizeof at_end, " %s was live at the end.",
                      amount_of(tree, left, figures_of(tree, row, left).total).text);

@@ -30,11 +30,6 @@ static void end_line(const struct page *page)
     tim_emit_char(page->terminal.out, '\n');
 }
 
-static const char *plural(size_t count, const char *ending)
-{
-    return count == 1 ? "" : ending;
-}
-
 static int compare_texts(const void *first, const void *second)
 {
     return strcmp(*(const char *const *) first, *(const char *const *) second);
@@ -105,7 +100,7 @@ static void write_trace(const struct page *page)
             tim_readable_percent(100 * (double) trace.dropped / all).number);
     else if (trace.is_traced)
         tim_terminal_paragraph(&page->terminal, "Timeline  ", "%s event%s, none dropped",
-                               tim_readable_count(trace.kept).number, plural(trace.kept, "s"));
+                               tim_readable_count(trace.kept).number, tim_plural(trace.kept, "s"));
 }
 
 static int write_heading(struct page *page)
@@ -129,7 +124,7 @@ static int write_heading(struct page *page)
     if (older > 0)
         tim_terminal_paragraph(
             &page->terminal, "          ", "%s older run%s not shown; --all-runs adds %s",
-            tim_readable_count(older).number, plural(older, "s"), older == 1 ? "it" : "them");
+            tim_readable_count(older).number, tim_plural(older, "s"), older == 1 ? "it" : "them");
     if (profile->outcomes.count > 0)
         write_outcome(page, &total, profile->outcomes.count);
 
@@ -152,7 +147,7 @@ static int write_heading(struct page *page)
     tim_terminal_paragraph(
         &page->terminal, "Elapsed   ", "%s %s in %s%s process%s, with %s thread%s", elapsed.number,
         elapsed.unit, count > 1 ? "the longest of " : "", tim_readable_count(count).number,
-        plural(count, "es"), tim_readable_count(threads).number, plural(threads, "s"));
+        tim_plural(count, "es"), tim_readable_count(threads).number, tim_plural(threads, "s"));
     tim_text_span(&page->terminal, &profile->timeline);
     char overhead[TIM_OVERHEAD_TEXT_SIZE];
     tim_describe_overhead(profile, overhead);
@@ -226,7 +221,7 @@ static int write_notes(struct page *page)
     if (unread > 0) {
         begin_note(page);
         tim_terminal_paragraph(&page->terminal, "! ", "%s input%s could not be read.",
-                               tim_readable_count(unread).number, plural(unread, "s"));
+                               tim_readable_count(unread).number, tim_plural(unread, "s"));
     }
     if (tim_has_switched_off(page->report->profile))
         begin_note(page);

@@ -85,12 +85,12 @@ int tim_joined_add(struct tim_joined *joined, const struct tim_tree *tree, uint3
 int tim_joined_add_one(struct tim_joined *joined, const char *label, double figure)
 {
     struct tim_joined_column *column = add_column(joined);
-    uint32_t row = column && label ? find_row(joined, column, 0, label, strlen(label)) : 0;
+    uint32_t row = column ? find_row(joined, column, 0, label, strlen(label)) : 0;
     if (row) {
         joined->tree.rows.items[row].is_hidden = false;
         column->figures.items[row] = figure;
     }
-    return column && (row || !label) ? 0 : -ENOMEM;
+    return row ? 0 : -ENOMEM;
 }
 
 void tim_joined_finish(struct tim_joined *joined)

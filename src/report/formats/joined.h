@@ -28,7 +28,7 @@ int tim_joined_each_tree(const struct tim_report *report,
 /* Adds a column with each row's tim_metric_size. A row is shown if any tree shows it. Returns 0 or
  * -ENOMEM. */
 int tim_joined_add(struct tim_joined *joined, const struct tim_tree *tree, uint32_t value);
-/* A column without rows, or with just one, which has `label`. Returns as above. */
+/* A column with just one row, which has `label`. Returns as above. */
 int tim_joined_add_one(struct tim_joined *joined, const char *label, double figure);
 /* After the last column: links the rows that are shown. */
 void tim_joined_finish(struct tim_joined *joined);

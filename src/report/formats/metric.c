@@ -103,9 +103,9 @@ double tim_metric_whole(const struct tim_tree *tree, uint32_t value)
     return whole;
 }
 
-/* Such a row repeats what the regions beside it hold. */
-static bool is_whole_heap(const struct tim_tree *tree, const struct tim_row *row)
+bool tim_row_is_whole_heap(const struct tim_tree *tree, uint32_t index)
 {
+    const struct tim_row *row = &tree->rows.items[index];
     return tree->component->enumerator == TIMEMORY_MEMORY_ALLOCATIONS_idx && !row->parent &&
            strcmp(row->label->text, "(process)") == 0;
 }
@@ -117,7 +117,7 @@ double *tim_metric_selves(const struct tim_tree *tree, uint32_t value)
         struct tim_figures figures;
         tim_tree_figures(tree, row, value, &figures);
         if (figures.self > 0 && !tim_tree_row_holds_frees(tree, row) &&
-            !is_whole_heap(tree, &tree->rows.items[row]))
+            !tim_row_is_whole_heap(tree, row))
             selves[row] += figures.self;
         if (tree->rows.items[row].is_hidden)
             selves[tree->rows.items[row].parent] += selves[row];

@@ -38,6 +38,8 @@ bool tim_profile_measures(const struct tim_profile *profile, const char *compone
 /* The longest process's, or that of the span. */
 double tim_profile_elapsed_ns(const struct tim_profile *profile);
 
+/* Such a row repeats what the regions beside it hold. */
+bool tim_row_is_whole_heap(const struct tim_tree *tree, uint32_t index);
 /* For stacks, which must add up. Each row's self, and that of the rows hidden below it. To be
  * freed; NULL without memory. */
 double *tim_metric_selves(const struct tim_tree *tree, uint32_t value);

@@ -18,4 +18,9 @@ struct tim_readable tim_readable_percent(double percent);
 /* A raw amount of the value's quantity. A plain one's own unit is left for a heading to give. */
 struct tim_readable tim_readable_amount(const struct timemory_value *value, double raw);
 
+static inline const char *tim_plural(size_t count, const char *ending)
+{
+    return count == 1 ? "" : ending;
+}
+
 #endif

@@ -48,7 +48,7 @@ int tim_text_scaling(const struct tim_scaling *scaling, struct tim_terminal term
     for (size_t i = 0; i < scaling->sizes.count; i++) {
         const struct tim_scaling_size *size = &scaling->sizes.items[i];
         snprintf(sizes + strlen(sizes), sizeof sizes - strlen(sizes), "%s%.15g (%zu run%s)",
-                 i ? ", " : "", size->workers, size->runs, size->runs == 1 ? "" : "s");
+                 i ? ", " : "", size->workers, size->runs, tim_plural(size->runs, "s"));
     }
     tim_terminal_paragraph(&terminal, "Sizes     ", "%s, from %s", sizes,
                            scaling->is_sized_by_label

@@ -61,7 +61,7 @@ static int write_samples(struct page *page, const struct tim_tree *tree)
         tim_terminal_paragraph(&page->terminal, "",
                                "Not shown: %s row%s below %d%%. --format json has them all.",
                                tim_readable_count((uint64_t) left_out).number,
-                               left_out == 1 ? "" : "s", least_percent);
+                               tim_plural((size_t) left_out, "s"), least_percent);
     return page->terminal.out->error;
 }
 

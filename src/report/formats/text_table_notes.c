@@ -10,7 +10,7 @@ void tim_text_hidden_rows(const struct tim_terminal *terminal, const struct tim_
     if (tree->hidden_rows > 0)
         tim_terminal_paragraph(terminal, "", "Not shown: %s row%s.",
                                tim_readable_count(tree->hidden_rows).number,
-                               tree->hidden_rows == 1 ? "" : "s");
+                               tim_plural(tree->hidden_rows, "s"));
 }
 
 void tim_text_legend(const struct tim_terminal *terminal, const struct tim_table_marks *marks)
