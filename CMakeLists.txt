@@ -6,6 +6,7 @@ project(timemory VERSION ${version} LANGUAGES C ASM
         DESCRIPTION "Call-tree profiles of time and memory, cheap enough to leave on")
 
 option(TIMEMORY_BUILD_FORTRAN "Build libftimemory, if there is a Fortran compiler" ON)
+option(TIMEMORY_BUILD_PYTHON "Build the Python package, if there are Python's headers" ON)
 option(TIMEMORY_BUILD_EXAMPLES "Build the programs in examples/" OFF)
 option(TIMEMORY_BUILD_TESTING "Build the unit tests, which need cmocka" OFF)
 option(TIMEMORY_BUILD_BENCHMARKS "Build the programs in bench/" OFF)
@@ -26,6 +27,9 @@ include(cmake/tool_library.cmake)
 
 add_subdirectory(src)
 add_subdirectory(bindings)
+if(TIMEMORY_BUILD_PYTHON)
+    add_subdirectory(bindings/python)
+endif()
 add_subdirectory(adapters/compiler)
 add_subdirectory(adapters/functions)
 add_subdirectory(adapters/kokkos)

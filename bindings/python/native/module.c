@@ -1,0 +1,47 @@
+#include "native.h"
+
+const struct timemory_unstable *tim_recorder;
+
+const char *tim_text_of(PyObject *text)
+{
+    if (!PyUnicode_Check(text)) {
+        PyErr_Format(PyExc_TypeError, "expected a str, not %s", Py_TYPE(text)->tp_name);
+        return NULL;
+    }
+    Py_ssize_t size;
+    const char *bytes = PyUnicode_AsUTF8AndSize(text, &size);
+    if (bytes && strlen(bytes) != (size_t) size) {
+        PyErr_SetString(PyExc_ValueError, "embedded null character");
+        return NULL;
+    }
+    return bytes;
+}
+
+static int add_parts(PyObject *module)
+{
+    static int (*const parts[])(PyObject *) = {
+        NULL,
+    };
+
+    for (size_t i = 0; parts[i]; i++)
+        if (parts[i](module) < 0)
+            return -1;
+    return PyModule_AddStringConstant(module, "version", TIMEMORY_VERSION_STRING);
+}
+
+PyMODINIT_FUNC PyInit__native(void);
+PyMODINIT_FUNC PyInit__native(void)
+{
+    static struct PyModuleDef definition = { PyModuleDef_HEAD_INIT, .m_name = "timemory._native",
+                                             .m_size = -1 };
+
+    if (!(tim_recorder = timemory_unstable(TIMEMORY_UNSTABLE_VERSION))) {
+        PyErr_SetString(PyExc_ImportError,
+                        "this process has already loaded the libtimemory of another release");
+        return NULL;
+    }
+    PyObject *module = PyModule_Create(&definition);
+    if (module && add_parts(module) < 0)
+        Py_CLEAR(module);
+    return module;
+}

@@ -1,0 +1,15 @@
+import pytest
+
+from python.pythons import INTERPRETERS, Python, parameters
+
+
+@pytest.fixture(params=parameters(INTERPRETERS[:1]))
+def python(request, tmp_path):
+    """python(source, *arguments, env={...}) runs a script; see pythons.Python."""
+    return Python(request.param, tmp_path)
+
+
+@pytest.fixture(params=parameters(INTERPRETERS))
+def each_python(request, tmp_path):
+    """The same, once for each version. Only the standard library is there."""
+    return Python(request.param, tmp_path)
