@@ -27,6 +27,7 @@ include(cmake/tool_library.cmake)
 
 add_subdirectory(src)
 add_subdirectory(bindings)
+add_subdirectory(bindings/python/boot)
 if(TIMEMORY_BUILD_PYTHON)
     add_subdirectory(bindings/python)
 endif()

@@ -5,12 +5,19 @@ VENV := build/venv
 # Each is a folder under build/, and all tests run against each.
 TEST_BUILDS ?= test address thread
 
-FLAGS_demo := -DTIMEMORY_BUILD_EXAMPLES=ON
-FLAGS_bench := -DTIMEMORY_BUILD_BENCHMARKS=ON
+PYTHON := $(CURDIR)/$(VENV)/bin/python
+# The oldest CPython that the package supports, and the newest that conda-forge has.
+CONDA_oldest := python=3.10
+CONDA_newest := python
+OTHER_PYTHONS := build/python-oldest/bin/python build/python-newest/bin/python
+ALL_PYTHONS := $(subst $() ,;,$(PYTHON) $(abspath $(OTHER_PYTHONS)))
+
+FLAGS_demo := -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_PYTHON=OFF
+FLAGS_bench := -DTIMEMORY_BUILD_BENCHMARKS=ON -DTIMEMORY_PYTHON_EXECUTABLES=$(PYTHON)
 TESTING := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_DEVELOPER=ON
-FLAGS_test := $(TESTING) $(FLAGS_bench)
-FLAGS_address := $(TESTING) -DTIMEMORY_SANITIZER=address,undefined
-FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread
+FLAGS_test := $(TESTING) -DTIMEMORY_BUILD_BENCHMARKS=ON '-DTIMEMORY_PYTHON_EXECUTABLES=$(ALL_PYTHONS)'
+FLAGS_address := $(TESTING) -DTIMEMORY_SANITIZER=address,undefined -DTIMEMORY_PYTHON_EXECUTABLES=$(PYTHON)
+FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread -DTIMEMORY_BUILD_PYTHON=OFF
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
@@ -53,11 +60,22 @@ build-%:
 	cmake -S . -B build/$* $(FLAGS_$*)
 	cmake --build build/$* --parallel $(JOBS)
 
+build-test build-address build-bench: $(VENV)/installed
+build-test: $(OTHER_PYTHONS)
+
+build/python-%/bin/python:
+	$(if $(shell command -v micromamba), \
+		micromamba create --yes --quiet --prefix $(CURDIR)/build/python-$* \
+			--override-channels --channel conda-forge $(CONDA_$*), \
+		@echo "No micromamba here, so the tests under the $* Python will be skipped" >&2)
+
 packages:
 	@.ci/install-packages
 
-$(VENV)/installed: tests/requirements.txt | packages
+$(VENV)/bin/pip: | packages
 	python3 -m venv $(VENV)
+
+$(VENV)/installed: tests/requirements.txt | packages $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet --requirement $<
 	touch $@
 

@@ -8,6 +8,9 @@ file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURC
 function(timemory_add_python_package version include suffix)
     set(site lib/python${version}/site-packages)
     set(target timemory-python-${version})
+    if(TARGET ${target})
+        return()
+    endif()
     add_library(${target} MODULE ${native_sources})
     target_include_directories(${target} SYSTEM PRIVATE ${include})
     target_link_libraries(${target} PRIVATE timemory-cxx-shared ${CMAKE_DL_LIBS})
@@ -27,12 +30,13 @@ endfunction()
 
 foreach(python IN LISTS TIMEMORY_PYTHON_EXECUTABLES)
     execute_process(COMMAND ${python} -c [[
-import sys, sysconfig
+import os, sys, sysconfig
 assert sys.implementation.name == "cpython" and sys.version_info >= (3, 10)
+assert os.path.exists(sysconfig.get_path("include") + "/Python.h")
 print(sysconfig.get_python_version(), sysconfig.get_path("include"),
       sysconfig.get_config_var("EXT_SUFFIX"), sep=";", end="")]]
         RESULT_VARIABLE status OUTPUT_VARIABLE facts ERROR_QUIET)
-    if(status EQUAL 0 AND facts MATCHES "^([^;]+);([^;]+);" AND EXISTS ${CMAKE_MATCH_2}/Python.h)
+    if(status EQUAL 0)
         timemory_add_python_package(${facts})
     else()
         message(STATUS "No Python package for ${python}: it needs CPython 3.10 or later (package python3-dev)")

@@ -1,6 +1,6 @@
 import pytest
 
-from python.pythons import INTERPRETERS, Python, parameters
+from python.pythons import ABSENT, INTERPRETERS, Python, parameters
 
 
 @pytest.fixture(params=parameters(INTERPRETERS[:1]))
@@ -9,7 +9,7 @@ def python(request, tmp_path):
     return Python(request.param, tmp_path)
 
 
-@pytest.fixture(params=parameters(INTERPRETERS))
+@pytest.fixture(params=parameters(INTERPRETERS) + ABSENT)
 def each_python(request, tmp_path):
     """The same, once for each version. Only the standard library is there."""
     return Python(request.param, tmp_path)

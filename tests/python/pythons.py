@@ -1,6 +1,7 @@
 """Runs scripts under the interpreters that the build has a package for."""
 
 import functools
+import shutil
 import subprocess
 import textwrap
 from dataclasses import dataclass
@@ -55,23 +56,33 @@ def _address_sanitizer():
     return subprocess.check_output(command, text=True).strip()
 
 
-def _built():
-    for name in filter(None, harness.cached("TIMEMORY_PYTHON_EXECUTABLES").split(";")):
-        question = "import sys; print(*sys.version_info[:2], sys.executable)"
-        major, minor, path = subprocess.check_output([name, "-c", question], text=True).split(
-            " ", 2
-        )
-        interpreter = Interpreter(path.strip(), (int(major), int(minor)))
-        if interpreter.site.exists():
-            yield interpreter
+def _configured():
+    if harness.cached("TIMEMORY_BUILD_PYTHON") == "OFF":
+        return []
+    return list(filter(None, harness.cached("TIMEMORY_PYTHON_EXECUTABLES").split(";")))
 
 
-# The first has the packages of tests/requirements.txt.
-INTERPRETERS = list(_built())
+def _describe(name):
+    question = "import sys; print(*sys.version_info[:2], sys.executable)"
+    major, minor, path = subprocess.check_output([name, "-Sc", question], text=True).split(" ", 2)
+    return Interpreter(path.strip(), (int(major), int(minor)))
+
+
+def _skipped(name, reason):
+    return pytest.param(None, id=name, marks=pytest.mark.skip(reason=reason))
 
 
 def parameters(interpreters):
-    missing = pytest.param(None, marks=pytest.mark.skip(reason="the build has no Python package"))
-    return [pytest.param(each, id="{}.{}".format(*each.version)) for each in interpreters] or [
-        missing
-    ]
+    found = [pytest.param(each, id="{}.{}".format(*each.version)) for each in interpreters]
+    return found or [_skipped("none", "the build has no Python package")]
+
+
+# The first has the packages of tests/requirements.txt.
+INTERPRETERS = [
+    each for each in map(_describe, filter(shutil.which, _configured())) if each.site.exists()
+]
+ABSENT = [
+    _skipped("absent", f"there is no {name}; `make test` makes it with micromamba")
+    for name in _configured()
+    if not shutil.which(name)
+]

@@ -1,0 +1,1 @@
+"""Starts the function profiler in each interpreter under `timemory run --python`."""
