@@ -1,1 +1,1 @@
-timemory_add_mpi_library(timemory-mpi bytes.c calls.c peers.c reduce.c runtime.c)
+timemory_add_mpi_library(timemory-mpi bytes.c calls.c gather.c peers.c reduce.c runtime.c)

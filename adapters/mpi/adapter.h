@@ -27,6 +27,9 @@ static inline bool tim_is_on(const char *setting)
 /* reduce.c: the merge of all ranks. */
 void tim_reduce(int rank, int size);
 
+/* gather.c: the adapter's `gather`, once it is known that all ranks call it. */
+int tim_gather(const void *bytes, size_t size, timemory_sink sink, void *context);
+
 /* calls.c: TIMEMORY_MPIP. MPI_Init has begun before its wrappers exist, so it is measured apart. */
 void tim_calls_follow_settings(void);
 void tim_calls_begin_init(const char *name);

@@ -148,6 +148,20 @@ static bool before_init(int *provided)
     return !was_started_here;
 }
 
+static int gather(const void *bytes, size_t count, timemory_sink sink, void *context)
+{
+    int finalized = 1;
+    int level = MPI_THREAD_SINGLE;
+    if (getpid() != owner || size < 2 || is_finalizing)
+        return 0;
+    PMPI_Finalized(&finalized);
+    if (!finalized)
+        PMPI_Query_thread(&level);
+    return level >= MPI_THREAD_SERIALIZED || is_ours_to_call()
+               ? tim_gather(bytes, count, sink, context)
+               : 0;
+}
+
 TIMEMORY_VISIBLE const struct timemory_mpi_adapter timemory_mpi_adapter = {
     .version = TIMEMORY_UNSTABLE_VERSION,
     .before_init = before_init,
@@ -156,4 +170,5 @@ TIMEMORY_VISIBLE const struct timemory_mpi_adapter timemory_mpi_adapter = {
     .before_finalize = before_finalize,
     .start = start,
     .end = end,
+    .gather = gather,
 };

@@ -31,7 +31,9 @@ TIMEMORY_BEGIN_DECLARATIONS
 #define TIMEMORY_ORDER_FINI_FUNCTIONS "TIMEMORY_RUNNER_FINI_FUNCTIONS"
 
 struct dl_phdr_info;
+struct timemory_component;
 struct timemory_context;
+struct timemory_value;
 
 /* One function that stands in for many, whose arguments and results are all integers or pointers.
  */
@@ -71,6 +73,9 @@ struct timemory_function_options {
     bool (*describe)(const void *address, struct timemory_function *function);
 };
 
+/* Takes the next piece of some output. Returns 0 or a negative errno value. */
+typedef int (*timemory_sink)(void *context, const char *bytes, size_t size);
+
 /* What libtimemory-mpi-<abi>.so exports as `timemory_mpi_adapter`. */
 struct timemory_mpi_adapter {
     int version; /* TIMEMORY_UNSTABLE_VERSION */
@@ -86,12 +91,28 @@ struct timemory_mpi_adapter {
     /* For TIMEMORY_MPI_INIT and TIMEMORY_MPI_FINALIZE. */
     void (*start)(void);
     void (*end)(void);
+    /* Collective while MPI runs: rank 0's sink gets the bytes of all other ranks. */
+    int (*gather)(const void *bytes, size_t size, timemory_sink sink, void *context);
 };
 
 /* The components that `charge` adds to. */
 enum timemory_amount {
     TIMEMORY_AMOUNT_KOKKOS_MEMORY,
     TIMEMORY_AMOUNT_MPI_DATA,
+};
+
+struct timemory_setting_description {
+    const char *name; /* as in "MAX_DEPTH" */
+    const char *description;
+    const char *type; /* "flag", "integer", "real", "percent" or "text" */
+    bool is_set;      /* to anything, by anyone */
+};
+
+enum timemory_rendering {
+    /* Of 3.3's files, the member of "timemory" for each component, with a comma after it. */
+    TIMEMORY_RENDER_FLAT_JSON,
+    TIMEMORY_RENDER_TREE_JSON,
+    TIMEMORY_RENDER_TABLES,
 };
 
 struct timemory_unstable {
@@ -188,6 +209,25 @@ struct timemory_unstable {
     /* With that result, or any negative one if it is not known: the rank's own file then stays,
      * and readers count nothing twice. It need not follow a `merge_begin`. */
     void (*merge_end)(int verdict);
+
+    /* For the Python package. */
+
+    /* False past the last. */
+    bool (*describe_setting)(size_t index, struct timemory_setting_description *description);
+    /* Names of 3.3 that are accepted and have no effect, separated by spaces. */
+    const char *reserved_settings[2];
+    void (*reread_environment)(bool only_if_started);
+    /* NULL if none has this number. Unlike timemory_component_next, it neither loads the plug-ins
+     * nor fixes the clock. */
+    const struct timemory_component *(*component_at)(int number);
+    int component_numbers;
+    /* The unit in reports. Returns how many raw amounts it has. */
+    double (*unit)(const struct timemory_value *value, char *name, size_t size);
+    /* The results so far. With `all_ranks` it is collective, and rank 0 gets every rank's. */
+    int (*snapshot)(bool all_ranks, timemory_sink sink, void *context);
+    /* A snapshot as the reports show it; with NULL, all components. */
+    int (*render)(const void *snapshot, size_t size, enum timemory_rendering rendering,
+                  const char *components, timemory_sink sink, void *context);
 };
 
 /* NULL unless `version` is the library's TIMEMORY_UNSTABLE_VERSION. */

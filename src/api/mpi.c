@@ -191,3 +191,8 @@ void tim_mpi_precede_finalization(void)
     if (TIM_ACQUIRE(adapter) && tim_setting_flag(TIM_SETTING_MPI_FINALIZE))
         adapter->end();
 }
+
+int tim_mpi_gather(const void *bytes, size_t size, timemory_sink sink, void *context)
+{
+    return TIM_ACQUIRE(adapter) ? adapter->gather(bytes, size, sink, context) : 0;
+}

@@ -4,6 +4,7 @@
 #include "api/amounts.h"
 #include "api/attach.h"
 #include "api/ranks.h"
+#include "api/snapshot.h"
 #include "base/attachment.h"
 #include "base/log.h"
 #include "base/runner.h"
@@ -16,7 +17,8 @@
 #include "record/recorder.h"
 #include "record/ticks.h"
 #include "record/waits.h"
-#include "settings/settings.h"
+#include "settings/reserved.h"
+#include "settings/units.h"
 #include "settings/variables.h"
 
 static void note_functions_taken(void)
@@ -73,6 +75,34 @@ static uint64_t ticks(void)
     return tim_ticks();
 }
 
+static bool describe_setting(size_t index, struct timemory_setting_description *description)
+{
+    static const char types[][8] = {
+        [TIM_TYPE_FLAG] = "flag", [TIM_TYPE_INTEGER] = "integer", [TIM_TYPE_REAL] = "real",
+        [TIM_TYPE_TEXT] = "text", [TIM_TYPE_CHOICE] = "text",
+    };
+
+    if (index >= TIM_SETTING_COUNT)
+        return false;
+    enum tim_setting setting = (enum tim_setting) index;
+    const struct tim_setting_info *info = tim_setting_describe(setting);
+    *description = (struct timemory_setting_description){
+        .name = tim_setting_name(setting),
+        .description = info->description,
+        .type = info->is_percent ? "percent" : types[info->type],
+        .is_set = tim_setting_origin(setting) != TIM_FROM_DEFAULT,
+    };
+    return true;
+}
+
+static double unit(const struct timemory_value *value, char *name, size_t size)
+{
+    struct tim_display display;
+    tim_display_of(value, &display);
+    snprintf(name, size, "%s", display.unit);
+    return display.unit_size;
+}
+
 const struct timemory_unstable *tim_api_unstable(int version)
 {
     static const struct timemory_unstable table = {
@@ -110,6 +140,14 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .merge_bytes = tim_ranks_bytes,
         .merge_write = tim_ranks_write,
         .merge_end = tim_ranks_end,
+        .describe_setting = describe_setting,
+        .reserved_settings = { tim_unsupported_names, tim_ignored_names },
+        .reread_environment = tim_api_reread_environment,
+        .component_at = tim_component_at,
+        .component_numbers = TIM_MAX_COMPONENTS,
+        .unit = unit,
+        .snapshot = tim_snapshot_take,
+        .render = tim_snapshot_render,
     };
     return version == TIMEMORY_UNSTABLE_VERSION ? &table : NULL;
 }

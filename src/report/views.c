@@ -273,11 +273,17 @@ static void write_by_path(struct output *output, const struct timemory_component
     tim_tree_free(&earlier);
 }
 
-/* The tree's file always keeps ranks apart, and a summary can keep nothing apart. */
+/* A summary can keep nothing apart. */
+static bool keeps_threads_apart(const struct tim_profile *profile, uint32_t component_flags)
+{
+    return !tim_profile_has_summary(profile) && (component_flags & TIMEMORY_KEEP_THREADS_APART ||
+                                                 !tim_setting_flag(TIM_SETTING_COLLAPSE_THREADS));
+}
+
+/* The tree's file always keeps ranks apart. */
 static void write_component(struct output *output, const struct timemory_component *component)
 {
-    bool has_detail = !tim_profile_has_summary(output->profile);
-    bool by_thread = has_detail && !tim_setting_flag(TIM_SETTING_COLLAPSE_THREADS);
+    bool by_thread = keeps_threads_apart(output->profile, 0);
     struct tim_view view;
     write_by_path(output, component);
     if (!open_view(output, &view, output->profile, component, by_thread, 0))
@@ -287,7 +293,7 @@ static void write_component(struct output *output, const struct timemory_compone
     write_data_files(output, &view, WITH_THREADS_MERGED);
     view.ranks_per_part = 0;
 
-    bool parts_threads = !by_thread && has_detail && component->flags & TIMEMORY_KEEP_THREADS_APART;
+    bool parts_threads = !by_thread && keeps_threads_apart(output->profile, component->flags);
     uint32_t group_size = ranks_per_group(output->profile, by_thread || parts_threads);
     if (parts_threads || group_size) {
         tim_view_close(&view);
@@ -350,6 +356,27 @@ int tim_views_write(const struct tim_profile *profile, const struct tim_views_re
     if (printed < 0 && printed != -EPIPE && printed != -EBADF)
         fail(&output, "the tables", printed);
     tim_functions_free(&output.functions);
+    tim_arena_free(&output.arena);
+    return output.error;
+}
+
+int tim_views_render(const struct tim_profile *profile, const struct timemory_component *component,
+                     enum timemory_rendering rendering, struct tim_emitter *out)
+{
+    struct output output = { .profile = profile };
+    bool is_tree = rendering == TIMEMORY_RENDER_TREE_JSON;
+    bool by_thread = keeps_threads_apart(profile, is_tree ? 0 : component->flags);
+    uint32_t group_size = ranks_per_group(profile, is_tree || by_thread);
+    struct tim_view view;
+    if (open_view(&output, &view, profile, component, by_thread, is_tree ? 0 : group_size)) {
+        view.ranks_per_part = group_size;
+        if (rendering == TIMEMORY_RENDER_TABLES)
+            output.error = tim_write_table(&view, out, NULL);
+        else
+            (is_tree ? tim_write_tree_member : tim_write_flat_member)(&view, out);
+        tim_emit_char(out, rendering == TIMEMORY_RENDER_TABLES ? '\n' : ',');
+        tim_view_close(&view);
+    }
     tim_arena_free(&output.arena);
     return output.error;
 }

@@ -2,6 +2,9 @@
 #ifndef TIM_REPORT_VIEWS_H
 #define TIM_REPORT_VIEWS_H
 
+#include <timemory/unstable.h>
+
+#include "base/emit.h"
 #include "profile/profile.h"
 
 struct tim_views_request {
@@ -17,5 +20,8 @@ struct tim_views_request {
 /* Writes what the output settings ask for. A file that fails gets a warning and the rest are still
  * tried, with one descriptor open at a time. Returns 0 or the first negative errno value. */
 int tim_views_write(const struct tim_profile *profile, const struct tim_views_request *request);
+/* What one of those files would hold, or nothing if the component has no rows. */
+int tim_views_render(const struct tim_profile *profile, const struct timemory_component *component,
+                     enum timemory_rendering rendering, struct tim_emitter *out);
 
 #endif

@@ -17,10 +17,28 @@ const char *tim_text_of(PyObject *text)
     return bytes;
 }
 
+PyObject *tim_str_of(const char *text)
+{
+    return PyUnicode_DecodeUTF8(text, (Py_ssize_t) strlen(text), "replace");
+}
+
+int tim_append_new(PyObject *list, PyObject *item)
+{
+    int result = item ? PyList_Append(list, item) : -1;
+    Py_XDECREF(item);
+    return result;
+}
+
+PyObject *tim_raise_error(int error)
+{
+    errno = -error;
+    return error == -ENOMEM ? PyErr_NoMemory() : PyErr_SetFromErrno(PyExc_OSError);
+}
+
 static int add_parts(PyObject *module)
 {
     static int (*const parts[])(PyObject *) = {
-        NULL,
+        tim_add_lifecycle, tim_add_settings, tim_add_registry, tim_add_results, NULL,
     };
 
     for (size_t i = 0; parts[i]; i++)

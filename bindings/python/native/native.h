@@ -18,6 +18,29 @@ extern const struct timemory_unstable *tim_recorder;
  */
 const char *tim_text_of(PyObject *text);
 
+/* A str from the library's UTF-8, which need not be valid. */
+PyObject *tim_str_of(const char *text);
+/* Appends the item and gives up the reference to it, which may be NULL after a failure. Returns 0,
+ * or -1 with an exception. */
+int tim_append_new(PyObject *list, PyObject *item);
+/* By name or alias, or NULL with TypeError or ValueError. */
+const struct timemory_component *tim_component_of(PyObject *name);
+/* Raises MemoryError or OSError for a negative errno value, and returns NULL. */
+PyObject *tim_raise_error(int error);
+
+/* Around a call of the library that can run the hooks of components. */
+static inline void tim_python_call_begin(void)
+{
+}
+
+static inline void tim_python_call_end(void)
+{
+}
+
 /* Each adds its functions and types to the module. They return 0, or -1 with an exception. */
+int tim_add_lifecycle(PyObject *module);
+int tim_add_settings(PyObject *module);
+int tim_add_registry(PyObject *module);
+int tim_add_results(PyObject *module);
 
 #endif

@@ -1,0 +1,33 @@
+"""The ways to say which components are meant."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+    from typing import Protocol, TypeAlias
+
+    class Named(Protocol):
+        @property
+        def name(self) -> str: ...
+
+    Components: TypeAlias = str | Named | type | Iterable["Components"] | Callable[[], "Components"]
+
+_SEPARATORS = str.maketrans(",;:\"'", "     ")
+
+
+def names(components: Components) -> list[str]:
+    """The names in a list such as "wall_clock, peak_rss", in enum values and component classes, in
+    iterables of those, or in what a callable returns. They need not be known."""
+    if isinstance(components, str):
+        return components.translate(_SEPARATORS).split()
+    for attribute in ("name", "id"):
+        name = getattr(components, attribute, None)
+        if isinstance(name, str):
+            return [name]
+    if not isinstance(components, type | bytes | bytearray):
+        if hasattr(components, "__iter__"):
+            return [name for each in components for name in names(each)]
+        if callable(components):
+            return names(components())
+    raise TypeError(f"expected components or their names, not {components!r}")
