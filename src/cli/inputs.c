@@ -16,6 +16,7 @@
 #include "profile/outcome.h"
 #include "profile/ranks.h"
 #include "report/document.h"
+#include "report/formats/format.h"
 
 #define EXTENSION ".tim"
 /* Sorts last, and so never counts as the start of a run that has a readable file. */
@@ -45,6 +46,7 @@ struct search {
     bool all_runs;
     TIM_ARRAY(struct file) files;
     struct tim_arena paths;
+    struct tim_source_file **read_end;
     struct tim_map stems; /* of the 3.3 files that have been read */
 };
 
@@ -240,6 +242,20 @@ static bool find_original(char original[PATH_MAX], const char *path)
     return found;
 }
 
+static void note_as_read(struct search *search, const char *path)
+{
+    struct tim_arena *arena = &search->inputs->profile.arena;
+    struct tim_source_file *file = tim_arena_allocate(arena, sizeof *file);
+    const char *copy = tim_arena_copy(arena, path, strlen(path));
+    if (!file || !copy) {
+        fail(search, path, tim_error_text(-ENOMEM));
+        return;
+    }
+    *file = (struct tim_source_file){ .path = copy };
+    *search->read_end = file;
+    search->read_end = &file->next;
+}
+
 /* A checkpoint gives way to its original, which has the later laps. */
 static void read_file(struct search *search, size_t index)
 {
@@ -249,13 +265,14 @@ static void read_file(struct search *search, size_t index)
     bool has_original = !file->named && find_original(original, file->path);
     if (has_original && is_listed_near(search, index, original))
         return;
-    if (!(has_original && tim_profile_add_file(profile, original) == 0) &&
-        tim_profile_add_file(profile, file->path) < 0) {
+    has_original = has_original && tim_profile_add_file(profile, original) == 0;
+    if (!has_original && tim_profile_add_file(profile, file->path) < 0) {
         /* A rank removes its file once the merged one has its laps. */
         if (file->named || tim_file_exists(file->path))
             fail(search, file->path, profile->problem);
         return;
     }
+    note_as_read(search, has_original ? original : file->path);
     struct tim_process *process = &profile->processes.items[profile->processes.count - 1];
     if (!process->finished)
         tim_find_fate(process);
@@ -266,10 +283,12 @@ static void read_3_3_file(struct search *search, const struct file *file)
     uint64_t stem = tim_3_3_stem(file->path);
     if (tim_map_get(&search->stems, stem))
         return;
-    if (tim_profile_add_3_3_file(&search->inputs->profile, file->path))
-        tim_map_add(&search->stems, stem, 1);
-    else
+    if (!tim_profile_add_3_3_file(&search->inputs->profile, file->path)) {
         fail(search, file->path, search->inputs->profile.problem);
+        return;
+    }
+    tim_map_add(&search->stems, stem, 1);
+    note_as_read(search, file->path);
 }
 
 static void read_files(struct search *search)
@@ -294,7 +313,7 @@ static void read_files(struct search *search)
 void tim_inputs_read(struct tim_inputs *inputs, char *const *paths, size_t count, bool all_runs)
 {
     *inputs = (struct tim_inputs){ 0 };
-    struct search search = { .inputs = inputs, .all_runs = all_runs };
+    struct search search = { .inputs = inputs, .all_runs = all_runs, .read_end = &inputs->files };
     for (size_t i = 0; i < count; i++)
         add_path(&search, paths[i]);
     read_files(&search);

@@ -7,9 +7,10 @@
 #include "profile/profile.h"
 
 struct tim_inputs {
-    struct tim_profile profile; /* processes in order of their start */
-    size_t older_runs;          /* passed over for a newer one in the same folder */
-    size_t failures;            /* paths and files that could not be read; each got a message */
+    struct tim_profile profile;    /* processes in order of their start */
+    struct tim_source_file *files; /* those that were read, in order */
+    size_t older_runs;             /* passed over for a newer one in the same folder */
+    size_t failures;               /* paths and files that could not be read; each got a message */
 };
 
 /* A path is an output folder or its `runs` folder, a run's folder, a .tim file, or a file or

@@ -1,4 +1,5 @@
 /* `timemory report`: merges profiles and writes them in one of the formats. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -12,8 +13,10 @@
 #include "cli/run_sets.h"
 #include "cli/span.h"
 #include "cli/subcommand.h"
+#include "os/file.h"
 #include "profile/hotspots.h"
 #include "profile/ranks.h"
+#include "profile/under.h"
 #include "report/formats/scaling.h"
 
 #define TIM_REGISTER(name) extern const struct tim_format name;
@@ -30,6 +33,7 @@ struct request {
     struct tim_report report;
     const struct tim_format *format;
     const char *output;
+    const char *under;
     const char *files; /* the folder of --write-files, which may be empty */
     enum tim_colour_choice colour;
     bool all_runs;
@@ -56,6 +60,7 @@ static void print_help(void)
           "  --callers          The same, with its callers beneath each\n"
           "  --sort KEY         total, self, count, mean, max, p99 or name\n"
           "  --match REGEX      Only the regions that match, and the paths to them\n"
+          "  --under LABEL      Only the regions with this label, and all that is in them\n"
           "  --min-percent P    Leave out the regions with a smaller share\n"
           "  --depth N          Only this many levels\n"
           "  --by GROUP         Keep a row for each thread, process or rank\n"
@@ -128,6 +133,7 @@ static bool options_agree(const struct request *request)
     } options[] = {
         { shape->components, TIM_TAKES_COMPONENTS, true, "--component" },
         { shape->match, TIM_TAKES_FILTERS, true, "--match" },
+        { request->under, TIM_TAKES_FILTERS, false, "--under" },
         { shape->least_percent > 0, TIM_TAKES_FILTERS, true, "--min-percent" },
         { shape->levels, TIM_TAKES_FILTERS, true, "--depth" },
         { shape->sort, TIM_TAKES_FILTERS, true, "--sort" },
@@ -149,8 +155,8 @@ static bool options_agree(const struct request *request)
         }
     }
     const char *problem =
-        request->files && (request->span.has_from || request->span.has_to)
-            ? "--write-files writes the whole run, so it cannot go with --from or --to"
+        request->files && (request->span.has_from || request->span.has_to || request->under)
+            ? "--write-files writes the whole run, so it cannot go with --from, --to or --under"
         : report->lines && report->grouping != TIM_MERGE_ALL
             ? "--lines adds up all threads and processes, so it cannot go with --by"
         : report->lines && tim_shape_changes_rows(shape)
@@ -199,6 +205,7 @@ static bool write_report(struct request *request, const struct tim_inputs *input
     report->profile = &inputs->profile;
     report->compares_ranks =
         report->grouping == TIM_MERGE_ALL && tim_profile_rank_count(&inputs->profile) > 1;
+    report->files = inputs->files;
     report->older_runs = inputs->older_runs;
     report->unread_inputs = inputs->failures;
     struct tim_tree spare = { 0 };
@@ -210,6 +217,20 @@ static bool write_report(struct request *request, const struct tim_inputs *input
     return is_written;
 }
 
+static bool keep_under(const char *label, struct tim_profile *profile)
+{
+    if (tim_profile_has_summary(profile)) {
+        tim_inform("--under needs the rows of each rank, and this job kept only their summary");
+        return false;
+    }
+    int result = tim_profile_keep_under(profile, label);
+    if (result == -ENOENT)
+        tim_inform("no region has the label '%.200s'", label);
+    else if (result < 0)
+        tim_inform("--under: %s", tim_error_text(result));
+    return result == 0;
+}
+
 static bool report_merged(struct request *request, char *const *paths, size_t count)
 {
     struct tim_inputs inputs;
@@ -217,6 +238,7 @@ static bool report_merged(struct request *request, char *const *paths, size_t co
     tim_names_add(&inputs.profile, false);
     bool written = inputs.profile.processes.count > 0 &&
                    tim_span_apply(&request->span, &inputs.profile) &&
+                   (!request->under || keep_under(request->under, &inputs.profile)) &&
                    write_report(request, &inputs);
     if (request->files && inputs.profile.processes.count > 0)
         written &= tim_report_write_files(&inputs.profile, *paths, request->files);
@@ -284,6 +306,9 @@ static bool take_option(struct request *request, int option)
         return choose_sort(shape, optarg);
     case 'm':
         return tim_compile_regex(optarg, &request->match, &shape->match);
+    case 'u':
+        request->under = optarg;
+        return true;
     case 'p':
         return tim_read_number(optarg, "a percentage", 0, 100, &shape->least_percent);
     case 'd':
@@ -321,6 +346,7 @@ static int run(int argc, char **argv)
         { "callers", no_argument, NULL, 'K' },
         { "sort", required_argument, NULL, 's' },
         { "match", required_argument, NULL, 'm' },
+        { "under", required_argument, NULL, 'u' },
         { "min-percent", required_argument, NULL, 'p' },
         { "depth", required_argument, NULL, 'd' },
         { "scaling", no_argument, NULL, 'S' },

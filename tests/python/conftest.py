@@ -1,5 +1,5 @@
 import pytest
-
+from python.package import act, timemory  # noqa: F401
 from python.pythons import ABSENT, INTERPRETERS, Python, parameters
 
 

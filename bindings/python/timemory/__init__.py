@@ -9,6 +9,8 @@ __version__ = _native.version
 
 # A name that is imported at its first use, and its module; a sub-module stands for itself.
 _LAZY: dict[str, str] = {
+    "Profile": "analysis",
+    "load": "analysis",
     "disable": "_lifecycle",
     "enable": "_lifecycle",
     "enabled": "_lifecycle",
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from ._lifecycle import timemory_init as timemory_init
     from ._lifecycle import toggle as toggle
     from ._settings import settings as settings
+    from .analysis import Profile as Profile
+    from .analysis import load as load
 else:
 
     def __getattr__(name: str) -> object:

@@ -57,11 +57,14 @@ static void write_place(struct tim_emitter *out, const struct tim_path *path)
     write_count(out, path->labels.count - 1);
 }
 
-static void write_owner(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row)
+static void write_owner(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row,
+                        bool has_ranks)
 {
     struct tim_owner owner = tim_row_owner(tree, row);
-    if (tree->grouping != TIM_MERGE_ALL)
-        write_count(out, (uint32_t) (tree->grouping == TIM_BY_RANK ? owner.rank : owner.pid));
+    if (has_ranks)
+        write_count(out, tim_row_rank(tree, row));
+    if (tree->grouping >= TIM_BY_PROCESS)
+        write_count(out, (uint32_t) owner.pid);
     if (tree->grouping == TIM_BY_THREAD)
         write_count(out, owner.thread);
 }
@@ -120,13 +123,14 @@ static int write_rows(const struct tim_tree *tree, void *out)
     struct tim_display displays[TIMEMORY_MAX_VALUES];
     for (uint32_t value = 0; value < component->value_count; value++)
         tim_default_display_of(&component->values[value], &displays[value]);
+    bool has_ranks = tim_rows_have_ranks(tree->profile, tree->grouping);
     struct tim_path path = { 0 };
     for (uint32_t row = 0; (row = tim_path_next(&path, tree, row, out));) {
         for (uint32_t value = 0; value < component->value_count; value++) {
             if (!tim_tree_shows(tree, value))
                 continue;
             write_place(out, &path);
-            write_owner(out, tree, row);
+            write_owner(out, tree, row, has_ranks);
             write_text(out, component->name);
             write_text(out,
                        component->value_count > 1 ? tim_value_name(&component->values[value]) : "");
@@ -141,11 +145,12 @@ static int write_rows(const struct tim_tree *tree, void *out)
 static int write_csv(const struct tim_report *report, struct tim_emitter *out)
 {
     static const char *const owners[] = { [TIM_MERGE_ALL] = "",
-                                          [TIM_BY_RANK] = "rank,",
+                                          [TIM_BY_RANK] = "",
                                           [TIM_BY_PROCESS] = "pid,",
                                           [TIM_BY_THREAD] = "pid,thread," };
 
     tim_emit_text(out, "path,region,depth,");
+    tim_emit_text(out, tim_rows_have_ranks(report->profile, report->grouping) ? "rank," : "");
     tim_emit_text(out, owners[report->grouping]);
     tim_emit_text(out, "component,value,unit,count,open,open_at_least,partial,sum,self,mean,min,"
                        "max,stddev,p50,p90,p99,threads,slowest");

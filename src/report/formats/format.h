@@ -7,8 +7,14 @@
 #include "base/emit.h"
 #include "report/formats/shape.h"
 
+struct tim_source_file {
+    const char *path;
+    struct tim_source_file *next;
+};
+
 struct tim_report {
-    const struct tim_profile *profile; /* has at least one process */
+    const struct tim_profile *profile;   /* has at least one process */
+    const struct tim_source_file *files; /* that it was read from */
     enum tim_grouping grouping;
     struct tim_shape shape;
     bool compares_ranks;  /* the trees have their imbalance */

@@ -51,11 +51,12 @@ TIM_INLINE void write_real(struct tim_emitter *out, const char *key, double valu
     tim_json_real(out, value);
 }
 
-static void write_owner(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row)
+static void write_owner(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row,
+                        bool has_ranks)
 {
     struct tim_owner owner = tim_row_owner(tree, row);
-    if (tree->grouping == TIM_BY_RANK)
-        write_count(out, "rank", (uint32_t) owner.rank);
+    if (has_ranks)
+        write_count(out, "rank", tim_row_rank(tree, row));
     if (tree->grouping == TIM_BY_PROCESS || tree->grouping == TIM_BY_THREAD)
         write_count(out, "pid", (uint32_t) owner.pid);
     if (tree->grouping == TIM_BY_THREAD) {
@@ -130,6 +131,7 @@ static int write_rows(const struct tim_tree *tree, void *context)
     for (uint32_t value = 0; value < component->value_count; value++)
         tim_default_display_of(&component->values[value], &displays[value]);
 
+    bool has_ranks = tim_rows_have_ranks(tree->profile, tree->grouping);
     struct tim_path path = { 0 };
     for (uint32_t row = 0; (row = tim_path_next(&path, tree, row, out));) {
         for (uint32_t value = 0; value < component->value_count; value++) {
@@ -138,7 +140,7 @@ static int write_rows(const struct tim_tree *tree, void *context)
             tim_emit_text(out, writer->has_rows ? ",\n  {" : "\n  {");
             writer->has_rows = true;
             tim_json_path(out, &path);
-            write_owner(out, tree, row);
+            write_owner(out, tree, row, has_ranks);
             write_text(out, "component", component->name);
             if (component->value_count > 1)
                 write_text(out, "value", tim_value_name(&component->values[value]));

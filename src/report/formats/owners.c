@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "profile/ranks.h"
+
 struct sibling {
     uint64_t region; /* first its label's address, then the place where its region first comes */
     uint64_t owner;
@@ -26,6 +28,18 @@ struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row)
     default:
         return (struct tim_owner){ 0 };
     }
+}
+
+bool tim_rows_have_ranks(const struct tim_profile *profile, enum tim_grouping grouping)
+{
+    return grouping == TIM_BY_RANK ||
+           (grouping != TIM_MERGE_ALL && tim_profile_rank_count(profile) > 1);
+}
+
+uint32_t tim_row_rank(const struct tim_tree *tree, uint32_t row)
+{
+    uint32_t process = tree->contributors.items[tree->rows.items[row].contributors].process;
+    return (uint32_t) TIM_MAX(tree->profile->processes.items[process].rank, 0);
 }
 
 const char *tim_owner_name(const struct tim_tree *tree, uint32_t row,

@@ -14,6 +14,10 @@ struct tim_owner {
 
 struct tim_owner tim_row_owner(const struct tim_tree *tree, uint32_t row);
 
+/* Whether tables of data give each row's rank: by rank, or if several are kept apart anyway. */
+bool tim_rows_have_ranks(const struct tim_profile *profile, enum tim_grouping grouping);
+uint32_t tim_row_rank(const struct tim_tree *tree, uint32_t row);
+
 #define TIM_OWNER_NAME_SIZE 64
 
 /* As in "rank-3" or "pid-4711-thread-2"; empty if all are merged. Returns `name`. */
