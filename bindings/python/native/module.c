@@ -38,7 +38,8 @@ PyObject *tim_raise_error(int error)
 static int add_parts(PyObject *module)
 {
     static int (*const parts[])(PyObject *) = {
-        tim_add_lifecycle, tim_add_settings, tim_add_registry, tim_add_results, NULL,
+        tim_add_lifecycle, tim_add_settings, tim_add_registry, tim_add_results,
+        tim_add_instance,  tim_add_signals,  tim_add_tools,    NULL,
     };
 
     for (size_t i = 0; parts[i]; i++)

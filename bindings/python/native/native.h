@@ -42,5 +42,8 @@ int tim_add_lifecycle(PyObject *module);
 int tim_add_settings(PyObject *module);
 int tim_add_registry(PyObject *module);
 int tim_add_results(PyObject *module);
+int tim_add_instance(PyObject *module);
+int tim_add_signals(PyObject *module);
+int tim_add_tools(PyObject *module);
 
 #endif

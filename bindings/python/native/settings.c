@@ -99,7 +99,7 @@ static PyObject *metadata_set(PyObject *Py_UNUSED(module), PyObject *arguments)
     int result;
     if (PyFloat_Check(value)) {
         result = timemory_metadata_set_real(key, PyFloat_AS_DOUBLE(value));
-    } else if (PyLong_Check(value)) {
+    } else if (PyIndex_Check(value)) {
         long long number = PyLong_AsLongLong(value);
         if (number == -1 && PyErr_Occurred())
             return NULL;

@@ -22,9 +22,40 @@ _LAZY: dict[str, str] = {
     "timemory_init": "_lifecycle",
     "toggle": "_lifecycle",
     "settings": "_settings",
+    "clear": "_results",
+    "get": "_results",
+    "get_text": "_results",
+    "size": "_results",
+    "disable_signal_detection": "_signals",
+    "enable_signal_detection": "_signals",
+    "set_exit_action": "_signals",
+    "mpi_finalize": "_mpi",
+    "mpi_init": "_mpi",
+    "manager": "_manager",
+    "add_arguments": "options",
+    "timemory_argparse": "options",
+    "version": "_native",
+    "start_mallocp": "_native",
+    "start_mpip": "_native",
+    "start_ncclp": "_native",
+    "start_ompt": "_native",
+    "stop_mallocp": "_native",
+    "stop_mpip": "_native",
+    "stop_ncclp": "_native",
+    "stop_ompt": "_native",
+    "component": "component",
+    "hardware_counters": "hardware_counters",
+    "options": "options",
+    "storage": "storage",
+    "units": "units",
 }
 
 if TYPE_CHECKING:
+    from . import component as component
+    from . import hardware_counters as hardware_counters
+    from . import options as options
+    from . import storage as storage
+    from . import units as units
     from ._lifecycle import disable as disable
     from ._lifecycle import enable as enable
     from ._lifecycle import enabled as enabled
@@ -35,9 +66,30 @@ if TYPE_CHECKING:
     from ._lifecycle import timemory_finalize as timemory_finalize
     from ._lifecycle import timemory_init as timemory_init
     from ._lifecycle import toggle as toggle
+    from ._manager import manager as manager
+    from ._mpi import mpi_finalize as mpi_finalize
+    from ._mpi import mpi_init as mpi_init
+    from ._native import start_mallocp as start_mallocp
+    from ._native import start_mpip as start_mpip
+    from ._native import start_ncclp as start_ncclp
+    from ._native import start_ompt as start_ompt
+    from ._native import stop_mallocp as stop_mallocp
+    from ._native import stop_mpip as stop_mpip
+    from ._native import stop_ncclp as stop_ncclp
+    from ._native import stop_ompt as stop_ompt
+    from ._native import version as version
+    from ._results import clear as clear
+    from ._results import get as get
+    from ._results import get_text as get_text
+    from ._results import size as size
     from ._settings import settings as settings
+    from ._signals import disable_signal_detection as disable_signal_detection
+    from ._signals import enable_signal_detection as enable_signal_detection
+    from ._signals import set_exit_action as set_exit_action
     from .analysis import Profile as Profile
     from .analysis import load as load
+    from .options import add_arguments as add_arguments
+    from .options import timemory_argparse as timemory_argparse
 else:
 
     def __getattr__(name: str) -> object:

@@ -43,7 +43,9 @@ def _is_in_environment(name: str) -> bool:
 def override(name: str, text: str) -> None:
     """Sets it as the command line does, for good."""
     _native.setting_override(name, text)
-    _assigned.pop(name, None)
+    for pair in text.split() if name == "args" else [name]:
+        spelling = pair.partition("=")[0].lower().replace("-", "_")
+        _assigned.pop(spelling.removeprefix("timemory_"), None)
 
 
 def yield_to_environment() -> None:
@@ -65,14 +67,19 @@ def _is_switch(name: str) -> bool:
     return name in switches()
 
 
-def _type_of(name: str) -> str:
+def type_of(name: str) -> str | None:
     if name in TYPES:
         return TYPES[name]
     if name in RESERVED:
         return "reserved"
-    if _is_switch(name):
-        return "flag"
-    raise AttributeError(f"{name!r} is not a setting", name=name, obj=settings)
+    return "flag" if _is_switch(name) else None
+
+
+def _known_type_of(name: str) -> str:
+    kind = type_of(name)
+    if not kind:
+        raise AttributeError(f"{name!r} is not a setting", name=name, obj=settings)
+    return kind
 
 
 def _text_of(name: str, kind: str, value: Any) -> str:
@@ -98,7 +105,7 @@ class Settings:
     __slots__ = ()
 
     def __getattr__(self, name: str) -> Any:
-        kind = _type_of(name)
+        kind = _known_type_of(name)
         text = _native.setting_get(name) or ""
         if kind == "reserved":
             return _assigned.get(name, text)
@@ -107,7 +114,7 @@ class Settings:
         return int(text) if kind == "integer" else float(text) if kind == "real" else text
 
     def __setattr__(self, name: str, value: object) -> None:
-        _native.setting_override(name, _text_of(name, _type_of(name), value))
+        _native.setting_override(name, _text_of(name, _known_type_of(name), value))
         _assigned[name] = value
 
     def __dir__(self) -> list[str]:
