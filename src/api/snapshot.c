@@ -5,6 +5,7 @@
 #include "components/user_bundles.h"
 #include "os/cpu.h"
 #include "os/own_calls.h"
+#include "profile/image.h"
 #include "profile/ranks.h"
 #include "record/store.h"
 #include "report/views.h"
@@ -50,6 +51,13 @@ static int render_chosen(const struct tim_profile *profile, enum timemory_render
     return result < 0 ? result : closed;
 }
 
+/* The first image is this process as it is now, and replaces its copy among the merged ranks. */
+static void treat_as_own(struct tim_image *image)
+{
+    image->is_embedded = false;
+    image->mapping = (struct tim_span){ 0 }; /* the bytes stay the caller's */
+}
+
 TIM_COLD int tim_snapshot_render(const void *snapshot, size_t size,
                                  enum timemory_rendering rendering, const char *components,
                                  timemory_sink sink, void *context)
@@ -59,6 +67,8 @@ TIM_COLD int tim_snapshot_render(const void *snapshot, size_t size,
     tim_hooks_suppressed++;
     uint32_t float_state = tim_cpu_mask_float_traps();
     int result = size ? tim_profile_add_images(&profile, (struct tim_span){ snapshot, size }) : 0;
+    if (profile.processes.count)
+        treat_as_own(profile.processes.items->image);
     result = result < 0 ? result : tim_profile_settle_ranks(&profile);
     result = result < 0 ? result : tim_emit_to_filter(&out, sink, context);
     result = result < 0 ? result : render_chosen(&profile, rendering, components, &out);

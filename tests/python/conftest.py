@@ -1,3 +1,6 @@
+import shutil
+from pathlib import Path
+
 import pytest
 from python.package import act, timemory  # noqa: F401
 from python.pythons import ABSENT, INTERPRETERS, Python, parameters
@@ -13,3 +16,9 @@ def python(request, tmp_path):
 def each_python(request, tmp_path):
     """The same, once for each version. Only the standard library is there."""
     return Python(request.param, tmp_path)
+
+
+@pytest.fixture
+def raising(tmp_path):
+    """Lets the test's scripts import raising.py."""
+    shutil.copy(Path(__file__).with_name("raising.py"), tmp_path)

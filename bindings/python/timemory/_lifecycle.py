@@ -27,7 +27,7 @@ def init(
         raise TypeError("prefix and suffix must be str")
     given = [argv] if isinstance(argv, str) and argv else list(argv)
     words = [os.fsencode(word) for word in given or sys.argv or [""]]
-    if any(b"\0" in word for word in words):
+    if any(b"\0" in word for word in (*words, os.fsencode(prefix + suffix))):
         raise ValueError("embedded null character")
     if _native.is_initialized():
         return

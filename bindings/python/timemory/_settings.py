@@ -23,7 +23,7 @@ def switches() -> list[str]:
         "".join(letter if letter.isascii() and letter.isalnum() else "_" for letter in label)
         for label in _native.component_labels()
     )
-    return [f"{label.lower()}_enabled" for label in plain]
+    return sorted({f"{label.lower()}_enabled" for label in plain})
 
 
 def chosen() -> list[str]:
