@@ -9,6 +9,7 @@ if(TIMEMORY_OMPT_HEADER)
     target_compile_definitions(timemory-ompt-library PRIVATE TIM_OMPT_HEADER="${TIMEMORY_OMPT_HEADER}")
 else()
     message(STATUS "Only GCC's OpenMP can be measured; the others need omp-tools.h (package libomp-dev)")
+    target_sources(timemory-ompt-library PRIVATE no_ompt.c)
 endif()
 
 # Only the headers: libdw is loaded for the first parallel region.

@@ -44,9 +44,7 @@ void timemory_ompt_hold(int change)
     if (!__atomic_exchange_n(&is_prepared, true, __ATOMIC_ACQ_REL)) {
         tim_recorder->add_default_members("user_ompt_bundle", "wall_clock");
         tim_gomp_wrap();
-#ifdef TIM_OMPT_HEADER
         tim_ompt_wrap();
-#endif
     }
     __atomic_fetch_add(&holds, change, __ATOMIC_RELEASE);
 }

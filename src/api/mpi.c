@@ -35,10 +35,11 @@ static bool load_adapter(void)
     if (found && found->version == TIMEMORY_UNSTABLE_VERSION)
         TIM_PUBLISH(adapter, found);
     else if (tim_launch_rank() == 0 ||
-             (tim_launch_rank() < 0 && tim_setting_flag(TIM_SETTING_MPI_INIT)))
+             (tim_launch_rank() < 0 &&
+              (tim_setting_flag(TIM_SETTING_MPI_INIT) || tim_setting_flag(TIM_SETTING_MPIP))))
         tim_warn("no adapter for this MPI: %s. Its calls are not measured. Each rank keeps its own "
-                 "file, and 'timemory "
-                 "report' merges them",
+                 "file, and 'timemory report' merges them. An adapter is built for each MPI whose "
+                 "mpicc is installed (package libopenmpi-dev or libmpich-dev)",
                  problem);
     errno = saved_errno;
     return adapter != NULL;
