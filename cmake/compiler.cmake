@@ -20,6 +20,8 @@ if(TIMEMORY_BUILD_DEVELOPER)
     add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
 endif()
 if(TIMEMORY_SANITIZER)
-    add_compile_options(-fsanitize=${TIMEMORY_SANITIZER} -fno-sanitize-recover=all -g)
+    # The reports need only lines, and full debug information is slow to make.
+    add_compile_options(-fsanitize=${TIMEMORY_SANITIZER} -fno-sanitize-recover=all
+        $<IF:$<CONFIG:Release>,-g1,-g>)
     add_link_options(-fsanitize=${TIMEMORY_SANITIZER})
 endif()
