@@ -77,6 +77,7 @@ $(VENV)/bin/pip: | packages
 
 $(VENV)/installed: tests/requirements.txt | packages $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet --requirement $<
+	$(VENV)/bin/pip download --quiet --dest $(VENV)/wheels scikit-build-core ninja
 	touch $@
 
 clean:

@@ -18,7 +18,11 @@ function(timemory_add_stand_in name exports)
 
         set(suffix ${CMAKE_${type}_LIBRARY_SUFFIX})
         set(link ${build_libdir}/libtimemory-${name}${suffix})
-        file(CREATE_LINK ${folder}/libtimemory${suffix} ${link} SYMBOLIC)
+        if(SKBUILD) # a wheel holds no links, but the linker takes a script
+            file(WRITE ${link} "INPUT(${folder}/libtimemory${suffix})\n")
+        else()
+            file(CREATE_LINK ${folder}/libtimemory${suffix} ${link} SYMBOLIC)
+        endif()
         install(FILES ${link} DESTINATION ${CMAKE_INSTALL_LIBDIR})
     endforeach()
     set_target_properties(timemory-${name}-shared PROPERTIES

@@ -160,7 +160,6 @@ add_executable(timem ${timem_sources}
 target_link_libraries(timem PRIVATE tim-tools)
 add_custom_command(TARGET timem POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E create_symlink timem $<TARGET_FILE_DIR:timem>/timem-mpi)
-install(FILES $<TARGET_FILE_DIR:timem>/timem-mpi TYPE BIN)
 list(FILTER cli_sources EXCLUDE REGEX "/time_main\\.c$")
 
 # Plug-ins register with the shared library, so the command asks that one what there is.
@@ -181,5 +180,4 @@ foreach(tool avail run)
     set(link $<TARGET_FILE_DIR:timemory-command>/timemory-${tool})
     add_custom_command(TARGET timemory-command POST_BUILD
         COMMAND ${CMAKE_COMMAND} -E create_symlink timemory ${link})
-    install(FILES ${link} TYPE BIN)
 endforeach()

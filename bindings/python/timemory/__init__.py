@@ -11,6 +11,9 @@ __version__ = _native.version
 _LAZY: dict[str, str] = {
     "Profile": "analysis",
     "load": "analysis",
+    "get_cmake_dir": "_layout",
+    "get_include": "_layout",
+    "get_library_dir": "_layout",
     "disable": "_lifecycle",
     "enable": "_lifecycle",
     "enabled": "_lifecycle",
@@ -56,6 +59,9 @@ if TYPE_CHECKING:
     from . import options as options
     from . import storage as storage
     from . import units as units
+    from ._layout import get_cmake_dir as get_cmake_dir
+    from ._layout import get_include as get_include
+    from ._layout import get_library_dir as get_library_dir
     from ._lifecycle import disable as disable
     from ._lifecycle import enable as enable
     from ._lifecycle import enabled as enabled

@@ -2,15 +2,23 @@
 
 import os
 
-_PACKAGE = os.path.dirname(os.path.abspath(__file__))
+from . import _locations
 
 
-def prefix() -> str:
-    """The folder with bin/ and include/: the package itself in a wheel."""
-    if os.path.isdir(os.path.join(_PACKAGE, "bin")):
-        return _PACKAGE
-    return os.path.normpath(os.path.join(_PACKAGE, "../../../.."))
+def command() -> str:
+    return os.path.join(_locations.BIN, "timemory")
 
 
-def command(name: str = "timemory") -> str:
-    return os.path.join(prefix(), "bin", name)
+def get_include() -> str:
+    """The folder for `-I`, which holds timemory/timemory.h."""
+    return _locations.INCLUDE
+
+
+def get_library_dir() -> str:
+    """The folder for `-L` and the run path, which holds libtimemory.so and pkgconfig/."""
+    return _locations.LIB
+
+
+def get_cmake_dir() -> str:
+    """The value of `timemory_DIR` for `find_package(timemory)`."""
+    return _locations.CMAKE
