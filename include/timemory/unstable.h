@@ -212,6 +212,8 @@ struct timemory_unstable {
 
     /* For the Python package. */
 
+    /* For TIMEMORY_PLOT_OUTPUT, unless TIMEMORY_PYTHON_EXE is set. `path` is not copied. */
+    void (*plot_with)(const char *path);
     /* False past the last. */
     bool (*describe_setting)(size_t index, struct timemory_setting_description *description);
     /* Names of 3.3 that are accepted and have no effect, separated by spaces. */

@@ -17,6 +17,7 @@
 #include "record/recorder.h"
 #include "record/ticks.h"
 #include "record/waits.h"
+#include "report/plots.h"
 #include "settings/reserved.h"
 #include "settings/units.h"
 #include "settings/variables.h"
@@ -140,6 +141,7 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .merge_bytes = tim_ranks_bytes,
         .merge_write = tim_ranks_write,
         .merge_end = tim_ranks_end,
+        .plot_with = tim_plots_use_python,
         .describe_setting = describe_setting,
         .reserved_settings = { tim_unsupported_names, tim_ignored_names },
         .reread_environment = tim_api_reread_environment,

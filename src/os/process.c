@@ -19,9 +19,6 @@
 #include "os/own_calls.h"
 #include "os/syscall.h"
 
-#ifndef SYS_close_range
-#define SYS_close_range 436
-#endif
 #ifndef CLOSE_RANGE_UNSHARE
 #define CLOSE_RANGE_UNSHARE (1U << 1)
 #endif

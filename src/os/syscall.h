@@ -7,6 +7,10 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
 /* syscall() reads each argument as a long, and the upper half of an int on the stack is garbage. */
 #define TIM_LONGS_1(last) (long) (last)
 #define TIM_LONGS_2(first, ...) (long) (first), TIM_LONGS_1(__VA_ARGS__)

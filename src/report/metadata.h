@@ -12,6 +12,7 @@ struct tim_written_file {
     const char *label;
     const char *kind; /* "json", "xml" or "text" */
     const char *path;
+    bool is_flat_json;
     struct tim_written_file *next;
 };
 

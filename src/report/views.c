@@ -15,6 +15,7 @@
 #include "report/metadata.h"
 #include "report/perfetto.h"
 #include "report/plain_text.h"
+#include "report/plots.h"
 #include "report/restyle.h"
 #include "report/view.h"
 #include "settings/settings.h"
@@ -112,14 +113,16 @@ static bool open_component_file(struct output *output, struct tim_emitter *file,
 }
 
 static void close_component_file(struct output *output, struct tim_emitter *file, const char *label,
-                                 const char *kind)
+                                 const char *kind, bool is_flat_json)
 {
     if (!close_file(output, file))
         return;
     struct tim_written_file *written = tim_arena_allocate(&output->arena, sizeof *written);
     if (!written)
         return;
-    *written = (struct tim_written_file){ .label = label, .kind = kind, .path = file->path };
+    *written = (struct tim_written_file){
+        .label = label, .kind = kind, .path = file->path, .is_flat_json = is_flat_json
+    };
     *output->written_end = written;
     output->written_end = &written->next;
 }
@@ -159,7 +162,9 @@ static void write_data_files(struct output *output, const struct tim_view *view,
                         : tim_setting_flag(TIM_SETTING_JSON_INDENT) ? TIM_AS_INDENTED_JSON
                                                                     : TIM_AS_COMPACT_JSON,
                         write_json, &(struct data_file){ format, view });
-            close_component_file(output, &file, component->label, is_xml ? "xml" : "json");
+            close_component_file(output, &file, component->label, is_xml ? "xml" : "json",
+                                 moment == WITH_TABLE &&
+                                     format->setting == TIM_SETTING_JSON_OUTPUT);
         }
     }
 }
@@ -175,7 +180,7 @@ static void write_table(struct output *output, const struct tim_view *view)
     int result = tim_write_table(view, to_file ? &file : NULL, output->terminal);
     if (to_file) {
         file.error = file.error ? file.error : result;
-        close_component_file(output, &file, label, "text");
+        close_component_file(output, &file, label, "text", false);
     } else if (result < 0) {
         fail(output, label, result);
     }
@@ -355,6 +360,7 @@ int tim_views_write(const struct tim_profile *profile, const struct tim_views_re
     int printed = terminal.buffer ? tim_emit_close(&terminal) : 0;
     if (printed < 0 && printed != -EPIPE && printed != -EBADF)
         fail(&output, "the tables", printed);
+    tim_plots_draw(output.metadata.files, &output.arena);
     tim_functions_free(&output.functions);
     tim_arena_free(&output.arena);
     return output.error;

@@ -5,7 +5,6 @@ const char tim_unsupported_names[] = "UPCXX_INIT UPCXX_FINALIZE";
 const char tim_ignored_names[] =
     /* Processes and threads */
     "MAX_THREAD_BOOKMARKS ENABLE_PTHREAD_GOTCHA_WRAPPER "
-    "PLOT_OUTPUT PYTHON_EXE "
     /* Components that need another library */
     "PAPI_EVENTS PAPI_THREADING PAPI_MULTIPLEXING PAPI_ATTACH PAPI_FAIL_ON_ERROR PAPI_QUIET "
     "PAPI_OVERFLOW "

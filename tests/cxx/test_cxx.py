@@ -182,6 +182,8 @@ def test_macros_defined_first(program, run, tmp_path):
     assert (done.output / "trip_count.json").read_text().startswith('{\n  "timemory": {')
     settings = done.json("metadata.json")["timemory"]["metadata"]["settings"]
     assert settings["TIMEMORY_INPUT_EXTENSIONS"]["value"] == "xml,json"
+    assert settings["TIMEMORY_PLOT_OUTPUT"]["value"] is True
+    assert settings["TIMEMORY_PYTHON_EXE"]["value"] == "true"
     off = {"TIMEMORY_ENABLED": "on", "TIMEMORY_TAG_PROJECT_PYTHON": "off"}
     assert not list(run(built, env={**off, "TIMEMORY_OUTPUT_PATH": "off"}).output.glob("trip*"))
 

@@ -2,7 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from python.package import act, timemory  # noqa: F401
+from python.package import act, command, timemory  # noqa: F401
 from python.pythons import ABSENT, INTERPRETERS, Python, parameters
 
 

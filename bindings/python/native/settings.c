@@ -113,6 +113,20 @@ static PyObject *metadata_set(PyObject *Py_UNUSED(module), PyObject *arguments)
     return result < 0 ? tim_raise_error(result) : Py_NewRef(Py_None);
 }
 
+/* In an embedded or frozen interpreter, sys.executable may be the application itself. */
+static void offer_own_interpreter(void)
+{
+    PyObject *executable = PySys_GetObject("executable"), *path;
+    if (!executable || !PyUnicode_FSConverter(executable, &path)) {
+        PyErr_Clear();
+        return;
+    }
+    const char *name = strrchr(PyBytes_AS_STRING(path), '/');
+    if (name && strncmp(name, "/python", strlen("/python")) == 0)
+        tim_recorder->plot_with(strdup(PyBytes_AS_STRING(path)));
+    Py_DECREF(path);
+}
+
 int tim_add_settings(PyObject *module)
 {
     static PyMethodDef functions[] = {
@@ -127,5 +141,6 @@ int tim_add_settings(PyObject *module)
         { "metadata_set", metadata_set, METH_VARARGS, NULL },
         { 0 },
     };
+    offer_own_interpreter();
     return PyModule_AddFunctions(module, functions);
 }

@@ -9,17 +9,7 @@ from collections import Counter
 from typing import Any
 
 from ._extras import require
-
-Row = dict[str, Any]
-
-_OF_LAPS = ("mean", "min", "max", "stddev", "p50", "p90", "p99")
-
-
-def metric_name(row: Row) -> str:
-    """As `--component` takes it."""
-    component: str = row["component"]
-    value = row.get("value", component)
-    return component if value == component else f"{component}.{value}"
+from ._report_rows import OF_LAPS, Row, metric_name, owners
 
 
 class _Tree:
@@ -55,43 +45,31 @@ class _Tree:
         return number
 
 
-def _owners(rows: list[Row]) -> list[tuple[int, ...]]:
-    """Each row's rank and thread, as far as it has them. Hatchet knows processes only as ranks."""
-    processes = sorted({(row.get("rank", 0), row.get("pid", 0)) for row in rows})
-    share_rank = len({rank for rank, _ in processes}) < len(processes)
-    ranks = {key: number if share_rank else key[0] for number, key in enumerate(processes)}
-    levels = 2 if "thread" in rows[0] else 1 if {"rank", "pid"} & rows[0].keys() else 0
-    return [
-        (ranks[row.get("rank", 0), row.get("pid", 0)], row.get("thread", 0))[:levels]
-        for row in rows
-    ]
-
-
 def graph_frame(rows: list[Row]) -> Any:
     hatchet = require("hatchet", "hatchet")
     pandas = require("pandas", "hatchet")
     if not rows:
         raise ValueError("the profile has no rows, and a GraphFrame cannot be empty")
     tree = _Tree(hatchet)
-    owners = _owners(rows)
+    places = owners(rows)
     measured: dict[tuple[int, tuple[int, ...]], Row] = {}
-    for row, owner in zip(rows, owners, strict=True):
+    for row, owner in zip(rows, places, strict=True):
         name = metric_name(row)
         cells = measured.setdefault((tree.place((name, owner), tuple(row["path"])), owner), {})
-        cells["count"] = max(cells.get("count", 0), row["count"] or 0)
-        figures = {f"{key}.{name} (inc)": row[key] for key in ("sum", *_OF_LAPS)}
+        cells.setdefault("count", row["count"] or 0)
+        figures = {f"{key}.{name} (inc)": row[key] for key in ("sum", *OF_LAPS)}
         for column, figure in {f"sum.{name}": row["self"], **figures}.items():
             cells[column] = math.nan if figure is None else float(figure)
 
     names = list(dict.fromkeys(map(metric_name, rows)))
     exclusive = [f"sum.{name}" for name in names]
     inclusive = [f"sum.{name} (inc)" for name in names]
-    of_laps = [f"{key}.{name} (inc)" for name in names for key in _OF_LAPS]
+    of_laps = [f"{key}.{name} (inc)" for name in names for key in OF_LAPS]
     # Hatchet expects every node on every rank and thread.
     idle = {"count": 0} | dict.fromkeys(exclusive + inclusive, 0.0)
     idle |= dict.fromkeys(of_laps, math.nan)
-    levels = ["node", "rank", "thread"][: 1 + len(owners[0])]
-    everyone = sorted(set(owners))
+    levels = ["node", "rank", "thread"][: 1 + len(places[0])]
+    everyone = sorted(set(places))
     lines = [
         {
             **dict(zip(levels, (node, *owner), strict=True)),

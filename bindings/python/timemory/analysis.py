@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from numbers import Integral, Real
 from typing import Any, Literal
 
+from ._report_rows import with_open_laps
 from ._snapshot import Snapshot
 
 __all__ = ["Profile", "load"]
@@ -44,7 +45,7 @@ class Profile:
         """A Hatchet GraphFrame with a node for each region, and columns for each component."""
         from ._hatchet import graph_frame
 
-        return graph_frame(self.rows)
+        return graph_frame(with_open_laps(self.rows))
 
     def to_html(self) -> str:
         """The page of `timemory report --format html`."""

@@ -71,6 +71,17 @@ TIMEMORY_MAYBE_UNUSED static const bool starts_enabled =
     (TIMEMORY_DEFAULT_ENABLED) || timemory_library_is_initialized() ||
     timemory_setting_set("enabled", "false") != 0;
 
+#ifdef TIMEMORY_DEFAULT_PLOTTING
+TIMEMORY_MAYBE_UNUSED static const bool has_plotting =
+    !(TIMEMORY_DEFAULT_PLOTTING) || timemory_library_is_initialized() ||
+    timemory_setting_set("plot_output", "true") == 0;
+#endif
+#ifdef TIMEMORY_PYTHON_PLOTTER
+TIMEMORY_MAYBE_UNUSED static const bool has_plotter =
+    timemory_library_is_initialized() ||
+    timemory_setting_set("python_exe", TIMEMORY_PYTHON_PLOTTER) == 0;
+#endif
+
 /* In 3.3 these name types, such as cereal::XMLOutputArchive. Here only their spelling counts. */
 #if !defined(TIMEMORY_OUTPUT_ARCHIVE) && defined(TIMEMORY_DEFAULT_OUTPUT_ARCHIVE)
 #define TIMEMORY_OUTPUT_ARCHIVE TIMEMORY_DEFAULT_OUTPUT_ARCHIVE

@@ -4,6 +4,8 @@
 #define TIMEMORY_DEFAULT_ENABLED false
 #define TIMEMORY_DEFAULT_OUTPUT_ARCHIVE ::tim::cereal::PrettyJSONOutputArchive
 #define TIMEMORY_INPUT_ARCHIVE ::tim::cereal::XMLInputArchive
+#define TIMEMORY_DEFAULT_PLOTTING true
+#define TIMEMORY_PYTHON_PLOTTER "true"
 #include <timemory/timemory.hpp>
 
 TIMEMORY_DEFINE_CONCRETE_TRAIT(is_available, component::trip_count, true_type)

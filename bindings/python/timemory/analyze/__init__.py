@@ -1,0 +1,1 @@
+"""Profiles through Hatchet: `python -m timemory.analyze`, or `timemory-analyze`."""

@@ -1,0 +1,1 @@
+"""Bar charts of profiles: `python -m timemory.plotting`, or `timemory-plotter`."""
