@@ -98,8 +98,8 @@ def test_a_child_that_takes_too_long_is_killed(program, run):
     assert run(limited, "sleep", 600).status == 0
 
 
-def test_the_commands_plot_the_files_that_they_write(stand_in, act, run, tmp_path):
-    words = ["run", "-o", "ran", "--wrap", "write", "--", "/bin/dd", "if=/dev/zero", "count=1"]
+def test_the_commands_plot_the_files_that_they_write(stand_in, act, program, run, tmp_path):
+    words = ["run", "-o", "ran", "--wrap", "getppid", "--", program("unmarked.c", link=[])]
     run(harness.COMMAND, *words, env=stand_in())
     act(NESTED, XML_OUTPUT="on", DIFF_OUTPUT="on")
     run(harness.COMMAND, "report", "out", "--write-files", env=stand_in())

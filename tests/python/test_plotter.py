@@ -57,7 +57,7 @@ def test_several_files_in_one_chart(command, drawn, act):
     files = ["-f", "a/wall.json", "b/wall.json"]
     assert command(*files, "-c", "-t", "_before", "after").out == "./combined.png\n"
     assert bars(drawn[0]) == {"both": (1, 3), "└─new": (0, 1), "old": (4, 0)}
-    assert texts(drawn[0].legends[0].texts) == ["_before", "after"]
+    assert texts(drawn[0].legends[0].texts) == [" _before", "after"]
     assert command(*files, "--plot-max", "worst").out == "./worst.png\n"
     assert bars(drawn[1]) == {"both": (3, 2), "└─new": (1, 1), "old": (4, 4)}
     assert command(*files).out.split() == ["./wall.png", "./wall-2.png"]
@@ -69,6 +69,11 @@ def test_each_metric_gets_a_chart(command, drawn, act):
         "./out.cpu_util.png",
         "./out.current_peak_rss.start_peak_rss.png",
         "./out.current_peak_rss.stop_peak_rss.png",
+    ]
+    act(NESTED, COMPONENTS="read_char")
+    assert command("out/read_char.json").out.split() == [
+        "./read_char.png",
+        "./read_char.read_rate.png",
     ]
     assert [figure.axes[0].get_xlabel().split()[-1] for figure in drawn[:2]] == ["overall", "mean"]
 

@@ -127,8 +127,8 @@ class _Plotter:
             else:
                 figure = require("matplotlib.figure", "plot").Figure()
             draw(figure, chart, self.style)
-            part = "." + re.sub(r"[^\w.-]", "_", metric)[:80] if len(picture.metrics) > 1 else ""
-            images.append(self.command.new_path(picture.stem + part, f".{options.img_type}"))
+            stem = _stem_for(metric, picture.stem) if len(picture.metrics) > 1 else picture.stem
+            images.append(self.command.new_path(stem, f".{options.img_type}"))
             figure.savefig(images[-1], dpi=options.img_dpi, format=options.img_type)
             if options.echo_dart:
                 echo_dart(images[-1], _dart_type(options.img_type))
@@ -149,6 +149,12 @@ class _Plotter:
 def _has_screen() -> bool:
     """Without one, pyplot settles for drawing into files, and shows nothing without a word."""
     return str(require("matplotlib", "plot").get_backend()).lower() != "agg"
+
+
+def _stem_for(metric: str, stem: str) -> str:
+    """A file that is named after its component does not get that name twice."""
+    part = f".{metric}.".removeprefix(f".{os.path.basename(stem)}.").strip(".")
+    return f"{stem}." + re.sub(r"[^\w.-]", "_", part)[:80] if part else stem
 
 
 def _brief(path: str) -> str:

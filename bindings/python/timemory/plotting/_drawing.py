@@ -1,5 +1,6 @@
 """Draws a chart with matplotlib."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,6 +85,8 @@ def _draw_bars(figure: Any, axes: Any, chart: Chart) -> None:
             legend.append((bars, shortened(printable(series.name), 40)))
     if legend:
         handles, names = zip(*legend, strict=True)
+        # Before 3.10, matplotlib leaves out a name that starts with an underscore.
+        names = tuple(re.sub("^_", _BLANK + "_", name) for name in names)
         figure.legend(handles, names, loc="outside lower center", ncols=3, frameon=False)
 
 

@@ -1,0 +1,7 @@
+/* Knows nothing of timemory, so `timemory run` writes its files. */
+#include <unistd.h>
+
+int main(void)
+{
+    return getppid() < 0;
+}
