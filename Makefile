@@ -62,6 +62,9 @@ build-%:
 
 build-test build-address build-bench: $(VENV)/installed
 build-test: $(OTHER_PYTHONS)
+# Ninja is quicker. The other builds keep the default, which users get.
+build-address build-thread: export CMAKE_GENERATOR := Ninja
+build-thread: | packages
 
 build/python-%/bin/python:
 	$(if $(shell command -v micromamba), \
@@ -75,6 +78,7 @@ packages:
 $(VENV)/bin/pip: | packages
 	python3 -m venv $(VENV)
 
+# The packaging tests build from wheels/, without a network.
 $(VENV)/installed: tests/requirements.txt | packages $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet --requirement $<
 	$(VENV)/bin/pip download --quiet --dest $(VENV)/wheels scikit-build-core ninja
