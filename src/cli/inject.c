@@ -48,7 +48,8 @@ extern const char tim_boot_start[], tim_boot_end[];
 /* The new thread's code, which gets a struct boot. It is copied, so it may refer to nothing. */
 __attribute__((used)) static void define_boot_code(void)
 {
-    __asm__(".pushsection .rodata\n"
+    __asm__("nop\n" /* takes the line number of -g1, which the assembler refuses in .rodata */
+            ".pushsection .rodata\n"
             "tim_boot_start:\n"
             "    endbr64\n"
             "    push %%rbx\n"

@@ -14,9 +14,8 @@
 #define MOST_SECONDS 120
 
 /* -m would import from the program's working directory, and -P is new in Python 3.11. */
-#define START                                       \
-    "import sys;sys.path=[*filter(None,sys.path)];" \
-    "from timemory.plotting.__main__ import main;sys.exit(main())"
+static const char plotter[] = "import sys;sys.path=[*filter(None,sys.path)];"
+                              "from timemory.plotting.__main__ import main;sys.exit(main())";
 
 static const char *own_python;
 
@@ -53,7 +52,7 @@ void tim_plots_draw(const struct tim_written_file *files, struct tim_arena *aren
     const char *python = TIM_ACQUIRE(own_python);
     if (!python || tim_setting_origin(TIM_SETTING_PYTHON_EXE) != TIM_FROM_DEFAULT)
         python = tim_setting_text(TIM_SETTING_PYTHON_EXE);
-    const char *start[] = { python, "-c", START, "--output-dir=", "--" };
+    const char *start[] = { python, "-c", plotter, "--output-dir=", "--" };
     char **arguments = tim_arena_allocate(arena, sizeof start + (count + 1) * sizeof *arguments);
     char **environment = make_environment(arena);
     char said[400] = "";
