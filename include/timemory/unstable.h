@@ -32,6 +32,7 @@ TIMEMORY_BEGIN_DECLARATIONS
 
 struct dl_phdr_info;
 struct timemory_component;
+struct timemory_bundle;
 struct timemory_context;
 struct timemory_value;
 
@@ -129,8 +130,9 @@ struct timemory_unstable {
     /* Why no wrapper can stand around a function of this name, or NULL. */
     const char *(*function_hazard)(const char *symbol);
 
-    /* So that `timemory run` does not say that nothing matched. */
+    /* So that `timemory run` does not say that nothing matched, or that no Python was profiled. */
     void (*note_functions_taken)(void);
+    void (*note_python_profiled)(void);
 
     /* The hooks of -finstrument-functions. Jump to them: they read their caller's frame. */
     void (*function_enter)(void *address, void *call_site);
@@ -173,6 +175,11 @@ struct timemory_unstable {
                     bool (*see)(const uintptr_t *arguments, const void *caller));
     /* Brings the file in the output folder up to date. */
     void (*save_profile)(void);
+    /* Completes that file and writes no other, for a process that is about to call _exit. */
+    void (*finalize_abruptly)(void);
+    /* <output folder>/runs/<run>, which need not exist. `path` has PATH_MAX bytes. Returns 0 or a
+     * negative errno value. */
+    int (*run_folder)(char *path);
 
     /* A wait that is known only afterwards becomes a lap of wall_clock, between two values of
      * `ticks`. Any thread may add it in the name of the one that called `thread`, which may be
@@ -181,6 +188,8 @@ struct timemory_unstable {
     void *(*thread)(void);
     void (*add_wait)(void *thread, const struct timemory_context *parent, const char *label,
                      uint64_t start, uint64_t end);
+    /* timemory_bundle_destroy, with a lap of wall_clock that ended at an earlier tick. */
+    void (*bundle_destroy_at)(struct timemory_bundle *bundle, uint64_t tick);
     /* Members that a user bundle has while no setting or call gives it any. */
     void (*add_default_members)(const char *user_bundle, const char *components);
     /* One lap in the row of this label below the thread's open region, or in its child `detail`
@@ -214,6 +223,8 @@ struct timemory_unstable {
 
     /* For TIMEMORY_PLOT_OUTPUT, unless TIMEMORY_PYTHON_EXE is set. `path` is not copied. */
     void (*plot_with)(const char *path);
+    /* Whether the environment asks for wrappers, samples or another source of events. */
+    bool (*has_sources)(void);
     /* False past the last. */
     bool (*describe_setting)(size_t index, struct timemory_setting_description *description);
     /* Names of 3.3 that are accepted and have no effect, separated by spaces. */

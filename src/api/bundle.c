@@ -203,7 +203,8 @@ static void release_body(struct tim_thread *self, struct tim_bundle_body *body, 
     tim_meter_destroy(&body->meter);
 }
 
-static void release(struct timemory_bundle *bundle, bool is_end)
+/* `tick` is 0 for the present. */
+static void release(struct timemory_bundle *bundle, bool is_end, uint64_t tick)
 {
     struct tim_bundle *inside = (struct tim_bundle *) bundle;
     if (!inside)
@@ -216,7 +217,7 @@ static void release(struct timemory_bundle *bundle, bool is_end)
         return;
     }
 
-    uint64_t now = tim_ticks();
+    uint64_t now = tick ? tick : tim_ticks();
     int saved_errno = errno;
     struct tim_thread *self = tim_thread_enter();
     if (self || !tim_bundle_is_busy(body)) { /* or one of its own hooks is asking */
@@ -230,12 +231,19 @@ static void release(struct timemory_bundle *bundle, bool is_end)
 
 void tim_api_bundle_destroy(struct timemory_bundle *bundle)
 {
-    release(bundle, false);
+    release(bundle, false, 0);
+}
+
+void tim_bundle_destroy_at(struct timemory_bundle *bundle, uint64_t tick)
+{
+    if (((struct tim_bundle *) bundle)->label)
+        tim_bundle_body(bundle); /* without one, its record would end now */
+    release(bundle, false, tick);
 }
 
 void tim_api_bundle_end(struct timemory_bundle *bundle)
 {
-    release(bundle, true);
+    release(bundle, true, 0);
 }
 
 void tim_api_bundle_add(struct timemory_bundle *bundle, const char *components)

@@ -49,6 +49,8 @@ void tim_bundle_plan_update(struct tim_thread *self, struct tim_bundle_plan *pla
 
 /* The body, which is made if need be. NULL for an empty bundle, or without memory. */
 struct tim_bundle_body *tim_bundle_body(struct timemory_bundle *bundle);
+/* See timemory/unstable.h. */
+void tim_bundle_destroy_at(struct timemory_bundle *bundle, uint64_t tick);
 /* On stdout. */
 void tim_bundle_print(struct tim_bundle_body *body);
 

@@ -3,6 +3,7 @@
 
 #include "api/amounts.h"
 #include "api/attach.h"
+#include "api/bundle.h"
 #include "api/ranks.h"
 #include "api/snapshot.h"
 #include "base/attachment.h"
@@ -13,8 +14,11 @@
 #include "instrument/function.h"
 #include "intercept/cpu.h"
 #include "intercept/scan.h"
+#include "os/lock.h"
 #include "os/process.h"
+#include "record/location.h"
 #include "record/recorder.h"
+#include "record/source.h"
 #include "record/ticks.h"
 #include "record/waits.h"
 #include "report/plots.h"
@@ -25,6 +29,20 @@
 static void note_functions_taken(void)
 {
     tim_runner_note(TIM_NOTE_FUNCTIONS, "");
+}
+
+static void note_python_profiled(void)
+{
+    tim_runner_note(TIM_NOTE_PYTHON, "");
+}
+
+static int run_folder(char *path)
+{
+    tim_recorder_start();
+    tim_lock();
+    int result = tim_location_run_folder(path, tim_location_folder());
+    tim_unlock();
+    return result;
 }
 
 static void add_default_members(const char *user_bundle, const char *components)
@@ -113,6 +131,7 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .function_entry = tim_entry_pushed,
         .function_hazard = tim_hook_hazard,
         .note_functions_taken = note_functions_taken,
+        .note_python_profiled = note_python_profiled,
         .function_enter = tim_compiled_enter,
         .function_exit = tim_compiled_exit,
         .functions_take_hooks = tim_compiled_take_hooks,
@@ -128,9 +147,13 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .take_call = take_call,
         .observe = observe,
         .save_profile = tim_api_save_profile,
+        .finalize_abruptly = tim_api_finalize_abruptly,
+        .run_folder = run_folder,
+        .has_sources = tim_sources_are_in_environment,
         .ticks = ticks,
         .thread = tim_waits_thread,
         .add_wait = tim_waits_add,
+        .bundle_destroy_at = tim_bundle_destroy_at,
         .add_default_members = add_default_members,
         .charge = tim_api_charge,
         .warn = tim_warn,

@@ -20,6 +20,7 @@ enum tim_note_kind {
     TIM_NOTE_WRAPPING = 'p',  /* the text is such a pattern, which one process found no use for */
     TIM_NOTE_FOLDER = 'f',    /* the text is the run's folder in another output folder */
     TIM_NOTE_FUNCTIONS = 'n', /* the process has taken some of TIMEMORY_FUNCTIONS */
+    TIM_NOTE_PYTHON = 'y',    /* the process is an interpreter that `--python` has reached */
     TIM_NOTE_LAUNCH = 'l',    /* the text names a parallel launch */
     TIM_NOTE_VIEWS = 'v',     /* the process writes the 3.3 files */
 };

@@ -20,6 +20,7 @@
 
 #define LONGEST_LABEL 1024
 #define KOKKOS_TOOL "libtimemory.so.3.3" /* the loader knows the preloaded library by this name */
+#define PYTHON_FOLDER "/timemory/python" /* beside the library */
 #define FIRST_ROW_CODE 256               /* what getopt returns for row 0, if that has no letter */
 
 static bool take_output(struct tim_run *run, const char *value)
@@ -119,6 +120,18 @@ static bool tell_old_kokkos(struct tim_run *run, const char *tool)
     return tim_run_set_variable("KOKKOS_PROFILE_LIBRARY", tool);
 }
 
+/* An interpreter imports the sitecustomize module that it finds first. */
+static bool tell_python(struct tim_run *run, const char *value)
+{
+    (void) value;
+    char folder[PATH_MAX + sizeof PYTHON_FOLDER];
+    if (!tim_run_find_library(folder))
+        return false;
+    memcpy(strrchr(folder, '/'), PYTHON_FOLDER, sizeof PYTHON_FOLDER);
+    run->profiles_python = true;
+    return tim_run_extend_variable("PYTHONPATH", folder, ':', true);
+}
+
 /* An option that stands for a setting needs nothing but its row. */
 static const struct row {
     const char *name;
@@ -161,6 +174,8 @@ static const struct row {
       .help = "Measure OpenMP's parallel regions, tasks and waits" },
     { "kokkos", 0, NULL, "KOKKOS_TOOLS_LIBS", KOKKOS_TOOL, .take = tell_old_kokkos,
       .help = "Measure Kokkos's kernels, regions, allocations and copies" },
+    { "python", 0, NULL, NULL, "on", .take = tell_python,
+      .help = "Measure the calls of Python functions" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
     { "io", 0, NULL, "TIMEMORY_IO", "on", .help = "Measure reading and writing, file by file" },
     { "sample", 0, "HZ", "TIMEMORY_SAMPLE", "1000", .take = check_rate,
@@ -269,6 +284,10 @@ int tim_run_command(int argc, char **argv)
     int status = read_options(&run, argc, argv);
     if (status >= 0)
         return status;
+    if (run.target && run.profiles_python) {
+        tim_inform("--python cannot attach; it needs to start the interpreter");
+        return TIM_EXIT_TROUBLE;
+    }
     if (run.target &&
         (getenv("TIMEMORY_MPIP") || getenv("TIMEMORY_OPENMP") || getenv("KOKKOS_TOOLS_LIBS")))
         tim_inform("MPI, OpenMP and Kokkos accept a tool only as they start, which may be over");

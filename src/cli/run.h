@@ -20,6 +20,7 @@ struct tim_run {
     const char *output; /* of -o; may be NULL */
     const char *label;
     int64_t delay_ns;
+    bool profiles_python;
     pid_t target; /* of --pid; 0 without it */
     /* These act on us, and the program may then outlive us. NULL passes every signal on. */
     const sigset_t *withheld_signals;

@@ -38,8 +38,9 @@ PyObject *tim_raise_error(int error)
 static int add_parts(PyObject *module)
 {
     static int (*const parts[])(PyObject *) = {
-        tim_add_lifecycle, tim_add_settings, tim_add_registry, tim_add_results,
-        tim_add_instance,  tim_add_signals,  tim_add_tools,    NULL,
+        tim_add_lifecycle, tim_add_settings,  tim_add_registry, tim_add_results, tim_add_instance,
+        tim_add_signals,   tim_add_tools,     tim_add_laps,     tim_add_markers, tim_add_regions,
+        tim_add_choices,   tim_add_profilers, tim_add_custom,   tim_add_process, NULL,
     };
 
     for (size_t i = 0; parts[i]; i++)

@@ -18,6 +18,11 @@ extern const struct timemory_unstable *tim_recorder;
  */
 const char *tim_text_of(PyObject *text);
 
+/* Bytes, in which surrogates are escaped, or NULL with the same exceptions. */
+PyObject *tim_label_of(PyObject *text);
+/* What _native.bundle_type has made, or NULL with an exception. */
+struct timemory_bundle_type *tim_bundle_type_of(PyObject *capsule);
+
 /* A str from the library's UTF-8, which need not be valid. */
 PyObject *tim_str_of(const char *text);
 /* Appends the item and gives up the reference to it, which may be NULL after a failure. Returns 0,
@@ -29,13 +34,8 @@ const struct timemory_component *tim_component_of(PyObject *name);
 PyObject *tim_raise_error(int error);
 
 /* Around a call of the library that can run the hooks of components. */
-static inline void tim_python_call_begin(void)
-{
-}
-
-static inline void tim_python_call_end(void)
-{
-}
+void tim_python_call_begin(void);
+void tim_python_call_end(void);
 
 /* Each adds its functions and types to the module. They return 0, or -1 with an exception. */
 int tim_add_lifecycle(PyObject *module);
@@ -45,5 +45,12 @@ int tim_add_results(PyObject *module);
 int tim_add_instance(PyObject *module);
 int tim_add_signals(PyObject *module);
 int tim_add_tools(PyObject *module);
+int tim_add_laps(PyObject *module);
+int tim_add_markers(PyObject *module);
+int tim_add_regions(PyObject *module);
+int tim_add_choices(PyObject *module);
+int tim_add_profilers(PyObject *module);
+int tim_add_custom(PyObject *module);
+int tim_add_process(PyObject *module);
 
 #endif

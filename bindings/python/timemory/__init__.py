@@ -1,5 +1,6 @@
 """Call-tree profiles of time and memory, shared by the Python and the native code of a process."""
 
+from . import _children as _children
 from . import _native
 
 # Importing `typing` would take longer than all of this package.
@@ -51,14 +52,34 @@ _LAZY: dict[str, str] = {
     "options": "options",
     "storage": "storage",
     "units": "units",
+    "bundle": "bundle",
+    "line_profiler": "line_profiler",
+    "profiler": "profiler",
+    "region": "region",
+    "trace": "trace",
+    "util": "util",
+    "marker": "bundle",
+    "auto_timer": "bundle",
+    "FILE": "_labels",
+    "FUNC": "_labels",
+    "LINE": "_labels",
 }
 
 if TYPE_CHECKING:
+    from . import bundle as bundle
     from . import component as component
     from . import hardware_counters as hardware_counters
+    from . import line_profiler as line_profiler
     from . import options as options
+    from . import profiler as profiler
+    from . import region as region
     from . import storage as storage
+    from . import trace as trace
     from . import units as units
+    from . import util as util
+    from ._labels import FILE as FILE
+    from ._labels import FUNC as FUNC
+    from ._labels import LINE as LINE
     from ._layout import get_cmake_dir as get_cmake_dir
     from ._layout import get_include as get_include
     from ._layout import get_library_dir as get_library_dir
@@ -94,6 +115,8 @@ if TYPE_CHECKING:
     from ._signals import set_exit_action as set_exit_action
     from .analysis import Profile as Profile
     from .analysis import load as load
+    from .bundle import auto_timer as auto_timer
+    from .bundle import marker as marker
     from .options import add_arguments as add_arguments
     from .options import timemory_argparse as timemory_argparse
 else:

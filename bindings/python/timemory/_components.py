@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from . import _native
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -31,3 +33,14 @@ def names(components: Components) -> list[str]:
         if callable(components):
             return names(components())
     raise TypeError(f"expected components or their names, not {components!r}")
+
+
+_bundle_types: dict[tuple[str | None, int], object] = {}
+
+
+def bundle_type(members: list[str], options: int = 0) -> object:
+    """What the extension begins laps with. Without members, those of the thread's regions."""
+    key = (" ".join(members) or None, options)
+    if key not in _bundle_types:
+        _bundle_types[key] = _native.bundle_type(*key)
+    return _bundle_types[key]

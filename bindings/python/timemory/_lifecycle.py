@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from . import _native
+from . import _children, _native
 from ._settings import yield_to_environment
 
 TYPE_CHECKING = False
@@ -29,6 +29,7 @@ def init(
     words = [os.fsencode(word) for word in given or sys.argv or [""]]
     if any(b"\0" in word for word in (*words, os.fsencode(prefix + suffix))):
         raise ValueError("embedded null character")
+    _children.follow_if_used()
     if _native.is_initialized():
         return
     if (prefix, suffix) != (_PREFIX, _SUFFIX) and not _native.setting_get("output_path"):

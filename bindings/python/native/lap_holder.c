@@ -1,0 +1,77 @@
+#include "lap_holder.h"
+
+#include <frameobject.h>
+
+#define YIELDS (CO_GENERATOR | CO_ASYNC_GENERATOR)
+#define SUSPENDS (YIELDS | CO_COROUTINE)
+
+/* Both are borrowed, since running frames keep them. */
+static PyCodeObject *code_of(PyFrameObject *frame)
+{
+    PyCodeObject *code = PyFrame_GetCode(frame);
+    Py_DECREF(code);
+    return code;
+}
+
+static PyFrameObject *caller_of(PyFrameObject *frame)
+{
+    PyFrameObject *caller = PyFrame_GetBack(frame);
+    Py_XDECREF(caller);
+    return caller;
+}
+
+static bool is_named(const PyCodeObject *code, const char *name)
+{
+    return PyUnicode_CompareWithASCIIString(code->co_name, name) == 0;
+}
+
+static bool is_entry_method(const PyCodeObject *code)
+{
+    return is_named(code, "__enter__") || is_named(code, "__aenter__");
+}
+
+/* Such code leaves the lap open for its caller. The generator of a @contextmanager is suspended
+ * for just the time in which its lap is the parent. */
+static bool acts_for_caller(const PyCodeObject *code, const PyCodeObject *caller)
+{
+    if (code->co_flags & YIELDS)
+        return is_entry_method(caller);
+    return is_entry_method(code) ||
+           (code->co_flags & CO_COROUTINE
+                ? is_named(code, "enter_async_context")
+                : is_named(code, "enter_context") || is_named(code, "start"));
+}
+
+static bool loop_is_running(void)
+{
+    static PyObject *module_name, *get_loop;
+
+    if (!module_name)
+        module_name = PyUnicode_InternFromString("asyncio.events");
+    if (!get_loop && module_name) {
+        PyObject *module = PyDict_GetItem(PyImport_GetModuleDict(), module_name);
+        get_loop = module ? PyObject_GetAttrString(module, "_get_running_loop") : NULL;
+    }
+    PyObject *loop = get_loop ? PyObject_CallNoArgs(get_loop) : NULL;
+    bool is_running = loop && loop != Py_None;
+    Py_XDECREF(loop);
+    return is_running;
+}
+
+struct tim_holder tim_holder_find(void)
+{
+    struct tim_holder holder = { .runner = PyThreadState_Get()->exc_info };
+    PyFrameObject *frame = holder.runner->previous_item ? PyEval_GetFrame() : NULL;
+    if (!frame)
+        return holder;
+    for (PyFrameObject *caller;
+         (caller = caller_of(frame)) && acts_for_caller(code_of(frame), code_of(caller));
+         frame = caller)
+        if (code_of(frame)->co_flags & SUSPENDS && holder.runner->previous_item)
+            holder.runner = holder.runner->previous_item;
+    PyCodeObject *code = code_of(frame);
+    holder.suspendable = code->co_flags & SUSPENDS ? code : NULL;
+    holder.is_in_task = !(code->co_flags & YIELDS) && loop_is_running();
+    PyErr_Clear();
+    return holder;
+}

@@ -1,0 +1,181 @@
+"""What the function profiler and the line profilers share.
+
+Starting and stopping call no Python code from outside this package, which a running profiler would
+count as the program's.
+"""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+import threading
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+from . import _children, _native
+from ._components import bundle_type
+from ._profiler_config import Config
+from ._wrapping import wrap
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from types import CodeType
+
+    from typing_extensions import Self
+
+    from ._wrapping import Function
+
+Result = TypeVar("Result")
+# See struct tim_choice.
+Answer = tuple[object, object, int]
+
+
+class Plan:
+    """All that decides what a started profiler measures. It is pickled for child processes."""
+
+    for_lines: ClassVar[bool]
+
+    def __init__(self, components: list[str], options: int, config: Config) -> None:
+        self.components = components
+        self.options = options
+        self.config = config.copy()
+
+    def bundle_type(self) -> object:
+        return bundle_type(self.components or ["user_profiler_bundle"], self.options)
+
+    def choose(self, code: Any) -> Answer | None:
+        raise NotImplementedError
+
+
+class _InForce:
+    """The started plans of one kind. The latest that wants a function gets it."""
+
+    def __init__(self, for_lines: bool) -> None:
+        self.for_lines = for_lines
+        self.starts: dict[Plan, int] = {}
+        self.chosen_by: list[Plan] = []
+        self.choose: Callable[[Any], Answer | None] | None = None
+
+    def count(self, plan: Plan, change: int) -> None:
+        with _lock:
+            starts = self.starts.get(plan, 0)
+            self.starts[plan] = starts + change
+            if starts + change <= 0:
+                del self.starts[plan]
+            if (plan in self.starts) != (starts > 0):
+                try:
+                    self.apply()
+                except BaseException:
+                    self.starts.pop(plan, None)
+                    raise
+
+    def apply(self) -> None:
+        plans = list(reversed(self.starts))
+        # The extension keeps a chooser's answers for as long as that stays the same.
+        if plans and [vars(plan) for plan in plans] != [vars(plan) for plan in self.chosen_by]:
+            self.chosen_by = plans
+            self.choose = lambda code: next(filter(None, (p.choose(code) for p in plans)), None)
+        takes_builtins = any(plan.config.trace_c for plan in plans)
+        _native.set_chooser(self.for_lines, self.choose if plans else None, takes_builtins)
+
+
+_lock = threading.RLock()
+_in_force = (_InForce(False), _InForce(True))
+
+
+def begin(plan: Plan) -> None:
+    _in_force[plan.for_lines].count(plan, 1)
+
+
+@atexit.register
+def end_all() -> None:
+    """Daemon threads would otherwise call the choosers while the modules are taken apart."""
+    for kind in _in_force:
+        for plan, starts in list(kind.starts.items()):
+            kind.count(plan, -starts)
+
+
+def _renew_lock() -> None:
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_renew_lock)
+_children.errand_lists.append(
+    lambda: [(begin, (plan,)) for kind in _in_force for plan in list(kind.starts)]
+)
+
+
+class Switch:
+    """The ways to turn a profiler on and off. They nest, and act on all threads."""
+
+    def __init__(self) -> None:
+        self._started: list[Plan] = []
+
+    def _plan(self) -> Plan:
+        raise NotImplementedError
+
+    def start(self) -> None:
+        _children.follow()
+        with _lock:
+            plan = self._started[-1] if self._started else self._plan()
+            begin(plan)
+            self._started.append(plan)
+
+    def stop(self) -> None:
+        with _lock:
+            if self._started:
+                plan = self._started.pop()
+                _in_force[plan.for_lines].count(plan, -1)
+
+    def _renew(self) -> None:
+        """Puts a changed plan in the place of the started one."""
+        with _lock:
+            old, plan = self._started, self._plan()
+            self._started = [plan] * len(old)
+            if old:
+                _in_force[plan.for_lines].count(plan, len(old))
+                _in_force[plan.for_lines].count(old[0], -len(old))
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def __call__(self, function: Function) -> Function:
+        return wrap(function, lambda _: lambda arguments, keywords: self)
+
+    def run(self, command: str | CodeType) -> Self:
+        """Executes it in the main module."""
+        names = vars(sys.modules["__main__"])
+        return self.runctx(command, names, names)
+
+    def runctx(
+        self, command: str | CodeType, globals: dict[str, Any], locals: dict[str, Any] | None = None
+    ) -> Self:
+        """Executes it with these variables."""
+        with self:
+            exec(command, globals, locals)
+        return self
+
+    def runcall(
+        self, function: Callable[..., Result], /, *arguments: Any, **keywords: Any
+    ) -> Result:
+        """Calls the function, and returns its result."""
+        with self:
+            return function(*arguments, **keywords)
+
+
+class Inert(Switch):
+    """Takes the place of a profiler, and measures nothing."""
+
+    def __init__(self, *arguments: object, **keywords: object) -> None:
+        super().__init__()
+
+    def start(self) -> None:
+        pass
+
+    def __call__(self, function: Function) -> Function:
+        return function
