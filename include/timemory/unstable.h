@@ -188,7 +188,8 @@ struct timemory_unstable {
     void *(*thread)(void);
     void (*add_wait)(void *thread, const struct timemory_context *parent, const char *label,
                      uint64_t start, uint64_t end);
-    /* timemory_bundle_destroy, with a lap of wall_clock that ended at an earlier tick. */
+    /* For a lap of wall_clock that was over at an earlier tick. */
+    void (*end_record_at)(uint64_t id, uint64_t tick);
     void (*bundle_destroy_at)(struct timemory_bundle *bundle, uint64_t tick);
     /* Members that a user bundle has while no setting or call gives it any. */
     void (*add_default_members)(const char *user_bundle, const char *components);

@@ -203,21 +203,19 @@ static void release_body(struct tim_thread *self, struct tim_bundle_body *body, 
     tim_meter_destroy(&body->meter);
 }
 
-/* `tick` is 0 for the present. */
-static void release(struct timemory_bundle *bundle, bool is_end, uint64_t tick)
+static void release(struct timemory_bundle *bundle, bool is_end, uint64_t now)
 {
     struct tim_bundle *inside = (struct tim_bundle *) bundle;
     if (!inside)
         return;
     struct tim_bundle_body *body = inside->body;
     if (inside->label)
-        tim_api_end_record(inside->record, 0);
+        tim_api_end_record_at(inside->record, 0, now);
     if (!body) {
         *inside = (struct tim_bundle){ 0 };
         return;
     }
 
-    uint64_t now = tick ? tick : tim_ticks();
     int saved_errno = errno;
     struct tim_thread *self = tim_thread_enter();
     if (self || !tim_bundle_is_busy(body)) { /* or one of its own hooks is asking */
@@ -231,19 +229,17 @@ static void release(struct timemory_bundle *bundle, bool is_end, uint64_t tick)
 
 void tim_api_bundle_destroy(struct timemory_bundle *bundle)
 {
-    release(bundle, false, 0);
+    release(bundle, false, tim_ticks());
 }
 
 void tim_bundle_destroy_at(struct timemory_bundle *bundle, uint64_t tick)
 {
-    if (((struct tim_bundle *) bundle)->label)
-        tim_bundle_body(bundle); /* without one, its record would end now */
     release(bundle, false, tick);
 }
 
 void tim_api_bundle_end(struct timemory_bundle *bundle)
 {
-    release(bundle, true, 0);
+    release(bundle, true, tim_ticks());
 }
 
 void tim_api_bundle_add(struct timemory_bundle *bundle, const char *components)

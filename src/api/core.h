@@ -139,6 +139,7 @@ void tim_api_bundle_end(struct timemory_bundle *bundle);
 #include "api/toolkit.def"
 #undef TIM_ENTRY
 
+void tim_api_end_record_at(uint64_t id, unsigned flags, uint64_t now);
 /* Returns false, and does nothing, if the library is initialized already. A negative `argc` stands
  * for the process's own command line. */
 bool tim_api_initialize_once(int argc, const char *const *argv);

@@ -116,7 +116,11 @@ uint64_t tim_api_begin_record(const char *text, const struct tim_components *com
 
 void tim_api_end_record(uint64_t id, unsigned flags)
 {
-    uint64_t now = tim_ticks();
+    tim_api_end_record_at(id, flags, tim_ticks());
+}
+
+void tim_api_end_record_at(uint64_t id, unsigned flags, uint64_t now)
+{
     struct tim_thread *self = id == UINT64_MAX ? NULL : tim_thread_enter();
     if (!self)
         return;

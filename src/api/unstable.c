@@ -36,6 +36,11 @@ static void note_python_profiled(void)
     tim_runner_note(TIM_NOTE_PYTHON, "");
 }
 
+static void end_record_at(uint64_t id, uint64_t tick)
+{
+    tim_api_end_record_at(id, TIM_RECORD_HOOKED, tick);
+}
+
 static int run_folder(char *path)
 {
     tim_recorder_start();
@@ -153,6 +158,7 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .ticks = ticks,
         .thread = tim_waits_thread,
         .add_wait = tim_waits_add,
+        .end_record_at = end_record_at,
         .bundle_destroy_at = tim_bundle_destroy_at,
         .add_default_members = add_default_members,
         .charge = tim_api_charge,

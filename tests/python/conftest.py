@@ -22,3 +22,9 @@ def each_python(request, tmp_path):
 def raising(tmp_path):
     """Lets the test's scripts import raising.py."""
     shutil.copy(Path(__file__).with_name("raising.py"), tmp_path)
+
+
+@pytest.fixture
+def library(program):
+    """The path of programs/library.c, built as a shared library."""
+    return program("library.c", ["-shared", "-fPIC"])

@@ -128,7 +128,7 @@ static PyObject *register_component(PyObject *module, PyObject *arguments)
     struct timemory_value common = { .type = TIMEMORY_TYPE_REAL };
     struct timemory_component component = {
         .size = sizeof component,
-        .tags = "project::python",
+        .tags = TIM_PYTHON_TAG,
         .operations = { [TIMEMORY_START] = start, [TIMEMORY_STOP] = stop },
         .state_size = sizeof(PyObject *),
     };

@@ -6,10 +6,14 @@
 
 #define LONGEST_LINEAGE 256
 #define LONGEST_REPORT 2048
+#define NO_RECORD UINT64_MAX
+
+TIMEMORY_DEFINE_TAG(python, TIM_PYTHON_TAG, 1);
 
 struct tim_lap {
     PyObject ob_base;
     struct timemory_bundle bundle;
+    uint64_t record; /* in place of the bundle; else NO_RECORD */
     struct tim_thread *thread;
     struct tim_laps *list; /* NULL once it is over */
     struct tim_lap *older; /* there, or among the thread's laps to end */
@@ -192,10 +196,14 @@ static void choose_parent(struct tim_lap *lap, struct tim_lap *inherited)
     }
 }
 
-static void begin_bundle(struct tim_lap *lap, struct timemory_bundle_type *type)
+/* For the thread's current components, only a record takes the recorder's inlined path. */
+static void begin_measuring(struct tim_lap *lap, struct timemory_bundle_type *type)
 {
     lap->thread->library_calls++;
-    timemory_bundle_begin(&lap->bundle, type, PyBytes_AS_STRING(lap->label));
+    if (type->components || type->options || lap->prints)
+        timemory_bundle_begin(&lap->bundle, type, PyBytes_AS_STRING(lap->label));
+    else if (TIMEMORY_TAG_IS_ON(python))
+        lap->record = timemory_get_begin_record(PyBytes_AS_STRING(lap->label));
     lap->thread->library_calls--;
 }
 
@@ -207,13 +215,13 @@ static void begin_in_place(struct tim_lap *lap, struct timemory_bundle_type *typ
     struct tim_lap *inherited = has_tasks ? lap_of_task() : NULL;
     lap->is_inheritable = has_tasks && holder.is_in_task;
     if (!holder.suspendable && !lap->is_inheritable && !inherited) {
-        begin_bundle(lap, type);
+        begin_measuring(lap, type);
         return;
     }
     choose_parent(lap, inherited);
     lap->is_watched = holder.suspendable && tim_events_watch(lap->thread, holder.suspendable);
     timemory_context_enter(&lap->outside);
-    begin_bundle(lap, type);
+    begin_measuring(lap, type);
     timemory_context_capture(&lap->inside);
     timemory_context_leave();
     if (!reserve_bucket())
@@ -233,8 +241,8 @@ int tim_lap_begin(struct tim_laps *laps, struct timemory_bundle_type *type, PyOb
     struct tim_lap *lap = thread ? PyObject_New(struct tim_lap, &lap_type) : NULL;
     if (!lap)
         return -1;
-    *lap = (struct tim_lap){ lap->ob_base, .thread = thread, .label = Py_NewRef(label),
-                             .prints = prints };
+    *lap = (struct tim_lap){ lap->ob_base, .record = NO_RECORD, .thread = thread,
+                             .label = Py_NewRef(label), .prints = prints };
     thread->references++;
     tim_laps_settle(thread, false);
     if (!thread->is_in_component)
@@ -307,7 +315,11 @@ static void finish(struct tim_lap *lap)
         tim_laps_settle(thread, false);
         thread->library_calls++;
     }
-    if (lap->over_at)
+    if (lap->record != NO_RECORD && lap->over_at)
+        tim_recorder->end_record_at(lap->record, lap->over_at);
+    else if (lap->record != NO_RECORD)
+        timemory_end_record(lap->record);
+    else if (lap->over_at)
         tim_recorder->bundle_destroy_at(&lap->bundle, lap->over_at);
     else if (lap->prints)
         print_lap(lap);

@@ -39,7 +39,7 @@ static PyObject *bundle_type(PyObject *module, PyObject *arguments)
     if (!type)
         return PyErr_NoMemory();
     *type = (struct timemory_bundle_type) TIMEMORY_BUNDLE_TYPE_WITH(
-        components ? memcpy(type + 1, components, size) : NULL, "project::python", options);
+        components ? memcpy(type + 1, components, size) : NULL, TIM_PYTHON_TAG, options);
     return PyCapsule_New(type, TYPE_CAPSULE, NULL);
 }
 
@@ -100,24 +100,58 @@ static int find_label(struct marker *self)
     return 0;
 }
 
+enum parameter {
+    COMPONENTS,
+    KEY,
+    ADD_ARGS,
+    IS_CLASS,
+    REPORT_AT_EXIT,
+    MODE,
+    PARAMETERS,
+};
+
+static const char *const parameter_names[] = { "components",     "key",  "add_args", "is_class",
+                                               "report_at_exit", "mode", NULL };
+static PyObject *interned_names[PARAMETERS];
+
+/* The usual call, with names from source code. The general parser would cost more than the lap. */
+static bool match_quickly(PyObject *arguments, PyObject *keywords, PyObject *values[PARAMETERS])
+{
+    Py_ssize_t count = PyTuple_GET_SIZE(arguments);
+    for (Py_ssize_t i = 0; i < count && i < PARAMETERS; i++)
+        values[i] = PyTuple_GET_ITEM(arguments, i);
+    PyObject *name, *value;
+    for (Py_ssize_t place = 0; keywords && PyDict_Next(keywords, &place, &name, &value);) {
+        Py_ssize_t i = count;
+        while (i < PARAMETERS && interned_names[i] != name)
+            i++;
+        if (i >= PARAMETERS)
+            return false;
+        values[i] = value;
+    }
+    return count <= PARAMETERS && PyUnicode_Check(values[KEY]) && PyUnicode_Check(values[MODE]);
+}
+
 static int marker_init(PyObject *object, PyObject *arguments, PyObject *keywords)
 {
-    static const char *const names[] = { "components",     "key",  "add_args", "is_class",
-                                         "report_at_exit", "mode", NULL };
-
     struct marker *self = (struct marker *) object;
-    PyObject *components = no_components, *key = no_key, *mode = deferred_mode;
-    int add_args = 0, is_class = 0, report_at_exit = 0;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "|OUpppU:marker", (char **) names,
-                                     &components, &key, &add_args, &is_class, &report_at_exit,
-                                     &mode))
+    PyObject *values[] = { no_components, no_key, Py_False, Py_False, Py_False, deferred_mode };
+    if (!match_quickly(arguments, keywords, values) &&
+        !PyArg_ParseTupleAndKeywords(arguments, keywords, "|OUOOOU:marker",
+                                     (char **) parameter_names, &values[COMPONENTS], &values[KEY],
+                                     &values[ADD_ARGS], &values[IS_CLASS], &values[REPORT_AT_EXIT],
+                                     &values[MODE]))
         return -1;
-    self->add_args = (char) add_args;
-    self->is_class = (char) is_class;
-    self->report_at_exit = (char) report_at_exit;
-    Py_XSETREF(self->key, Py_NewRef(key));
-    Py_XSETREF(self->mode, Py_NewRef(mode));
-    Py_XSETREF(self->components, Py_NewRef(components));
+    char *flags[] = { &self->add_args, &self->is_class, &self->report_at_exit };
+    for (size_t i = 0; i < Py_ARRAY_LENGTH(flags); i++) {
+        int is_on = PyObject_IsTrue(values[ADD_ARGS + i]);
+        if (is_on < 0)
+            return -1;
+        *flags[i] = (char) is_on;
+    }
+    Py_XSETREF(self->key, Py_NewRef(values[KEY]));
+    Py_XSETREF(self->mode, Py_NewRef(values[MODE]));
+    Py_XSETREF(self->components, Py_NewRef(values[COMPONENTS]));
     return find_label(self) < 0 ? -1 : find_type(self);
 }
 
@@ -215,6 +249,9 @@ int tim_add_markers(PyObject *module)
 {
     static PyMethodDef functions[] = { { "bundle_type", bundle_type, METH_VARARGS, NULL }, { 0 } };
 
+    for (int i = 0; i < PARAMETERS; i++)
+        if (!(interned_names[i] = PyUnicode_InternFromString(parameter_names[i])))
+            return -1;
     return !(known_types = PyDict_New()) || !(no_components = PyTuple_New(0)) ||
                    !(no_key = PyUnicode_FromString("")) ||
                    !(deferred_mode = PyUnicode_InternFromString("defer")) ||

@@ -12,6 +12,8 @@
 /* Without a warning about the parameters, which the flags in a PyMethodDef describe. */
 #define TIM_METHOD(function) ((PyCFunction) (void (*)(void))(function))
 
+#define TIM_PYTHON_TAG "project::python"
+
 extern const struct timemory_unstable *tim_recorder;
 
 /* UTF-8 that lasts as long as `text`, or NULL with TypeError, or ValueError for a null character.

@@ -170,8 +170,12 @@ int tim_profile_line(PyCodeObject *code, int line)
         PyTuple_Check(choice->label) && index >= 0 && index < PyTuple_GET_SIZE(choice->label)
             ? push(&thread->calls[TIM_LINES], frame)
             : NULL;
-    if (call)
-        begin(thread, call, choice->type, PyTuple_GET_ITEM(choice->label, index));
+    if (!call)
+        return 0;
+    /* At the top of the tree, and no parent: as in a flat profile, but on the inlined path. */
+    timemory_context_enter(NULL);
+    begin(thread, call, choice->type, PyTuple_GET_ITEM(choice->label, index));
+    timemory_context_leave();
     return 0;
 }
 

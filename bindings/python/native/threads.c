@@ -4,7 +4,7 @@
 
 #define CAPSULE_NAME "timemory.thread"
 
-_Thread_local struct tim_thread *tim_current_thread;
+TIM_THREAD_LOCAL struct tim_thread *tim_current_thread;
 struct tim_thread *tim_live_threads;
 
 bool tim_grow(void *items, size_t count, size_t *capacity, size_t item_size)

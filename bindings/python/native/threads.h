@@ -5,6 +5,13 @@
 
 #include "native.h"
 
+/* musl refuses the quicker model to a library that is loaded late. */
+#ifdef __GLIBC__
+#define TIM_THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
+#else
+#define TIM_THREAD_LOCAL _Thread_local
+#endif
+
 enum tim_profiler {
     TIM_FUNCTIONS,
     TIM_LINES,
@@ -46,7 +53,7 @@ struct tim_thread {
     struct tim_thread *next;
 };
 
-extern _Thread_local struct tim_thread *tim_current_thread;
+extern TIM_THREAD_LOCAL struct tim_thread *tim_current_thread;
 extern struct tim_thread *tim_live_threads;
 
 struct tim_thread *tim_thread_slowly(void);

@@ -20,8 +20,7 @@ from ._wrapping import wrap
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType
-
-    from typing_extensions import Self
+    from typing import Self
 
     from ._wrapping import Function
 

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from types import CodeType, ModuleType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, TextIO
 
-from .. import _native, _recorded, _source_lines
+from .. import _recorded, _source_lines
 from .._components import names
 from .._labels import encoded
 from .._profiler_config import Config
@@ -38,7 +38,7 @@ class _ChosenLinesPlan(Plan):
     for_lines = True
 
     def __init__(self, component: str, number: int, functions: frozenset[Place]) -> None:
-        super().__init__([component], _native.FLAT, Config())
+        super().__init__([component], 0, Config())
         self.number = number
         self.functions = functions
 

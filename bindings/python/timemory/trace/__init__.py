@@ -75,7 +75,7 @@ class Tracer(Switch):
         self._components = names(components)
 
     def _plan(self) -> Plan:
-        return _LinePlan(self._components, _native.FLAT, config)
+        return _LinePlan(self._components, 0, config)
 
 
 trace = Tracer
