@@ -153,9 +153,9 @@ def test_wrong_arguments_raise(each_python):
                 trace.Tracer(b"x"); LineProfiler(len); setattr(profiler.config, "trace_c", "no")
                 setattr(trace.config, "skip_functions", [1]); profiler.dump_stats(1)''',
             ValueError: '''marker(mode="other"); marker(key="a\\\\0"); region.push("a\\\\0")
-                LineProfiler(component="nothing"); LineProfiler(component="wall_clock cpu_clock")''',
+                LineProfiler(component="nothing"); LineProfiler(component="cpu_util rchar")''',
             OverflowError: "region.end(-1); region.end(1 << 64)",
-            AttributeError: '''setattr(profiler.config, "typo", 1); _native.Marker()
+            AttributeError: '''setattr(profiler.config, "typo", 1); _native.Marker([1])
                 marker.__new__(marker).start()''',
         }.items():
             for call in calls.replace("\\n", ";").split(";"):
@@ -187,7 +187,7 @@ def test_timers_print_and_store_nothing(each_python):
     before, timed, filled, both, after = done.stdout.splitlines()
     assert (before, after) == ("before", "after")
     assert re.search(r"timed : .* sec wall, .* sec cpu, .* % cpu_util \[laps: 1\]", timed)
-    assert 35 < float(re.search(r"fill : +([\d.]+) MB peak_rss", filled)[1]) < 70
+    assert 45 < float(re.search(r"fill : .* ([\d.]+) MB page_rss", filled)[1]) < 70
     assert "both : " in both
     assert [row["path"] for row in done.report()["rows"]] == [["both"]]
 
@@ -299,7 +299,9 @@ def test_shutdown_with_live_threads(each_python, start):
     assert done.stderr == ""
     report = done.report()
     assert report["complete"]
-    assert sum(row["open"] for row in report["rows"] if row["path"][-1] == "forever") == 3
+    # The interpreter ends those threads that ask for the GIL in time.
+    forever = [row for row in report["rows"] if row["path"][-1] == "forever"]
+    assert sum(row["open"] + row["count"] for row in forever) == 3
     assert sum(row["count"] for row in report["rows"] if row["path"][-1] == "lap") >= 3
 
 

@@ -42,9 +42,11 @@ def laps_by_label(done, component="wall_clock"):
     return +found
 
 
-def test_counts_and_callers_equal_those_of_cprofile(each_python):
+@pytest.mark.parametrize("trace_c", [False, True])
+def test_counts_and_callers_equal_those_of_cprofile(each_python, trace_c):
+    """With trace_c, older versions take another way. The filter drops those functions again."""
     each_python.write(WORK, "work.py")
-    each_python("""
+    each_python(f"""
         import cProfile
         from timemory import profiler
         from work import work
@@ -54,6 +56,7 @@ def test_counts_and_callers_equal_those_of_cprofile(each_python):
         theirs.runcall(work)
         theirs.dump_stats("theirs.prof")
         profiler.config.include_line = profiler.config.include_filename = True
+        profiler.config.trace_c, profiler.config.skip_filenames = {trace_c}, ["^~$"]
         ours = profiler.Profiler()
         ours.runcall(work)
         ours.dump_stats("ours.prof")
@@ -79,7 +82,8 @@ def test_pstats_has_the_times_of_known_work(python):
     """)
     done = python.launch("-m", "timemory.profiler", "--pstats", "p", "--", "script.py")
     stats = pstats.Stats(str(python.folder / "p")).stats
-    nap, main = (stats[str(python.folder / "script.py"), *key] for key in [(2, "nap"), (3, "main")])
+    path = str(python.folder / "script.py")
+    nap, main = stats[path, 2, "nap"], stats[path, 3, "main"]
     assert nap[:2] == (1, 4) and nap[2] == pytest.approx(nap[3]) and nap[3] >= 0.0499
     assert main[2] >= 0.0199 and main[3] == pytest.approx(main[2] + nap[3])
     assert main[3] == pytest.approx(list(done.rows().values())[1]["sum"], rel=0.01)
@@ -270,9 +274,28 @@ def test_beside_cprofile(each_python):
         print(*(entry[1] for key, entry in pstats.Stats(theirs).stats.items() if "leaf" in key))
         with profiler.profile(): leaf()
     """)
-    has_room = each_python.interpreter.version >= (3, 12)
-    assert (done.stdout, laps_by_label(done)["leaf"]) == ("1\n", 1 + has_room)
-    assert ("another tool has used sys.setprofile" in done.stderr) != has_room
+    assert done.stdout == "1\n"
+    has_room = "another tool has used sys.setprofile" not in done.stderr
+    assert laps_by_label(done)["leaf"] == 1 + has_room
+    assert has_room or each_python.interpreter.version == (3, 11)
+
+
+def test_a_recursion_that_the_c_stack_could_not_hold(each_python):
+    if each_python.interpreter.version < (3, 11):
+        pytest.skip("this Python cannot do that by itself")
+    done = each_python("""
+        import sys, threading, timemory
+
+        def dive(depth): return depth and dive(depth - 1)
+
+        sys.setrecursionlimit(10**6), threading.stack_size(512 * 1024)
+        timemory.settings.auto_output = False
+        with timemory.profiler.profile():
+            thread = threading.Thread(target=dive, args=[9999])
+            thread.start(), thread.join()
+        print(sum(row[2] for row in timemory._native.rows("wall_clock") if row[0] == "dive"))
+    """)
+    assert done.stdout == "10000\n"
 
 
 def test_greenlets_keep_their_counts(python):
@@ -396,4 +419,4 @@ def test_numpy_a_c_library_and_two_ranks_make_one_tree(mpi, python, library):
     for leaf in ("c_dot", "MPI_Allreduce"):
         row = rows[f"<module>/solve/norm/{leaf}"]
         assert (row["count"], row["ranks"]["count"]) == (10, 2)
-    assert len(list(done.output.glob("runs/*/*.tim"))) == 1
+    assert len(list(done.output.glob("runs/*/rank*.tim"))) == 1

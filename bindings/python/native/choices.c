@@ -3,11 +3,7 @@
 
 #include "events.h"
 
-#if PY_VERSION_HEX < 0x030c0000
-#define PyUnstable_Code_GetExtra _PyCode_GetExtra
-#define PyUnstable_Code_SetExtra _PyCode_SetExtra
-#define PyUnstable_Eval_RequestCodeExtraIndex _PyEval_RequestCodeExtraIndex
-#endif
+#define RECURSION_HEADROOM 100
 
 struct tim_chooser tim_choosers[TIM_PROFILERS];
 
@@ -39,22 +35,14 @@ struct tim_code *tim_code_of(PyCodeObject *code)
  * other exception is the program's, from one of its signal handlers. */
 PyObject *tim_ask(PyObject *function, PyObject *argument)
 {
-    enum {
-        HEADROOM = 100
-    };
     PyThreadState *state = PyThreadState_Get();
-#if PY_VERSION_HEX >= 0x030c0000
-    int *room = &state->py_recursion_remaining, step = HEADROOM;
-#elif PY_VERSION_HEX >= 0x030b0000
-    int *room = &state->recursion_remaining, step = HEADROOM;
-#else
-    int *room = &state->recursion_depth, step = -HEADROOM;
-#endif
     Py_INCREF(function);
     timemory_gotcha_suppress(true);
-    *room += step;
+    tim_allow_deeper_calls(state, RECURSION_HEADROOM);
+    PyThreadState_EnterTracing(state);
     PyObject *answer = PyObject_CallOneArg(function, argument);
-    *room -= step;
+    PyThreadState_LeaveTracing(state);
+    tim_allow_deeper_calls(state, -RECURSION_HEADROOM);
     timemory_gotcha_suppress(false);
     Py_DECREF(function);
     if (answer || !PyErr_ExceptionMatches(PyExc_RecursionError))
@@ -133,15 +121,16 @@ static void stop_all_threads(enum tim_profiler profiler)
 static PyObject *set_chooser(PyObject *module, PyObject *arguments)
 {
     (void) module;
-    int is_for_lines, takes_builtins;
+    int is_for_lines, takes_builtins, labels_calls;
     PyObject *function;
-    if (!PyArg_ParseTuple(arguments, "pOp", &is_for_lines, &function, &takes_builtins))
+    if (!PyArg_ParseTuple(arguments, "pOpp", &is_for_lines, &function, &takes_builtins, &labels_calls))
         return NULL;
     enum tim_profiler profiler = is_for_lines ? TIM_LINES : TIM_FUNCTIONS;
     struct tim_chooser *chooser = &tim_choosers[profiler];
     bool is_new = function != Py_None && function != chooser->choose;
     chooser->is_on = function != Py_None;
     chooser->takes_builtins = takes_builtins;
+    chooser->labels_calls = labels_calls;
     if (!chooser->is_on)
         stop_all_threads(profiler);
     if (is_new) {

@@ -2,22 +2,6 @@
  * timemory/_custom.py, and keeps what `begin` returns for `end`. */
 #include "threads.h"
 
-#include <frameobject.h>
-
-#if PY_VERSION_HEX < 0x030b0000
-static void PyThreadState_EnterTracing(PyThreadState *state)
-{
-    state->tracing++;
-    state->cframe->use_tracing = 0;
-}
-
-static void PyThreadState_LeaveTracing(PyThreadState *state)
-{
-    state->tracing--;
-    state->cframe->use_tracing = state->c_tracefunc || state->c_profilefunc;
-}
-#endif
-
 /* A wrapped call may come from the middle of the interpreter. A thread that Python does not know
  * could wait for ever for the GIL, as the workers of a parallel loop would. */
 static const char *obstacle(void)

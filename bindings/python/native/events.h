@@ -5,8 +5,6 @@
 
 #include "threads.h"
 
-#define TIM_HAS_MONITORING (PY_VERSION_HEX >= 0x030c0000)
-
 /* After a profiler has started or stopped. `has_new_choice`: lines that were of no interest may be
  * now. Returns 0, or -1 with an exception. */
 int tim_events_follow_profilers(bool has_new_choice);

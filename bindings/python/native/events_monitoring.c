@@ -2,7 +2,7 @@
 
 #include "profilers.h"
 
-#if TIM_HAS_MONITORING
+#if TIM_PYTHON_AT_LEAST(12)
 
 enum event {
     START,
@@ -41,7 +41,7 @@ static PyObject *on_enter(PyObject *self, PyObject *const *arguments, Py_ssize_t
 {
     (void) self;
     return has_code(arguments, count, 1)
-               ? none_unless_failed(tim_profile_enter((PyCodeObject *) arguments[0]))
+               ? none_unless_failed(tim_profile_enter(tim_running((PyCodeObject *) arguments[0])))
                : NULL;
 }
 
@@ -49,7 +49,7 @@ static PyObject *on_leave(PyObject *self, PyObject *const *arguments, Py_ssize_t
 {
     (void) self;
     return has_code(arguments, count, 1)
-               ? none_unless_failed(tim_profile_leave((PyCodeObject *) arguments[0]))
+               ? none_unless_failed(tim_profile_leave(tim_running((PyCodeObject *) arguments[0])))
                : NULL;
 }
 

@@ -1,11 +1,12 @@
 /* Each thread has its own hooks here. They remove themselves once they are of no use. */
 #include "events.h"
 
+#include "events_frames.h"
+#include "laps.h"
 #include "profilers.h"
 
-#if !TIM_HAS_MONITORING
+#if !TIM_PYTHON_AT_LEAST(12)
 
-#include <frameobject.h>
 #include <link.h>
 
 static int on_profile(PyObject *unused, PyFrameObject *frame, int event, PyObject *argument);
@@ -15,25 +16,27 @@ static int on_trace(PyObject *unused, PyFrameObject *frame, int event, PyObject 
  * or by a program that restores what it had saved, they put ours in their place. */
 static PyObject *profile_adopter, *trace_adopter;
 
-static PyCodeObject *code_of(PyFrameObject *frame)
-{
-    PyCodeObject *code = PyFrame_GetCode(frame);
-    Py_DECREF(code);
-    return code;
-}
+/* Calls that began under the hooks must end under them, so this lasts until the profiler stops. */
+static bool hooks_functions;
 
-static bool wants_profile(const struct tim_thread *thread)
+static int pass_on(PyFrameObject *frame, int event, PyObject *argument)
 {
-    return tim_profiler_is_on(TIM_FUNCTIONS) || (thread && thread->watched_laps);
+    if (event != PyTrace_CALL && event != PyTrace_RETURN)
+        return tim_profile_builtin(argument, event == PyTrace_C_CALL);
+    struct tim_frame running = tim_running(tim_frame_code(frame));
+    if (!tim_evaluates_frames)
+        return event == PyTrace_CALL ? tim_profile_enter(running) : tim_profile_leave(running);
+    /* The evaluator sees all but the first suspension of a frame that is older than it. */
+    if (event == PyTrace_RETURN && running.code->co_flags & TIM_SUSPENDS && tim_current_thread)
+        tim_laps_settle(tim_current_thread, true);
+    return 0;
 }
 
 static int on_profile(PyObject *unused, PyFrameObject *frame, int event, PyObject *argument)
 {
     (void) unused;
-    int result = event == PyTrace_CALL     ? tim_profile_enter(code_of(frame))
-                 : event == PyTrace_RETURN ? tim_profile_leave(code_of(frame))
-                                           : tim_profile_builtin(argument, event == PyTrace_C_CALL);
-    if (result == 0 && !wants_profile(tim_current_thread))
+    int result = pass_on(frame, event, argument);
+    if (result == 0 && !hooks_functions && !(tim_current_thread && tim_current_thread->watched_laps))
         PyEval_SetProfile(NULL, NULL);
     return result;
 }
@@ -43,7 +46,7 @@ static int on_trace(PyObject *unused, PyFrameObject *frame, int event, PyObject 
     (void) unused, (void) argument;
     int result = 0;
     if (event == PyTrace_LINE)
-        result = tim_profile_line(code_of(frame), PyFrame_GetLineNumber(frame));
+        result = tim_profile_line(tim_frame_code(frame), PyFrame_GetLineNumber(frame));
     else if (event == PyTrace_RETURN)
         result = tim_profile_last_line();
     if (result >= 0 && !tim_profiler_is_on(TIM_LINES))
@@ -108,10 +111,9 @@ static bool is_vacant(Py_tracefunc hook, const PyObject *object, const PyObject 
     return !hook;
 }
 
-int tim_events_follow_profilers(bool has_new_choice)
+static int set_hooks(void)
 {
-    (void) has_new_choice;
-    bool functions = tim_profiler_is_on(TIM_FUNCTIONS), lines = tim_profiler_is_on(TIM_LINES);
+    bool functions = hooks_functions, lines = tim_profiler_is_on(TIM_LINES);
     if (!make_adopters() || hook_new_threads("_profile_hook", profile_adopter, functions) < 0 ||
         hook_new_threads("_trace_hook", trace_adopter, lines) < 0)
         return -1;
@@ -126,6 +128,22 @@ int tim_events_follow_profilers(bool has_new_choice)
             return -1;
     }
     return 0;
+}
+
+int tim_events_follow_profilers(bool has_new_choice)
+{
+    (void) has_new_choice;
+    const struct tim_chooser *chooser = &tim_choosers[TIM_FUNCTIONS];
+    tim_evaluate_frames(chooser->is_on && !hooks_functions && !chooser->takes_builtins &&
+                        !chooser->labels_calls);
+    hooks_functions = chooser->is_on && !tim_evaluates_frames;
+    return set_hooks();
+}
+
+int tim_fall_back_on_profile_hooks(void)
+{
+    hooks_functions = true;
+    return tim_events_follow_profilers(false);
 }
 
 struct search {

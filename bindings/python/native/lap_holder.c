@@ -1,18 +1,8 @@
 #include "lap_holder.h"
 
-#include <frameobject.h>
+#include "interpreter.h"
 
-#define YIELDS (CO_GENERATOR | CO_ASYNC_GENERATOR)
-#define SUSPENDS (YIELDS | CO_COROUTINE)
-
-/* Both are borrowed, since running frames keep them. */
-static PyCodeObject *code_of(PyFrameObject *frame)
-{
-    PyCodeObject *code = PyFrame_GetCode(frame);
-    Py_DECREF(code);
-    return code;
-}
-
+/* Borrowed, since a running frame keeps it. */
 static PyFrameObject *caller_of(PyFrameObject *frame)
 {
     PyFrameObject *caller = PyFrame_GetBack(frame);
@@ -34,7 +24,7 @@ static bool is_entry_method(const PyCodeObject *code)
  * for just the time in which its lap is the parent. */
 static bool acts_for_caller(const PyCodeObject *code, const PyCodeObject *caller)
 {
-    if (code->co_flags & YIELDS)
+    if (code->co_flags & TIM_YIELDS)
         return is_entry_method(caller);
     return is_entry_method(code) ||
            (code->co_flags & CO_COROUTINE
@@ -64,14 +54,14 @@ struct tim_holder tim_holder_find(void)
     PyFrameObject *frame = holder.runner->previous_item ? PyEval_GetFrame() : NULL;
     if (!frame)
         return holder;
-    for (PyFrameObject *caller;
-         (caller = caller_of(frame)) && acts_for_caller(code_of(frame), code_of(caller));
+    for (PyFrameObject *caller; (caller = caller_of(frame)) &&
+                                acts_for_caller(tim_frame_code(frame), tim_frame_code(caller));
          frame = caller)
-        if (code_of(frame)->co_flags & SUSPENDS && holder.runner->previous_item)
+        if (tim_frame_code(frame)->co_flags & TIM_SUSPENDS && holder.runner->previous_item)
             holder.runner = holder.runner->previous_item;
-    PyCodeObject *code = code_of(frame);
-    holder.suspendable = code->co_flags & SUSPENDS ? code : NULL;
-    holder.is_in_task = !(code->co_flags & YIELDS) && loop_is_running();
+    PyCodeObject *code = tim_frame_code(frame);
+    holder.suspendable = code->co_flags & TIM_SUSPENDS ? code : NULL;
+    holder.is_in_task = !(code->co_flags & TIM_YIELDS) && loop_is_running();
     PyErr_Clear();
     return holder;
 }

@@ -3,35 +3,24 @@
 
 #include "laps.h"
 
-#define SUSPENDS (CO_GENERATOR | CO_ASYNC_GENERATOR | CO_COROUTINE)
 /* A frame's first line is not on the stack, and must not cost a search of a deep recursion. */
 #define LONGEST_SEARCH_FOR_LINE 256
 
-static const void *current_frame(void)
-{
-#if PY_VERSION_HEX >= 0x030d0000
-    return PyThreadState_Get()->current_frame;
-#elif PY_VERSION_HEX >= 0x030b0000
-    return PyThreadState_Get()->cframe->current_frame;
-#else
-    return PyThreadState_Get()->frame;
-#endif
-}
-
-static __attribute__((noinline)) bool notices_main(struct tim_thread *thread)
+static __attribute__((noinline)) bool notices_main(struct tim_thread *thread, struct tim_frame frame)
 {
     PyObject *main = PyDict_GetItemString(PyImport_GetModuleDict(), "__main__");
-    if (!main || !PyModule_Check(main) || PyEval_GetGlobals() != PyModule_GetDict(main))
+    if (!main || !PyModule_Check(main) ||
+        (frame.globals ? frame.globals : PyEval_GetGlobals()) != PyModule_GetDict(main))
         return false;
     thread->is_muted = thread->awaits_main = false;
-    thread->main_frame = current_frame();
+    thread->main_frame = frame.identity;
     return true;
 }
 
-static inline bool is_profiled(struct tim_thread *thread, enum tim_profiler profiler)
+static inline bool is_profiled(struct tim_thread *thread, enum tim_profiler profiler, struct tim_frame frame)
 {
     return tim_profiler_is_on(profiler) &&
-           (!thread->is_muted || (thread->awaits_main && notices_main(thread)));
+           (!thread->is_muted || (thread->awaits_main && notices_main(thread, frame)));
 }
 
 /* What follows is the interpreter's shutdown. */
@@ -113,15 +102,15 @@ static inline int begin_call(struct tim_thread *thread, const struct tim_choice 
     return 0;
 }
 
-int tim_profile_enter(PyCodeObject *code)
+int tim_profile_enter(struct tim_frame frame)
 {
     struct tim_thread *thread = tim_thread();
     if (!thread)
         return -1;
     int result = 0;
-    if (is_profiled(thread, TIM_FUNCTIONS))
-        result = begin_call(thread, tim_choice_for_code(TIM_FUNCTIONS, code), current_frame());
-    if (code->co_flags & SUSPENDS)
+    if (is_profiled(thread, TIM_FUNCTIONS, frame))
+        result = begin_call(thread, tim_choice_for_code(TIM_FUNCTIONS, frame.code), frame.identity);
+    if (frame.code->co_flags & TIM_SUSPENDS)
         tim_laps_settle(thread, false);
     return result;
 }
@@ -131,17 +120,16 @@ static inline void end_line(struct tim_thread *thread, const void *frame)
     end(thread, &thread->calls[TIM_LINES], frame, LONGEST_SEARCH_FOR_LINE);
 }
 
-int tim_profile_leave(PyCodeObject *code)
+int tim_profile_leave(struct tim_frame frame)
 {
     struct tim_thread *thread = tim_thread();
     if (!thread)
         return -1;
-    const void *frame = current_frame();
-    end_line(thread, frame);
-    if (code->co_flags & SUSPENDS)
+    end_line(thread, frame.identity);
+    if (frame.code->co_flags & TIM_SUSPENDS)
         tim_laps_settle(thread, true);
-    end(thread, &thread->calls[TIM_FUNCTIONS], frame, SIZE_MAX);
-    notice_end_of_main(thread, frame);
+    end(thread, &thread->calls[TIM_FUNCTIONS], frame.identity, SIZE_MAX);
+    notice_end_of_main(thread, frame.identity);
     return 0;
 }
 
@@ -150,25 +138,25 @@ int tim_profile_last_line(void)
     struct tim_thread *thread = tim_thread();
     if (!thread)
         return -1;
-    end_line(thread, current_frame());
-    notice_end_of_main(thread, current_frame());
+    end_line(thread, tim_current_frame());
+    notice_end_of_main(thread, tim_current_frame());
     return 0;
 }
 
 int tim_profile_line(PyCodeObject *code, int line)
 {
     struct tim_thread *thread = tim_thread();
-    if (!thread || !is_profiled(thread, TIM_LINES))
+    struct tim_frame frame = tim_running(code);
+    if (!thread || !is_profiled(thread, TIM_LINES, frame))
         return thread ? 0 : -1;
-    const void *frame = current_frame();
-    end_line(thread, frame);
+    end_line(thread, frame.identity);
     const struct tim_choice *choice = tim_choice_for_code(TIM_LINES, code);
     if (!choice || !choice->type)
         return !choice ? -1 : choice->serial == tim_choosers[TIM_LINES].serial ? TIM_NOT_CHOSEN : 0;
     Py_ssize_t index = line - choice->limit;
     struct tim_call *call =
         PyTuple_Check(choice->label) && index >= 0 && index < PyTuple_GET_SIZE(choice->label)
-            ? push(&thread->calls[TIM_LINES], frame)
+            ? push(&thread->calls[TIM_LINES], frame.identity)
             : NULL;
     if (!call)
         return 0;

@@ -25,6 +25,7 @@ struct tim_code {
 struct tim_chooser {
     bool is_on;
     bool takes_builtins;
+    bool labels_calls; /* so it needs their frame objects */
     uint64_t serial;
     PyObject *choose;
 };
@@ -48,10 +49,21 @@ const struct tim_choice *tim_choice_for_builtin(PyObject *function, const PyMeth
 /* Calls Python code of ours, unseen by wrappers. None if the stack has no room for that. */
 PyObject *tim_ask(PyObject *function, PyObject *argument);
 
-/* profilers.c. The current frame begins or resumes; it returns, yields or raises. */
-int tim_profile_enter(PyCodeObject *code);
-int tim_profile_leave(PyCodeObject *code);
-/* The part of that which concerns the line profiler. */
+struct tim_frame {
+    PyCodeObject *code;
+    const void *identity; /* what tim_current_frame gives while it runs */
+    PyObject *globals;    /* NULL if it is the current frame */
+};
+
+static inline struct tim_frame tim_running(PyCodeObject *code)
+{
+    return (struct tim_frame){ code, tim_current_frame(), NULL };
+}
+
+/* profilers.c. A frame begins or resumes; it returns, yields or raises. */
+int tim_profile_enter(struct tim_frame frame);
+int tim_profile_leave(struct tim_frame frame);
+/* The part of that which concerns the line profiler, for the current frame. */
 int tim_profile_last_line(void);
 /* Returns TIM_NOT_CHOSEN if this line is of no interest until the chooser changes. */
 int tim_profile_line(PyCodeObject *code, int line);

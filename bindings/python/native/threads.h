@@ -3,7 +3,7 @@
 #ifndef TIM_PYTHON_THREADS_H
 #define TIM_PYTHON_THREADS_H
 
-#include "native.h"
+#include "interpreter.h"
 
 /* musl refuses the quicker model to a library that is loaded late. */
 #ifdef __GLIBC__
@@ -41,6 +41,8 @@ struct tim_thread {
     unsigned library_calls; /* see tim_python_call_begin */
     const void *main_frame; /* when this one returns, the thread is muted */
     struct tim_calls calls[TIM_PROFILERS];
+
+    uintptr_t middle_of_stack; /* events_frames.c */
 
     /* laps.c */
     struct tim_lap **entered;

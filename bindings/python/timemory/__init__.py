@@ -119,8 +119,6 @@ if TYPE_CHECKING:
     from .bundle import marker as marker
     from .options import add_arguments as add_arguments
     from .options import timemory_argparse as timemory_argparse
-    from .bundle import auto_timer as auto_timer
-    from .bundle import marker as marker
 else:
 
     def __getattr__(name: str) -> object:

@@ -62,6 +62,7 @@ def join(
             _native.setting_override(name, text)
     _native.run_folder()  # this resolves the path, before the child can change its directory
     follow()
+    _watch_exit()  # a fork server may not have imported this module
     for function, arguments in errands:
         function(*arguments)
 

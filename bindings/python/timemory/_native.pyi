@@ -148,6 +148,7 @@ def set_chooser(
     for_lines: bool,
     choose: Callable[[Any], tuple[object, object, int] | None] | None,
     takes_builtins: bool,
+    labels_calls: bool,
     /,
 ) -> None:
     """Starts or stops a profiler. For an answer's parts, see struct tim_choice."""

@@ -74,8 +74,12 @@ class _InForce:
         if plans and [vars(plan) for plan in plans] != [vars(plan) for plan in self.chosen_by]:
             self.chosen_by = plans
             self.choose = lambda code: next(filter(None, (p.choose(code) for p in plans)), None)
-        takes_builtins = any(plan.config.trace_c for plan in plans)
-        _native.set_chooser(self.for_lines, self.choose if plans else None, takes_builtins)
+        _native.set_chooser(
+            self.for_lines,
+            self.choose if plans else None,
+            any(plan.config.trace_c for plan in plans),
+            any(plan.config.include_args for plan in plans),
+        )
 
 
 _lock = threading.RLock()

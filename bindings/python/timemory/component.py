@@ -6,6 +6,7 @@ They are made at their first use, so those of plug-ins and of the program itself
 from __future__ import annotations
 
 from . import _catalogue, _components, _native
+from ._custom import Component as Component
 from ._measurement import ComponentId as ComponentId
 from ._measurement import Measurement as Measurement
 from ._measurement import class_of as _class_of
