@@ -63,14 +63,20 @@ def test_counts_and_callers_equal_those_of_cprofile(each_python, trace_c):
     """)
 
     def counts(name):
+        """Some versions of cProfile have built-in methods even when told not to."""
         stats = pstats.Stats(str(each_python.folder / name)).stats
         return {
             place: (entry[:2], {caller: edge[:2] for caller, edge in entry[4].items()})
             for place, entry in stats.items()
+            if place[0] != "~"
         }
 
-    assert counts("ours.prof") == counts("theirs.prof")
-    assert len(counts("ours.prof")) > 30
+    ours, theirs = counts("ours.prof"), counts("theirs.prof")
+    assert set(ours) == set(theirs)
+    for place, (calls, callers) in theirs.items():
+        assert ours[place][0] == calls
+        assert ours[place][1] == callers or any(caller[0] == "~" for caller in callers)
+    assert len(ours) > 30
 
 
 def test_pstats_has_the_times_of_known_work(python):

@@ -123,7 +123,8 @@ static PyObject *set_chooser(PyObject *module, PyObject *arguments)
     (void) module;
     int is_for_lines, takes_builtins, labels_calls;
     PyObject *function;
-    if (!PyArg_ParseTuple(arguments, "pOpp", &is_for_lines, &function, &takes_builtins, &labels_calls))
+    if (!PyArg_ParseTuple(arguments, "pOpp", &is_for_lines, &function, &takes_builtins,
+                          &labels_calls))
         return NULL;
     enum tim_profiler profiler = is_for_lines ? TIM_LINES : TIM_FUNCTIONS;
     struct tim_chooser *chooser = &tim_choosers[profiler];

@@ -36,7 +36,8 @@ static int on_profile(PyObject *unused, PyFrameObject *frame, int event, PyObjec
 {
     (void) unused;
     int result = pass_on(frame, event, argument);
-    if (result == 0 && !hooks_functions && !(tim_current_thread && tim_current_thread->watched_laps))
+    if (result == 0 && !hooks_functions &&
+        !(tim_current_thread && tim_current_thread->watched_laps))
         PyEval_SetProfile(NULL, NULL);
     return result;
 }

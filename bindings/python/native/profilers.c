@@ -6,7 +6,8 @@
 /* A frame's first line is not on the stack, and must not cost a search of a deep recursion. */
 #define LONGEST_SEARCH_FOR_LINE 256
 
-static __attribute__((noinline)) bool notices_main(struct tim_thread *thread, struct tim_frame frame)
+static __attribute__((noinline)) bool notices_main(struct tim_thread *thread,
+                                                   struct tim_frame frame)
 {
     PyObject *main = PyDict_GetItemString(PyImport_GetModuleDict(), "__main__");
     if (!main || !PyModule_Check(main) ||
@@ -17,7 +18,8 @@ static __attribute__((noinline)) bool notices_main(struct tim_thread *thread, st
     return true;
 }
 
-static inline bool is_profiled(struct tim_thread *thread, enum tim_profiler profiler, struct tim_frame frame)
+static inline bool is_profiled(struct tim_thread *thread, enum tim_profiler profiler,
+                               struct tim_frame frame)
 {
     return tim_profiler_is_on(profiler) &&
            (!thread->is_muted || (thread->awaits_main && notices_main(thread, frame)));

@@ -1,7 +1,12 @@
 """Call-tree profiles of time and memory, shared by the Python and the native code of a process."""
 
+import sys
+
 from . import _children as _children
 from . import _native
+
+if sys.version_info < (3, 11):
+    from . import _daemons as _daemons
 
 # Importing `typing` would take longer than all of this package.
 TYPE_CHECKING = False

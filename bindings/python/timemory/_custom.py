@@ -109,7 +109,7 @@ class _Driver:
 
             self.has_failed = True
             print(f"timemory: the component '{self.kind.name}' failed:", file=sys.stderr)
-            traceback.print_exc()
+            traceback.print_exc(chain=False)
 
 
 _drivers: dict[str, _Driver] = {}

@@ -94,8 +94,10 @@ def begin(plan: Plan) -> None:
 def end_all() -> None:
     """Daemon threads would otherwise call the choosers while the modules are taken apart."""
     for kind in _in_force:
-        for plan, starts in list(kind.starts.items()):
-            kind.count(plan, -starts)
+        with _lock:
+            kind.starts.clear()
+            if kind.chosen_by:
+                kind.apply()  # also if they had stopped: this thread may have laps to end
 
 
 def _renew_lock() -> None:
