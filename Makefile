@@ -45,6 +45,7 @@ bench: $(VENV)/installed build-bench
 		bin/bench-paths && bin/bench-wrapped
 	cd build/bench && bin/bench-trace
 	$(VENV)/bin/python bench/html_report.py build/bench/bin/timemory
+	PYTHONPATH=$$(echo build/bench/lib/python*/site-packages) $(PYTHON) bench/python.py
 	cd build/bench && bin/bench-heap
 	cd build/bench && if [ -e bin/bench-markers ]; then bin/bench-markers; fi
 	cd build/bench && bin/bench-io

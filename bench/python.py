@@ -2,6 +2,7 @@
 
 import contextlib
 import cProfile
+import importlib
 import os
 import subprocess
 import sys
@@ -58,6 +59,25 @@ def profilers() -> None:
         compare(f"added to a call: {name}", ours - bare, theirs - bare, "cProfile")
 
 
+def two_lines() -> int:
+    for _ in range(CALLS):
+        pass
+    return 2 * CALLS
+
+
+def line_profilers() -> None:
+    try:
+        peer = importlib.import_module("line_profiler").LineProfiler(two_lines)
+    except ImportError:
+        print("no line_profiler here to compare with")
+        return
+    own = timemory.line_profiler.LineProfiler(two_lines)
+    bare, theirs, ours = best(
+        (contextlib.nullcontext, two_lines), (lambda: peer, two_lines), (lambda: own, two_lines)
+    )
+    compare("added to a line", ours - bare, theirs - bare, "line_profiler")
+
+
 @contextlib.contextmanager
 def empty() -> Iterator[None]:
     yield
@@ -98,6 +118,7 @@ if __name__ == "__main__":
         timemory.settings.auto_output = False
         print(f"Python {sys.version.split()[0]}")
         profilers()
+        line_profilers()
         markers()
         import_time()
         timemory.finalize()
