@@ -6,6 +6,8 @@
 /* A frame's first line is not on the stack, and must not cost a search of a deep recursion. */
 #define LONGEST_SEARCH_FOR_LINE 256
 
+static bool lines_nest;
+
 static __attribute__((noinline)) bool notices_main(struct tim_thread *thread,
                                                    struct tim_frame frame)
 {
@@ -163,9 +165,12 @@ int tim_profile_line(PyCodeObject *code, int line)
     if (!call)
         return 0;
     /* At the top of the tree, and no parent: as in a flat profile, but on the inlined path. */
-    timemory_context_enter(NULL);
+    bool is_flat = !lines_nest;
+    if (is_flat)
+        timemory_context_enter(NULL);
     begin(thread, call, choice->type, PyTuple_GET_ITEM(choice->label, index));
-    timemory_context_leave();
+    if (is_flat)
+        timemory_context_leave();
     return 0;
 }
 
@@ -196,9 +201,21 @@ static PyObject *await_main(PyObject *module, PyObject *unused)
     Py_RETURN_NONE;
 }
 
+static PyObject *nest_lines(PyObject *Py_UNUSED(module), PyObject *on)
+{
+    bool before = lines_nest;
+    lines_nest = on == Py_True;
+    return PyBool_FromLong(before);
+}
+
 int tim_add_profilers(PyObject *module)
 {
-    static PyMethodDef functions[] = { { "await_main", await_main, METH_NOARGS, NULL }, { 0 } };
+    static PyMethodDef functions[] = {
+        { "await_main", await_main, METH_NOARGS, NULL },
+        { "mute_threads", tim_mute_threads, METH_VARARGS, NULL },
+        { "nest_lines", nest_lines, METH_O, NULL },
+        { 0 },
+    };
 
     return PyModule_AddFunctions(module, functions);
 }

@@ -66,6 +66,26 @@ static void end_thread(PyObject *capsule)
     tim_thread_release(thread);
 }
 
+static PyObject *muted_idents;
+
+static void mute_if_listed(struct tim_thread *thread)
+{
+    for (Py_ssize_t i = 0; muted_idents && i < PyTuple_GET_SIZE(muted_idents); i++)
+        thread->is_muted |=
+            PyLong_AsUnsignedLongMask(PyTuple_GET_ITEM(muted_idents, i)) == thread->ident;
+}
+
+PyObject *tim_mute_threads(PyObject *Py_UNUSED(module), PyObject *idents)
+{
+    for (Py_ssize_t i = 0; i < PyTuple_GET_SIZE(idents); i++)
+        if (!PyLong_Check(PyTuple_GET_ITEM(idents, i)))
+            return PyErr_Format(PyExc_TypeError, "a thread's ident is an int");
+    Py_XSETREF(muted_idents, Py_NewRef(idents));
+    for (struct tim_thread *thread = tim_live_threads; thread; thread = thread->next)
+        mute_if_listed(thread);
+    Py_RETURN_NONE;
+}
+
 static struct tim_thread *begin_thread(void)
 {
     PyObject *dictionary = PyThreadState_GetDict();
@@ -74,6 +94,8 @@ static struct tim_thread *begin_thread(void)
     if (capsule && PyDict_SetItem(dictionary, capsule, Py_None) == 0) {
         PyCapsule_SetDestructor(capsule, end_thread);
         thread->references = 1;
+        thread->ident = PyThread_get_thread_ident();
+        mute_if_listed(thread);
         thread->next = tim_live_threads;
         tim_live_threads = tim_current_thread = thread;
     } else {

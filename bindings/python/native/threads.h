@@ -33,6 +33,7 @@ struct tim_calls {
 };
 
 struct tim_thread {
+    unsigned long ident; /* as in the module threading */
     bool has_chores;
     bool is_muted;        /* the profilers leave it alone */
     bool awaits_main;     /* it is muted until the code of __main__ runs */
@@ -67,6 +68,9 @@ static inline struct tim_thread *tim_thread(void)
     struct tim_thread *thread = tim_current_thread;
     return thread && !thread->has_chores ? thread : tim_thread_slowly();
 }
+
+/* Mutes those whose ident is in the tuple, also if they are first seen before the next call. */
+PyObject *tim_mute_threads(PyObject *module, PyObject *idents);
 
 /* Makes room for one more item, or returns false. */
 bool tim_grow(void *items, size_t count, size_t *capacity, size_t item_size);

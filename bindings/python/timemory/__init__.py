@@ -17,6 +17,7 @@ __version__ = _native.version
 _LAZY: dict[str, str] = {
     "Profile": "analysis",
     "load": "analysis",
+    "load_ipython_extension": "_notebook",
     "get_cmake_dir": "_layout",
     "get_include": "_layout",
     "get_library_dir": "_layout",
@@ -110,6 +111,7 @@ if TYPE_CHECKING:
     from ._native import stop_ncclp as stop_ncclp
     from ._native import stop_ompt as stop_ompt
     from ._native import version as version
+    from ._notebook import load_ipython_extension as load_ipython_extension
     from ._results import clear as clear
     from ._results import get as get
     from ._results import get_text as get_text

@@ -153,6 +153,12 @@ def set_chooser(
 ) -> None:
     """Starts or stops a profiler. For an answer's parts, see struct tim_choice."""
 
+def mute_threads(*idents: int) -> None:
+    """The profilers leave them alone, until one of them starts a profiler."""
+
+def nest_lines(on: bool, /) -> bool:
+    """Puts lines below the open region instead of at the top. Returns how it was."""
+
 def await_main() -> None:
     """On this thread, the profilers are to cover the code of __main__ and nothing around it."""
 
