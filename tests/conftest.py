@@ -19,16 +19,20 @@ def pytest_runtest_setup(item):
 
 
 @pytest.fixture(scope="session")
-def compiled(tmp_path_factory):
+def shared_folder(tmp_path_factory):
+    """A temporary folder that all of pytest's workers see."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+
+@pytest.fixture(scope="session")
+def compiled(shared_folder):
     """compiled(source, flags, link) builds once for all workers, so leave its result as it is."""
-    shared = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        shared = shared.parent
 
     @functools.cache
     def build(source, flags, link):
         digest = hashlib.sha256(repr((source, flags, link)).encode()).hexdigest()[:16]
-        output = shared / f"program-{digest}" / source.stem
+        output = shared_folder / f"program-{digest}" / source.stem
         output.parent.mkdir(exist_ok=True)
         with open(output.parent.with_suffix(".lock"), "w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
