@@ -7,7 +7,9 @@ from . import _catalogue, _native
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any, ClassVar, Self
+    from typing import Any, ClassVar
+
+    from typing_extensions import Self
 
 
 class ComponentId(int):

@@ -1,6 +1,8 @@
 from collections.abc import Callable
 from os import PathLike
-from typing import Any, Self
+from typing import Any
+
+from typing_extensions import Self
 
 from ._components import Components
 

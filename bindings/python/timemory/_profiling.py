@@ -20,7 +20,8 @@ from ._wrapping import wrap
 if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType
-    from typing import Self
+
+    from typing_extensions import Self
 
     from ._wrapping import Function
 
