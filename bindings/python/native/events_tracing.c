@@ -161,7 +161,7 @@ static bool links_timemory(const struct dl_phdr_info *object, const ElfW(Dyn) * 
         names = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : names;
     names += names < object->dlpi_addr ? object->dlpi_addr : 0;
     for (const ElfW(Dyn) *entry = entries; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED &&
+        if (names && entry->d_tag == DT_NEEDED &&
             strstr((const char *) names + entry->d_un.d_val, "timemory"))
             return true;
     return false;
