@@ -148,6 +148,36 @@ def test_only_the_thread_that_pushed_it_may_change_it(each_python):
     assert "destroyed outside the thread that pushed it" in done.stderr
 
 
+def test_a_hook_cannot_reach_the_object_that_runs_it(each_python, program):
+    done = each_python(
+        """
+        import ctypes, gc, sys
+        from concurrent.futures import ThreadPoolExecutor
+        from raising import refuses
+        from timemory import component
+
+        def meddle():
+            for method in (it.stop, it.reset, it.get, it.laps, it.__str__, lambda: it + it):
+                print(refuses(RuntimeError, method))
+
+        @ctypes.CFUNCTYPE(None)
+        def hook():
+            meddle()
+            with ThreadPoolExecutor(1) as worker:
+                worker.submit(meddle).result()
+            gc.collect()
+
+        plugin = ctypes.CDLL(sys.argv[1])
+        ctypes.c_void_p.in_dll(plugin, "on_start").value = ctypes.cast(hook, ctypes.c_void_p).value
+        it = component.CallsBack("lap")
+        assert it.start().stop().laps() == 1
+        """,
+        program("calls_back.c", ("-shared", "-fPIC")),
+    )
+    assert done.stdout == "the component is in the middle of another call\n" * 12
+    assert done.stderr == ""
+
+
 def test_wrong_arguments_and_late_use(each_python):
     done = each_python(r"""
         import copy
