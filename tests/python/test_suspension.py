@@ -282,3 +282,29 @@ def test_under_the_function_profiler(each_python):
             consumer()
     """)
     assert done.counts() == {"steps": 2, "steps/block": 1, "steps/block/inside": 1, "consumer": 2}
+
+
+def test_laps_that_share_a_marker_or_a_row(each_python):
+    done = each_python("""
+        from timemory import marker
+
+        shared = marker(key="shared")
+
+        def steps(mark, other=()):
+            with mark:
+                yield
+                list(other)
+                with marker(key="last"): pass
+
+        early = steps(shared)
+        next(early)
+        with marker(key="consumer"), shared:
+            list(early)
+            with marker(key="after"): pass
+
+        inner = steps(marker(key="row"))
+        outer = steps(marker(key="row"), inner)
+        next(inner), list(outer)
+    """)
+    once = ["shared", "shared/last", "consumer", "consumer/shared", "consumer/shared/after"]
+    assert done.counts() == {**dict.fromkeys(once, 1), "row": 2, "row/last": 2}

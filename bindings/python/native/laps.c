@@ -19,6 +19,7 @@ struct tim_lap {
     struct tim_lap *older; /* there, or among the thread's laps to end */
     struct tim_lap *newer;
     uint64_t over_at;
+    const _PyErr_StackItem *plain_runner; /* in which it began, if it does not float */
     bool prints;
 
     /* The rest is for one that floats. */
@@ -215,6 +216,7 @@ static void begin_in_place(struct tim_lap *lap, struct timemory_bundle_type *typ
     struct tim_lap *inherited = has_tasks ? lap_of_task() : NULL;
     lap->is_inheritable = has_tasks && holder.is_in_task;
     if (!holder.suspendable && !lap->is_inheritable && !inherited) {
+        lap->plain_runner = holder.runner;
         begin_measuring(lap, type);
         return;
     }
@@ -258,14 +260,23 @@ int tim_lap_begin(struct tim_laps *laps, struct timemory_bundle_type *type, PyOb
     return 0;
 }
 
+/* A later lap may also belong to the code that has resumed the generator. */
+static bool lies_inside(const struct tim_lap *plain, const struct tim_lap *floating)
+{
+    const _PyErr_StackItem *runner = PyThreadState_Get()->exc_info;
+    while (runner != plain->plain_runner && runner != floating->runner)
+        runner = runner->previous_item;
+    return runner == plain->plain_runner;
+}
+
 static struct tim_lap *find_own(const struct tim_laps *laps)
 {
     struct tim_lap *floating =
         laps->newest->older ? innermost_running(PyThreadState_Get()->exc_info, laps) : NULL;
-    /* A plain lap of this thread that began later lies inside the floating one. */
     for (struct tim_lap *lap = laps->newest; laps->plain_count && lap && lap != floating;
          lap = lap->older)
-        if (!lap->runner && lap->thread == tim_current_thread)
+        if (!lap->runner && lap->thread == tim_current_thread &&
+            (!floating || lies_inside(lap, floating)))
             return lap;
     return floating ? floating : laps->newest;
 }
@@ -315,6 +326,10 @@ static void finish(struct tim_lap *lap)
         tim_laps_settle(thread, false);
         thread->library_calls++;
     }
+    /* The recorder steps out of a context whose row ends, but that row may be another lap's too. */
+    bool steps_aside = lap->runner && thread && thread->entered_count;
+    if (steps_aside)
+        timemory_context_enter(NULL);
     if (lap->record != NO_RECORD && lap->over_at)
         tim_recorder->end_record_at(lap->record, lap->over_at);
     else if (lap->record != NO_RECORD)
@@ -325,6 +340,8 @@ static void finish(struct tim_lap *lap)
         print_lap(lap);
     else
         timemory_bundle_end(&lap->bundle);
+    if (steps_aside)
+        timemory_context_leave();
     if (thread)
         thread->library_calls--;
     if (lap->is_watched)
