@@ -113,7 +113,7 @@ def test_an_exception_closes_its_regions(each_python):
 
 def test_a_decorated_function_stays_what_it_was(each_python):
     each_python("""
-        import inspect, pickle
+        import functools, inspect, pickle
         from timemory import marker
 
         @marker()
@@ -135,6 +135,13 @@ def test_a_decorated_function_stays_what_it_was(each_python):
         assert pickle.loads(pickle.dumps(add)) is add
         assert inspect.isgeneratorfunction(generator) and inspect.iscoroutinefunction(coroutine)
         assert inspect.isasyncgenfunction(both)
+        assert inspect.isgeneratorfunction(marker()(functools.partial(generator)))
+
+        class Listing:
+            func = staticmethod(generator)
+            def __call__(self): return list(self.func())
+
+        assert marker()(Listing())() == [None]
     """)
 
 

@@ -21,10 +21,11 @@ _ASYNC_GENERATOR = 0x200
 
 def innermost(function: Any) -> Any:
     """The function in a method or a functools.partial."""
-    while not hasattr(function, "__code__") and (
-        inner := getattr(function, "__func__", None) or getattr(function, "func", None)
-    ):
-        function = inner
+    from functools import partial
+    from types import MethodType
+
+    while isinstance(function, partial | MethodType | staticmethod | classmethod):
+        function = function.func if isinstance(function, partial) else function.__func__
     return function
 
 
