@@ -374,6 +374,24 @@ def test_run_keeps_the_users_own_sitecustomize(python):
     )
 
 
+def test_run_covers_the_packages_of_a_module_and_each_input_at_a_prompt(each_python):
+    (each_python.folder / "package").mkdir()
+    each_python.write("def load(): pass\nload()", "package/__init__.py")
+    each_python.write("def leaf(): pass", "package/__main__.py")
+    done = under_run(each_python, "-i", "-m", "package", input="leaf()\nleaf()\n")
+    assert (done.counts()["<module>/load"], done.counts()["<module>/leaf"]) == (1, 2)
+
+
+def test_run_leaves_a_sub_interpreter_alone(python):
+    if python.launch("-c", "import _testcapi", status=None).status:
+        pytest.skip("this Python has no _testcapi")
+    script = """import _testcapi
+def after(): print(_testcapi.run_in_subinterp("def f(): pass\\nf()"))
+after(), after()"""
+    done = under_run(python, "-c", script)
+    assert (done.stdout, done.counts()["<module>/after"]) == ("0\n0\n", 2)
+
+
 def test_run_says_when_no_python_was_profiled(python):
     assert "no Python was profiled" in under_run(python, "-I", "-c", "pass").stderr
     assert "no Python was profiled" not in under_run(python, "-c", "pass").stderr

@@ -8,12 +8,26 @@
 
 static bool lines_nest;
 
+/* For `-m`, the packages above the module are imported before sys.argv has its path. */
+static bool is_package_of_main(PyObject *globals)
+{
+    PyObject *words = PySys_GetObject("argv");
+    PyObject *first =
+        words && PyList_Check(words) && PyList_GET_SIZE(words) ? PyList_GET_ITEM(words, 0) : NULL;
+    return first && PyUnicode_Check(first) && PyUnicode_CompareWithASCIIString(first, "-m") == 0 &&
+           PyDict_GetItemString(globals, "__path__");
+}
+
+/* A prompt, or a program that embeds Python, runs one piece of __main__ after another. */
 static __attribute__((noinline)) bool notices_main(struct tim_thread *thread,
                                                    struct tim_frame frame)
 {
+    if (frame.code->co_flags & CO_OPTIMIZED)
+        return false;
     PyObject *main = PyDict_GetItemString(PyImport_GetModuleDict(), "__main__");
-    if (!main || !PyModule_Check(main) ||
-        (frame.globals ? frame.globals : PyEval_GetGlobals()) != PyModule_GetDict(main))
+    PyObject *globals = frame.globals ? frame.globals : PyEval_GetGlobals();
+    if (!(main && PyModule_Check(main) && globals == PyModule_GetDict(main)) &&
+        !is_package_of_main(globals))
         return false;
     thread->is_muted = thread->awaits_main = false;
     thread->main_frame = frame.identity;
@@ -23,11 +37,10 @@ static __attribute__((noinline)) bool notices_main(struct tim_thread *thread,
 static inline bool is_profiled(struct tim_thread *thread, enum tim_profiler profiler,
                                struct tim_frame frame)
 {
-    return tim_profiler_is_on(profiler) &&
-           (!thread->is_muted || (thread->awaits_main && notices_main(thread, frame)));
+    return tim_profiler_is_on(profiler) && (!thread->is_muted || notices_main(thread, frame));
 }
 
-/* What follows is the interpreter's shutdown. */
+/* What follows is the interpreter's own work, such as its shutdown. */
 static inline void notice_end_of_main(struct tim_thread *thread, const void *frame)
 {
     if (frame == thread->main_frame) {
@@ -194,6 +207,9 @@ int tim_profile_builtin(PyObject *function, bool begins)
 static PyObject *await_main(PyObject *module, PyObject *unused)
 {
     (void) module, (void) unused;
+    /* It imports sitecustomize too, and would take the main interpreter's profiler away. */
+    if (PyInterpreterState_Get() != PyInterpreterState_Main())
+        return PyErr_Format(PyExc_ImportError, "a sub-interpreter cannot be profiled");
     struct tim_thread *thread = tim_thread();
     if (!thread)
         return NULL;

@@ -35,8 +35,8 @@ struct tim_calls {
 struct tim_thread {
     unsigned long ident; /* as in the module threading */
     bool has_chores;
-    bool is_muted;        /* the profilers leave it alone */
-    bool awaits_main;     /* it is muted until the code of __main__ runs */
+    bool is_muted;        /* the profilers leave it alone, until the code of __main__ runs */
+    bool awaits_main;     /* until then, starting a profiler does not end that */
     bool is_in_component; /* so the recorder is busy */
     bool has_ended;
     unsigned library_calls; /* see tim_python_call_begin */
