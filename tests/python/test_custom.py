@@ -159,3 +159,40 @@ def test_not_in_wrapped_calls(python):
     done = harness.run_program(python.folder, *words, script, env=python.interpreter.environment())
     assert sums(done, "work_done")["block"] == 100_000
     assert "while functions are wrapped" in done.stderr
+
+
+def test_a_signal_handler_can_exit_from_inside_a_hook(each_python):
+    script = """
+        import signal, sys, timemory
+
+        class Hit(timemory.component.Component):
+            def stop(self): signal.raise_signal(signal.SIGTERM)
+
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(3))
+        with timemory.marker("hit"): pass
+        for _ in range(1000): pass
+    """
+    assert "Traceback" not in each_python(script, status=3).stderr
+
+
+def test_a_name_that_is_defined_late_as_in_a_spawned_child(python):
+    done = python("""
+        import multiprocessing, timemory
+
+        if __name__ == "__main__":
+            with timemory.marker("ones", "early"): pass
+
+        class Ones(timemory.component.Component):
+            def stop(self): return 1
+
+        def work(): pass
+
+        if __name__ == "__main__":
+            with timemory.marker("ones", "late"): pass
+            timemory.profiler.config.only_functions = ["^work$", "^_find_and_load$"]
+            with timemory.profiler.profile("ones"):
+                child = multiprocessing.get_context("spawn").Process(target=work)
+                child.start(), child.join()
+    """)
+    assert (sums(done, "ones")["late"], sums(done, "ones")["work"]) == (1, 1)
+    assert done.stderr.count("unknown component") == 1

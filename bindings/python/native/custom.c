@@ -2,6 +2,8 @@
  * timemory/_custom.py, and keeps what `begin` returns for `end`. */
 #include "threads.h"
 
+#include <sys/syscall.h>
+
 /* A wrapped call may come from the middle of the interpreter. A thread that Python does not know
  * could wait for ever for the GIL, as the workers of a parallel loop would. */
 static const char *obstacle(void)
@@ -49,15 +51,30 @@ static bool ask_driver(struct timemory_instance *self, int operation)
     return is_stored;
 }
 
-/* The driver deals with ordinary exceptions. An interrupt is raised again, in the program. */
+static int raise_again(void *error)
+{
+    PyErr_SetObject((PyObject *) Py_TYPE(error), error);
+    Py_DECREF(error);
+    return -1;
+}
+
+/* The driver deals with ordinary exceptions. The others, such as an interrupt or the sys.exit of a
+ * signal handler, are meant for the program. Only the main thread runs pending calls. */
 static void pass_on_exception(PyObject *driver)
 {
-    if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt)) {
-        PyErr_Clear();
-        PyErr_SetInterrupt();
-    } else {
+    if (PyErr_ExceptionMatches(PyExc_Exception)) {
         PyErr_WriteUnraisable(driver);
+        return;
     }
+    PyObject *kind, *error, *traceback;
+    PyErr_Fetch(&kind, &error, &traceback);
+    PyErr_NormalizeException(&kind, &error, &traceback);
+    if (syscall(SYS_gettid) != getpid() || Py_AddPendingCall(raise_again, error) < 0) {
+        PyThreadState_SetAsyncExc(PyThread_get_thread_ident(), kind);
+        Py_DECREF(error);
+    }
+    Py_DECREF(kind);
+    Py_XDECREF(traceback);
 }
 
 static void run_hook(struct timemory_instance *self, int operation)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 
-from . import _native
+from . import _components, _native
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
     from typing import Any, ClassVar
 
     Reading = float | Sequence[float]
@@ -112,7 +112,12 @@ class _Driver:
             traceback.print_exc(chain=False)
 
 
-_drivers: dict[str, _Driver] = {}
+drivers: dict[str, _Driver] = {}
+# Each forgets what was prepared while a name may have been unknown.
+after_definition: list[Callable[[], None]] = [
+    _components._bundle_types.clear,
+    _native.marker_types.clear,
+]
 
 
 def _register(kind: type[Component]) -> None:
@@ -128,9 +133,11 @@ def _register(kind: type[Component]) -> None:
     unit = None if quantity else kind.unit
     shape = (values, unit, quantity, _MERGE_RULES.index(kind.merge), records)
     # A notebook's cell may run again, and so may the main module in a child process.
-    if kind.name in _drivers and _drivers[kind.name].shape == shape:
-        _drivers[kind.name].kind = kind
+    if kind.name in drivers and drivers[kind.name].shape == shape:
+        drivers[kind.name].kind = kind
         return
     driver = _Driver(kind, shape)
     _native.register_component(driver, kind.name, kind.description, *shape)
-    _drivers[kind.name] = driver
+    drivers[kind.name] = driver
+    for forget in after_definition:
+        forget()

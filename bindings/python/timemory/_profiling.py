@@ -10,10 +10,11 @@ import atexit
 import os
 import sys
 import threading
+from types import FunctionType
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from . import _children, _native
-from ._components import bundle_type
+from . import _children, _custom, _native
+from ._components import bundle_type, names
 from ._profiler_config import Config
 from ._wrapping import wrap
 
@@ -39,9 +40,13 @@ class Plan:
         self.components = components
         self.options = options
         self.config = config.copy()
+        self.written_in_python = set(components) & _custom.drivers.keys()
 
     def bundle_type(self) -> object:
-        return bundle_type(self.components or ["user_profiler_bundle"], self.options)
+        # A child starts the plan before it imports the script, which may define components.
+        to_come = self.written_in_python - _custom.drivers.keys()
+        members = ["," if name in to_come else name for name in self.components]
+        return bundle_type(members or ["user_profiler_bundle"], self.options)
 
     def choose(self, code: Any) -> Answer | None:
         raise NotImplementedError
@@ -54,6 +59,7 @@ class _InForce:
         self.for_lines = for_lines
         self.starts: dict[Plan, int] = {}
         self.chosen_by: list[Plan] = []
+        self.is_stale = False
         self.choose: Callable[[Any], Answer | None] | None = None
 
     def count(self, plan: Plan, change: int) -> None:
@@ -72,8 +78,8 @@ class _InForce:
     def apply(self) -> None:
         plans = list(reversed(self.starts))
         # The extension keeps a chooser's answers for as long as that stays the same.
-        if plans and [vars(plan) for plan in plans] != [vars(plan) for plan in self.chosen_by]:
-            self.chosen_by = plans
+        if plans and (self.is_stale or [*map(vars, plans)] != [*map(vars, self.chosen_by)]):
+            self.chosen_by, self.is_stale = plans, False
             self.choose = lambda code: next(filter(None, (p.choose(code) for p in plans)), None)
         _native.set_chooser(
             self.for_lines,
@@ -101,11 +107,20 @@ def end_all() -> None:
                 kind.apply()  # also if they had stopped: this thread may have laps to end
 
 
+def _choose_anew() -> None:
+    for kind in _in_force:
+        with _lock:
+            if kind.chosen_by:
+                kind.is_stale = True
+                kind.apply()
+
+
 def _renew_lock() -> None:
     global _lock
     _lock = threading.RLock()
 
 
+_custom.after_definition.append(_choose_anew)
 os.register_at_fork(after_in_child=_renew_lock)
 _children.errand_lists.append(
     lambda: [(begin, (plan,)) for kind in _in_force for plan in list(kind.starts)]
