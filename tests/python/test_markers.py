@@ -158,7 +158,8 @@ def test_wrong_arguments_raise(each_python):
                 region.pop(None); region.begin(b"a"); region.end("1"); region.push_components(1)
                 trace.push(1.5); trace.is_throttled([]); trace.init(cmd=1); profiler.Profiler(4)
                 trace.Tracer(b"x"); LineProfiler(len); setattr(profiler.config, "trace_c", "no")
-                setattr(trace.config, "skip_functions", [1]); profiler.dump_stats(1)''',
+                setattr(trace.config, "skip_functions", [1]); profiler.dump_stats(1)
+                profiler.profile(lambda: 1 / 0); trace.notrace(lambda: 1 / 0)''',
             ValueError: '''marker(mode="other"); marker(key="a\\\\0"); region.push("a\\\\0")
                 LineProfiler(component="nothing"); LineProfiler(component="cpu_util rchar")''',
             OverflowError: "region.end(-1); region.end(1 << 64)",

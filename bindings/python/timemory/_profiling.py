@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Self
 
+    from ._components import Components
     from ._wrapping import Function
 
 Result = TypeVar("Result")
@@ -127,6 +128,13 @@ _children.errand_lists.append(
 )
 
 
+def names_for_profiler(components: Components) -> list[str]:
+    """A bare @profile would otherwise call the program's function, to ask it for components."""
+    if isinstance(components, FunctionType):
+        raise TypeError("a decorator needs its parentheses, as in @profile()")
+    return names(components)
+
+
 class Switch:
     """The ways to turn a profiler on and off. They nest, and act on all threads."""
 
@@ -192,8 +200,9 @@ class Switch:
 class Inert(Switch):
     """Takes the place of a profiler, and measures nothing."""
 
-    def __init__(self, *arguments: object, **keywords: object) -> None:
+    def __init__(self, components: Components = (), *options: object, **named: object) -> None:
         super().__init__()
+        names_for_profiler(components)
 
     def start(self) -> None:
         pass

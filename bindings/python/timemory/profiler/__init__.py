@@ -7,10 +7,9 @@ from types import CodeType, FrameType
 from typing import TYPE_CHECKING, Any
 
 from .. import _native, _recorded
-from .._components import names
 from .._labels import argument_list, encoded, parameters_of
 from .._profiler_config import Config
-from .._profiling import Answer, Inert, Plan, Switch, begin
+from .._profiling import Answer, Inert, Plan, Switch, begin, names_for_profiler
 from .._recorded import dump_stats
 
 if TYPE_CHECKING:
@@ -69,7 +68,7 @@ class Profiler(Switch):
         self, components: Components = (), flat: bool = False, timeline: bool = False
     ) -> None:
         super().__init__()
-        self._components = names(components)
+        self._components = names_for_profiler(components)
         self._options = _native.FLAT * bool(flat) | _native.TIMELINE * bool(timeline)
 
     def _plan(self) -> Plan:

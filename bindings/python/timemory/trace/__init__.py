@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from .. import _native, _recorded, _source_lines
 from .._components import names
 from .._profiler_config import Config
-from .._profiling import Answer, Inert, Plan, Switch
+from .._profiling import Answer, Inert, Plan, Switch, names_for_profiler
 from .._recorded import dump_stats
 
 if TYPE_CHECKING:
@@ -72,7 +72,7 @@ class Tracer(Switch):
 
     def __init__(self, components: Components = ()) -> None:
         super().__init__()
-        self._components = names(components)
+        self._components = names_for_profiler(components)
 
     def _plan(self) -> Plan:
         return _LinePlan(self._components, 0, config)
