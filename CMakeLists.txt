@@ -20,6 +20,7 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES
 endif()
 
 include(GNUInstallDirs)
+include(cmake/adapter.cmake)
 include(cmake/compiler.cmake)
 include(cmake/fortran.cmake)
 include(cmake/mpi.cmake)

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "timemory/linkage.h"
+#include "timemory/component.h"
 
 TIMEMORY_BEGIN_DECLARATIONS
 
@@ -31,10 +31,8 @@ TIMEMORY_BEGIN_DECLARATIONS
 #define TIMEMORY_ORDER_FINI_FUNCTIONS "TIMEMORY_RUNNER_FINI_FUNCTIONS"
 
 struct dl_phdr_info;
-struct timemory_component;
 struct timemory_bundle;
 struct timemory_context;
-struct timemory_value;
 
 /* One function that stands in for many, whose arguments and results are all integers or pointers.
  */
@@ -94,6 +92,22 @@ struct timemory_mpi_adapter {
     void (*end)(void);
     /* Collective while MPI runs: rank 0's sink gets the bytes of all other ranks. */
     int (*gather)(const void *bytes, size_t size, timemory_sink sink, void *context);
+};
+
+/* A component that src/components/adapted.c lists. */
+struct timemory_adapted {
+    /* Its name, and the fields from `flags` on. They are not copied or checked, and `reading_count`
+     * has no default. `unavailable` also serves listings, so it must start nothing. */
+    struct timemory_component component;
+    /* May be NULL. Once, before the first lap and only if it is available. It may change the label
+     * and those fields of the registered description. Returns NULL, or why it cannot measure. */
+    const char *(*prepare)(struct timemory_component *component);
+};
+
+/* What a library of such components exports as `timemory_adapter`. */
+struct timemory_adapter {
+    int version;                                      /* TIMEMORY_UNSTABLE_VERSION */
+    const struct timemory_adapted *const *components; /* ended by NULL */
 };
 
 /* The components that `charge` adds to. */

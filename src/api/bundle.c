@@ -16,7 +16,7 @@
 static void add_component(struct tim_thread *self, struct tim_bundle_body *body, int number)
 {
     const struct timemory_component *component = tim_component_at(number);
-    struct tim_instance *member = component && !tim_component_unavailable(component)
+    struct tim_instance *member = component && !tim_component_prepare(component)
                                       ? tim_meter_add(self, &body->meter, component)
                                       : NULL;
     if (member) {

@@ -82,7 +82,7 @@ void tim_bundle_plan_update(struct tim_thread *self, struct tim_bundle_plan *pla
     struct tim_selection listed = { 0 };
     for (uint32_t i = 0; i < plan->count; i++) {
         const struct timemory_component *component = tim_component_at(plan->numbers[i]);
-        if (component && !tim_component_unavailable(component))
+        if (component && !tim_component_prepare(component))
             tim_selection_add(&listed, plan->numbers[i]);
     }
     /* One that is switched off is still a member, which a bundle without a body must not have. */

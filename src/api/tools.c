@@ -6,9 +6,9 @@
 #include <timemory/settings.h>
 
 #include "base/log.h"
-#include "instrument/tool.h"
 #include "intercept/hook.h"
 #include "os/process.h"
+#include "os/tool.h"
 
 struct tool {
     const char *setting; /* that names the library */

@@ -8,8 +8,9 @@
 #include "base/label.h"
 #include "base/log.h"
 #include "base/spelling.h"
-#include "components/absent.h"
+#include "components/adapted.h"
 #include "os/lock.h"
+#include "os/own_calls.h"
 
 #define TIM_REGISTER(name) extern const struct timemory_component name;
 #include "components.def"
@@ -32,19 +33,17 @@ static bool entries_filled;
 static struct tim_labels names; /* in lower case; a note is a component's number plus one */
 static bool names_filled;
 
-static void add_entry(const struct timemory_component *component, const char *verdict)
+static void add_entry(const struct timemory_component *component)
 {
-    struct entry *entry = &entries[component->enumerator];
-    TIM_STORE(entry->verdict, verdict);
-    TIM_PUBLISH(entry->component, component);
+    TIM_PUBLISH(entries[component->enumerator].component, component);
 }
 
 static TIM_COLD void fill_entries(void)
 {
     tim_lock();
     if (!entries_filled) {
-        tim_absent_components_visit(add_entry);
-#define TIM_REGISTER(name) add_entry(&(name), NULL);
+        tim_adapted_visit(add_entry);
+#define TIM_REGISTER(name) add_entry(&(name));
 #include "components.def"
 #undef TIM_REGISTER
         TIM_PUBLISH(entries_filled, true);
@@ -76,12 +75,21 @@ const char *tim_component_unavailable(const struct timemory_component *component
         /* Not under the lock, since a probe may run any code. Of two that race, the first counts.
          */
         int saved_errno = errno;
-        const char *reason = component->unavailable ? component->unavailable() : NULL;
+        const char *reason = tim_adapted_load(component);
+        tim_hooks_suppressed++;
+        reason = !reason && component->unavailable ? component->unavailable() : reason;
+        tim_hooks_suppressed--;
         errno = saved_errno;
         TIM_REPLACE(entry->verdict, &verdict, reason ? reason : available);
         verdict = TIM_ACQUIRE(entry->verdict);
     }
     return verdict == available ? NULL : verdict;
+}
+
+const char *tim_component_prepare(const struct timemory_component *component)
+{
+    const char *reason = tim_component_unavailable(component);
+    return reason ? reason : tim_adapted_prepare(component);
 }
 
 static size_t lower_case(struct tim_word name, char key[LONGEST_NAME])
@@ -269,7 +277,7 @@ static int add_custom(struct timemory_component *component, const char **problem
     }
     if (!component->enumerator)
         component->enumerator = next_number++;
-    add_entry(component, NULL);
+    add_entry(component);
     return add_names_of(component) ? component->enumerator : -ENOMEM;
 }
 

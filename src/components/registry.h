@@ -89,6 +89,9 @@ int tim_registry_add(struct timemory_component *component, const char **problem)
 
 /* Why the component cannot measure in this process, or NULL if it can. */
 const char *tim_component_unavailable(const struct timemory_component *component);
+/* The same for one that is about to be used. This fixes what settings choose, such as its events.
+ */
+const char *tim_component_prepare(const struct timemory_component *component);
 
 static inline const char *tim_component_label(const struct timemory_component *component)
 {

@@ -6,11 +6,11 @@
 
 #include "base/log.h"
 #include "base/runner.h"
-#include "instrument/tool.h"
 #include "intercept/call_cost.h"
 #include "intercept/hook.h"
 #include "os/objects.h"
 #include "os/process.h"
+#include "os/tool.h"
 #include "record/source.h"
 #include "record/ticks.h"
 #include "settings/settings.h"

@@ -4,11 +4,11 @@
 #include <limits.h>
 #include <stdio.h>
 
-#include "instrument/tool.h"
 #include "intercept/scan.h"
 #include "os/elf.h"
 #include "os/own_calls.h"
 #include "os/process.h"
+#include "os/tool.h"
 #include "settings/settings.h"
 
 struct search {

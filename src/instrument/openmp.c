@@ -3,10 +3,10 @@
 
 #include "base/log.h"
 #include "components/openmp.h"
-#include "instrument/tool.h"
 #include "os/lock.h"
 #include "os/own_calls.h"
 #include "os/process.h"
+#include "os/tool.h"
 #include "record/source.h"
 #include "settings/settings.h"
 

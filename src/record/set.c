@@ -127,7 +127,7 @@ static bool can_measure(const struct timemory_component *component)
 {
     if (!component || !tim_component_is_on(component))
         return false;
-    const char *reason = tim_component_unavailable(component);
+    const char *reason = tim_component_prepare(component);
     if (reason)
         tim_warn("component '%s' is unavailable: %s", component->name, reason);
     return !reason;

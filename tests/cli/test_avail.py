@@ -357,9 +357,7 @@ REFERENCE_PAGES = {
         "# Reference: components\n\n"
         "Every built-in component. [`timemory avail`](avail.md) says which of them work on your\n"
         "machine, and [Components](components.md) what they count and how finely.\n",
-        ["-bvesfdt"],
-        "## Not in this build\n",
-        ["-bR", "^this build"],
+        ["-besfdt"],
     ],
     "reference-settings.md": [
         "# Reference: settings\n\n"

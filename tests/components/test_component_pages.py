@@ -13,7 +13,9 @@ KNOWN = re.findall(
 )
 LABELS = {name: label for kind, name, label, _ in KNOWN if kind in ("MEASURES", "TRACKS")}
 del LABELS["malloc_gotcha"]  # its rows are calls, and this program makes none
-ABSENT = [name for kind, name, _, _ in KNOWN if kind == "ABSENT"]
+ADAPTED = [name for kind, name, _, _ in KNOWN if kind == "ADAPTED"]
+# Systems that no test machine has.
+ABSENT = ["allinea_map", "craypat_region", "tau_marker"]
 
 ALL_COLUMNS = "LABEL,COUNT,DEPTH,METRIC,UNITS,SUM,MEAN,MIN,MAX,VAR,STDDEV,% SELF"
 COLUMNS = {
@@ -28,7 +30,7 @@ COLUMNS = {
 
 @pytest.fixture
 def everything(program, run):
-    names = ",".join(name for _, name, _, _ in KNOWN)
+    names = ",".join(name for _, name, _, _ in KNOWN if name not in ADAPTED or name in ABSENT)
     return run(program("known_work.c"), "marks", env={"TIMEMORY_COMPONENTS": names})
 
 
@@ -38,7 +40,7 @@ def test_built_ins_measure_and_the_others_warn_once(everything):
     assert len(warnings) == len(ABSENT)
     for name in ABSENT:
         (warning,) = (line for line in warnings if re.search(rf"\b{name}\b", line))
-        assert "this build" in warning
+        assert "is unavailable: " in warning
 
 
 def test_files_and_columns(everything):
@@ -65,9 +67,9 @@ def test_shapes_of_json_entries(everything):
 
 def test_the_manual_lists_every_name_and_alias():
     page = (harness.REPOSITORY / "docs" / "components.md").read_text()
-    measuring, unavailable = page.split("## Unavailable components")
+    measuring, adapted = page.split("## Components of other systems")
     assert len(KNOWN) == 79
     for _, name, label, aliases in KNOWN:
         words = [name, *aliases.split(), *([label] if name in LABELS else [])]
         for word in words:
-            assert f"`{word}`" in (unavailable if name in ABSENT else measuring), word
+            assert f"`{word}`" in (adapted if name in ADAPTED else measuring), word

@@ -100,19 +100,15 @@ static void other_numbers_are_reserved_or_empty(void **state)
             assert_null(tim_component_at(number));
 }
 
-static void the_absent_say_why(void **state)
+static void built_ins_have_their_values(void **state)
 {
     (void) state;
     for (const struct known *row = known; row < KNOWN_END; row++) {
         const struct timemory_component *component = tim_component_at(row->number);
-        const char *reason = tim_component_unavailable(component);
         assert_int_equal(component->value_count > 0, row->kind == MEASURES || row->kind == TRACKS);
-        if (row->kind == ABSENT)
-            assert_true(reason && strstr(reason, "this build"));
-        else if (!component->unavailable)
-            assert_null(reason);
+        if (row->kind != ADAPTED && !component->unavailable)
+            assert_null(tim_component_unavailable(component));
     }
-    assert_non_null(strstr(tim_component_unavailable(tim_component_at(PAPI_VECTOR)), "PAPI"));
 }
 
 static void values_use_only_readings_that_exist(void **state)
@@ -120,7 +116,7 @@ static void values_use_only_readings_that_exist(void **state)
     (void) state;
     for (const struct known *row = known; row < KNOWN_END; row++) {
         const struct timemory_component *component = tim_component_at(row->number);
-        assert_true(row->kind == ABSENT || component->description);
+        assert_true(row->kind == ADAPTED || component->description);
         for (uint32_t i = 0; i < component->value_count; i++) {
             const struct timemory_value *value = &component->values[i];
             assert_int_equal(value->rule == TIMEMORY_RULE_ELAPSED,
@@ -206,7 +202,7 @@ int main(void)
         cmocka_unit_test(threads_race_to_the_first_lookup),
         cmocka_unit_test(every_enumerator_has_its_names_and_label),
         cmocka_unit_test(other_numbers_are_reserved_or_empty),
-        cmocka_unit_test(the_absent_say_why),
+        cmocka_unit_test(built_ins_have_their_values),
         cmocka_unit_test(values_use_only_readings_that_exist),
         cmocka_unit_test(costly_sources_enclose_cheap_ones),
         cmocka_unit_test(tags_are_spelled_with_their_family),

@@ -1,4 +1,4 @@
-#include "instrument/tool.h"
+#include "os/tool.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -1,0 +1,237 @@
+#include "components/adapted.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+
+#include <timemory/unstable.h>
+
+#include "components/builtin.h"
+#include "components/registry.h"
+#include "os/lock.h"
+#include "os/own_calls.h"
+#include "os/process.h"
+#include "os/tool.h"
+
+#define FROM(system) "tpls::" #system " category::external"
+#define COUNTER " category::hardware_counter"
+#define DECORATOR " category::decorator"
+#define LOGGER " category::logger"
+#define GPU " device::gpu"
+
+#define FILE_OF(adapter) "libtimemory-" adapter ".so"
+#define IN(adapter, needs) FILE_OF(adapter), "this build has no " FILE_OF(adapter) needs
+#define IN_COUNTERS IN("counters", "")
+#define IN_FORWARD IN("forward", "")
+#define IN_ITT IN("itt", ", which needs Intel's ITT library (package ittapi-static)")
+#define IN_CUDA IN("cuda", ", which needs the CUDA toolkit")
+#define IN_HIP IN("hip", ", which needs HIP's headers (package libamdhip64-dev)")
+
+/* clang-format off */
+#define ADAPTED(number, adapter, ...) { TIMEMORY_##number##_idx, adapter, __VA_ARGS__ }
+/* clang-format on */
+
+/* A fifth of the size of whole descriptions, in the library's file. */
+struct known {
+    int enumerator;
+    const char *file;
+    const char *reason; /* if that is missing */
+    const char *name;
+    const char *aliases;
+    const char *label;
+    const char *description;
+    const char *tags;
+};
+
+static const struct known known[] = {
+    ADAPTED(CPU_ROOFLINE_DP_FLOPS, IN_COUNTERS, .name = "cpu_roofline_dp_flops",
+            .description = "CPU roofline of double-precision operations",
+            .aliases = "cpu_roofline_dp cpu_roofline_double", .label = "cpu_roofline_op",
+            .tags = FROM(papi) COUNTER TIM_TAG_TIMING),
+    ADAPTED(CPU_ROOFLINE_FLOPS, IN_COUNTERS, .name = "cpu_roofline_flops",
+            .description = "CPU roofline of all floating-point operations",
+            .aliases = "cpu_roofline", .label = "cpu_roofline_op",
+            .tags = FROM(papi) COUNTER TIM_TAG_TIMING),
+    ADAPTED(CPU_ROOFLINE_SP_FLOPS, IN_COUNTERS, .name = "cpu_roofline_sp_flops",
+            .description = "CPU roofline of single-precision operations",
+            .aliases = "cpu_roofline_sp cpu_roofline_single", .label = "cpu_roofline_op",
+            .tags = FROM(papi) COUNTER TIM_TAG_TIMING),
+    ADAPTED(CRAYPAT_COUNTERS, IN_FORWARD, .name = "craypat_counters",
+            .description = "Hardware counters, read through CrayPat", .tags = FROM(craypat)),
+    ADAPTED(CRAYPAT_FLUSH_BUFFER, IN_FORWARD, .name = "craypat_flush_buffer",
+            .description = "Bytes flushed from CrayPat's buffer", .tags = FROM(craypat)),
+    ADAPTED(CUDA_EVENT, IN_CUDA, .name = "cuda_event",
+            .description = "Time between two events on a CUDA stream", .tags = FROM(nvidia) GPU),
+    ADAPTED(CUPTI_ACTIVITY, IN_CUDA, .name = "cupti_activity",
+            .description = "Time of CUDA kernels and copies",
+            .tags = FROM(nvidia) GPU TIM_TAG_TIMING),
+    ADAPTED(CUPTI_COUNTERS, IN_CUDA, .name = "cupti_counters",
+            .description = "Hardware counters of CUDA kernels", .tags = FROM(nvidia) GPU COUNTER),
+    ADAPTED(CUPTI_PCSAMPLING, IN_CUDA, .name = "cupti_pcsampling",
+            .description = "Samples of CUDA kernels, by reason for stalling",
+            .aliases = "cuda_pcsampling", .tags = FROM(nvidia) GPU),
+    ADAPTED(GPU_ROOFLINE_DP_FLOPS, IN_CUDA, .name = "gpu_roofline_dp_flops",
+            .description = "GPU roofline of double-precision operations",
+            .aliases = "gpu_roofline_dp gpu_roofline_double", .label = "gpu_roofline_counters",
+            .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
+    ADAPTED(GPU_ROOFLINE_FLOPS, IN_CUDA, .name = "gpu_roofline_flops",
+            .description = "GPU roofline of all floating-point operations",
+            .aliases = "gpu_roofline", .label = "gpu_roofline_counters",
+            .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
+    ADAPTED(GPU_ROOFLINE_HP_FLOPS, IN_CUDA, .name = "gpu_roofline_hp_flops",
+            .description = "GPU roofline of half-precision operations",
+            .aliases = "gpu_roofline_hp gpu_roofline_half", .label = "gpu_roofline_counters",
+            .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
+    ADAPTED(GPU_ROOFLINE_SP_FLOPS, IN_CUDA, .name = "gpu_roofline_sp_flops",
+            .description = "GPU roofline of single-precision operations",
+            .aliases = "gpu_roofline_sp gpu_roofline_single", .label = "gpu_roofline_counters",
+            .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
+    ADAPTED(HIP_EVENT, IN_HIP, .name = "hip_event",
+            .description = "Time between two events on a HIP stream", .tags = FROM(rocm) GPU),
+    ADAPTED(PAPI_ARRAY, IN_COUNTERS, .name = "papi_array",
+            .description = "Up to eight PAPI hardware counters", .aliases = "papi_array_t",
+            .label = "papi_array0", .tags = FROM(papi) COUNTER),
+    ADAPTED(PAPI_VECTOR, IN_COUNTERS, .name = "papi_vector",
+            .description = "Any number of PAPI hardware counters", .aliases = "papi",
+            .label = "papi_vector0", .tags = FROM(papi) COUNTER),
+    ADAPTED(ALLINEA_MAP, IN_FORWARD, .name = "allinea_map",
+            .description = "Turns Arm MAP's sampling on", .aliases = "allinea forge",
+            .tags = FROM(allinea)),
+    ADAPTED(CALIPER_MARKER, IN_FORWARD, .name = "caliper_marker",
+            .description = "Forwards regions to Caliper", .aliases = "caliper cali",
+            .tags = FROM(caliper)),
+    ADAPTED(CALIPER_CONFIG, IN_FORWARD, .name = "caliper_config",
+            .description = "Starts and stops a Caliper configuration", .tags = FROM(caliper)),
+    ADAPTED(CALIPER_LOOP_MARKER, IN_FORWARD, .name = "caliper_loop_marker",
+            .description = "Forwards loops and their iterations to Caliper", .tags = FROM(caliper)),
+    ADAPTED(CRAYPAT_HEAP_STATS, IN_FORWARD, .name = "craypat_heap_stats",
+            .description = "Has CrayPat record the state of the heap", .tags = FROM(craypat)),
+    ADAPTED(CRAYPAT_RECORD, IN_FORWARD, .name = "craypat_record",
+            .description = "Turns CrayPat's recording on", .tags = FROM(craypat)),
+    ADAPTED(CRAYPAT_REGION, IN_FORWARD, .name = "craypat_region",
+            .description = "Forwards regions to CrayPat", .tags = FROM(craypat) DECORATOR),
+    ADAPTED(CUDA_PROFILER, IN_CUDA, .name = "cuda_profiler",
+            .description = "Turns the CUDA profiler on", .tags = FROM(nvidia)),
+    ADAPTED(GPERFTOOLS_CPU_PROFILER, IN_FORWARD, .name = "gperftools_cpu_profiler",
+            .description = "Turns the CPU profiler of gperftools on",
+            .aliases = "gperftools_cpu gperftools-cpu gperf_cpu_profiler gperf_cpu",
+            .tags = FROM(gperftools) TIM_TAG_TIMING),
+    ADAPTED(GPERFTOOLS_HEAP_PROFILER, IN_FORWARD, .name = "gperftools_heap_profiler",
+            .description = "Turns the heap profiler of gperftools on",
+            .aliases = "gperftools_heap gperftools-heap gperf_heap_profiler gperf_heap",
+            .tags = FROM(gperftools) TIM_TAG_MEMORY),
+    ADAPTED(LIKWID_MARKER, IN_FORWARD, .name = "likwid_marker",
+            .description = "Forwards regions to LIKWID's CPU counters",
+            .aliases = "likwid_perfmon_marker", .tags = FROM(likwid) DECORATOR COUNTER),
+    ADAPTED(LIKWID_NVMARKER, IN_FORWARD, .name = "likwid_nvmarker",
+            .description = "Forwards regions to LIKWID's GPU counters",
+            .aliases = "likwid_nvmon_marker", .tags = FROM(likwid) GPU DECORATOR COUNTER),
+    ADAPTED(NVTX_MARKER, IN_CUDA, .name = "nvtx_marker", .description = "Forwards regions to NVTX",
+            .aliases = "nvtx", .tags = FROM(nvidia) DECORATOR),
+    ADAPTED(ROCTX_MARKER, IN_FORWARD, .name = "roctx_marker",
+            .description = "Forwards regions to ROCTX", .aliases = "roctx",
+            .tags = FROM(rocm) DECORATOR),
+    ADAPTED(TAU_MARKER, IN_FORWARD, .name = "tau_marker", .description = "Forwards regions to TAU",
+            .aliases = "tau", .label = "tau", .tags = FROM(tau)),
+    ADAPTED(VTUNE_EVENT, IN_ITT, .name = "vtune_event",
+            .description = "Forwards regions to VTune as events", .tags = FROM(intel) LOGGER),
+    ADAPTED(VTUNE_FRAME, IN_ITT, .name = "vtune_frame",
+            .description = "Forwards regions to VTune as frames", .tags = FROM(intel) DECORATOR),
+    ADAPTED(VTUNE_PROFILER, IN_ITT, .name = "vtune_profiler",
+            .description = "Turns VTune's collection on", .tags = FROM(intel)),
+};
+
+static struct adapted {
+    struct timemory_component component;
+    const struct timemory_adapted *own; /* NULL until the adapter has filled that in */
+    struct tim_mutex preparing;
+    const void *preparer; /* the address of a variable of that thread */
+    bool is_prepared;
+    const char *obstacle;
+} adapted[TIM_COUNT_OF(known)];
+
+static struct adapted *adapted_of(const struct timemory_component *component)
+{
+    return (uintptr_t) component - (uintptr_t) adapted < sizeof adapted
+               ? (struct adapted *) component
+               : NULL;
+}
+
+void tim_adapted_visit(void (*visit)(const struct timemory_component *))
+{
+    for (size_t i = 0; i < TIM_COUNT_OF(known); i++) {
+        const struct known *one = &known[i];
+        adapted[i].component =
+            (struct timemory_component){ TIM_BUILTIN(one->enumerator),    .name = one->name,
+                                         .aliases = one->aliases,         .label = one->label,
+                                         .description = one->description, .tags = one->tags };
+        visit(&adapted[i].component);
+    }
+}
+
+/* Other threads may be reading the fields before `flags`, which stay. */
+static void take_description(struct adapted *one, const struct timemory_adapted *own)
+{
+    size_t start = offsetof(struct timemory_component, flags);
+    tim_lock();
+    if (!one->own) {
+        memcpy((char *) &one->component + start, (const char *) &own->component + start,
+               sizeof one->component - start);
+        one->own = own;
+    }
+    tim_unlock();
+}
+
+static const char *load(struct adapted *one)
+{
+    const struct known *entry = &known[one - adapted];
+    if (tim_is_set_id())
+        return "a set-uid program loads no adapter";
+    void *library = tim_tool_open(entry->file);
+    const struct timemory_adapter *adapter = library ? dlsym(library, "timemory_adapter") : NULL;
+    if (!adapter)
+        return entry->reason;
+    for (size_t i = 0; adapter->version == TIMEMORY_UNSTABLE_VERSION && adapter->components[i];
+         i++) {
+        if (strcmp(adapter->components[i]->component.name, entry->name) == 0) {
+            take_description(one, adapter->components[i]);
+            return NULL;
+        }
+    }
+    return "this build's adapter does not have it";
+}
+
+const char *tim_adapted_load(const struct timemory_component *component)
+{
+    struct adapted *one = adapted_of(component);
+    if (!one)
+        return NULL;
+    tim_hooks_suppressed++;
+    const char *reason = load(one);
+    tim_hooks_suppressed--;
+    return reason;
+}
+
+const char *tim_adapted_prepare(const struct timemory_component *component)
+{
+    struct adapted *one = adapted_of(component);
+    if (!one || !one->own->prepare)
+        return NULL;
+    if (TIM_ACQUIRE(one->is_prepared))
+        return one->obstacle;
+    if (TIM_LOAD(one->preparer) == &tim_hooks_suppressed)
+        return "it is being set up";
+    int saved_errno = errno;
+    tim_mutex_lock(&one->preparing);
+    if (!one->is_prepared) {
+        TIM_STORE(one->preparer, &tim_hooks_suppressed);
+        tim_hooks_suppressed++;
+        one->obstacle = one->own->prepare(&one->component);
+        tim_hooks_suppressed--;
+        TIM_STORE(one->preparer, NULL);
+        TIM_PUBLISH(one->is_prepared, true);
+    }
+    tim_mutex_unlock(&one->preparing);
+    errno = saved_errno;
+    return one->obstacle;
+}
