@@ -139,3 +139,23 @@ def test_names_load_at_their_first_use(python):
         assert timemory.version == timemory.__version__
         assert timemory.hardware_counters.get_info() == []
     """)
+
+
+def test_a_fork_while_another_thread_first_uses_a_name(python):
+    python("""
+        import os, signal, sys, threading, time, timemory
+
+        class Slow:
+            def find_spec(self, name, *rest):
+                if name == "timemory._wrapping":
+                    inside.set(), time.sleep(0.1)
+
+        inside = threading.Event()
+        sys.meta_path.insert(0, Slow())
+        threading.Thread(target=lambda: timemory.marker).start()
+        inside.wait()
+        if os.fork() == 0:
+            signal.alarm(20)
+            os._exit(timemory.marker is None)
+        assert os.wait()[1] == 0
+    """)

@@ -131,9 +131,7 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
             raise AttributeError(f"module 'timemory' has no attribute {name!r}")
-        from importlib import import_module
-
-        module = import_module(f".{_LAZY[name]}", __name__)
+        module = _children.import_between_forks(f"{__name__}.{_LAZY[name]}")
         globals()[name] = module if _LAZY[name] == name else getattr(module, name)
         return globals()[name]
 

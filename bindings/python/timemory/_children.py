@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import _thread
 import os
 import sys
+import time
 
 from . import _native
 
@@ -88,6 +90,28 @@ def follow_if_used() -> None:
         follow()
 
 
+_importing_threads: list[int] = []
+
+
+def import_between_forks(name: str) -> object:
+    """The child of a fork in its midst would wait for ever for the module's lock. A program cannot
+    foresee that, since it has only used an attribute."""
+    _importing_threads.append(_thread.get_ident())
+    try:
+        __import__(name)
+    finally:
+        _importing_threads.remove(_thread.get_ident())
+    return sys.modules[name]
+
+
+def _await_imports() -> None:
+    """For two seconds at most: such an import may need a lock that the forking thread holds."""
+    for _ in range(2000):
+        if set(_importing_threads) <= {_thread.get_ident()}:
+            return
+        time.sleep(0.001)
+
+
 def _note_fork() -> None:
     global any_were_started
     any_were_started = True
@@ -108,4 +132,4 @@ def _watch_exit() -> None:
         os._exit = _finalize_and_exit
 
 
-os.register_at_fork(after_in_parent=_note_fork, after_in_child=_watch_exit)
+os.register_at_fork(before=_await_imports, after_in_parent=_note_fork, after_in_child=_watch_exit)
