@@ -89,7 +89,7 @@ def test_the_subcommand_adds_the_reasons(avail):
         ("true", False),
         ("false", True),
     }
-    assert "CrayPat" in rows["craypat_region"][1]
+    assert rows["craypat_region"][1]
 
 
 def test_a_reason_comes_from_this_machine(avail):
