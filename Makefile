@@ -27,7 +27,8 @@ demo: build-demo
 	cd build/demo && TIMEMORY_COUT_OUTPUT=off bin/heat
 	cd build/demo && bin/timemory report timemory-heat-output
 
-test: $(TEST_BUILDS:%=test-%)
+test:
+	+.ci/test $(TEST_BUILDS)
 
 test-%: $(VENV)/installed build-%
 	cd build/$* && ctest --parallel $(JOBS) --output-on-failure
