@@ -110,6 +110,10 @@ else()
     set(symbols_sources symbols/symbols.c)
 endif()
 target_sources(tim-tools PRIVATE ${symbols_sources})
+file(GLOB ert_sources CONFIGURE_DEPENDS ert/*.c)
+target_sources(tim-tools PRIVATE ${ert_sources})
+# A debug build has to measure the same machine.
+set_property(SOURCE ${ert_sources} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-fast-math -falign-loops=64)
 set_target_properties(tim-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(kind shared static)
@@ -176,7 +180,7 @@ endif()
 file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(timemory-command PROPERTIES
     OUTPUT_NAME timemory INSTALL_RPATH $ORIGIN/${bindir_to_libdir})
-foreach(tool avail run)
+foreach(tool avail ert run)
     set(link $<TARGET_FILE_DIR:timemory-command>/timemory-${tool})
     add_custom_command(TARGET timemory-command POST_BUILD
         COMMAND ${CMAKE_COMMAND} -E create_symlink timemory ${link})

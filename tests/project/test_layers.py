@@ -17,7 +17,8 @@ MAY_USE = {
     "report": ["profile", "settings"],
     "api": ["sample", "instrument", "report"],
     "symbols": ["profile"],
-    "cli": ["report", "symbols", "components"],
+    "ert": ["settings"],
+    "cli": ["ert", "report", "symbols", "components"],
 }
 
 

@@ -1,0 +1,37 @@
+#include "ert/ert.h"
+
+#include <stdlib.h>
+
+#include "ert/device.h"
+
+const char *const tim_ert_type_names[] = { "fp32", "fp64" };
+const char *const tim_ert_level_names[] = { "l1", "l2", "l3", "dram" };
+const char *const tim_ert_pattern_names[] = { "load", "load4", "copy",    "update",
+                                              "axpy", "triad", "triad_nt" };
+
+static void show_nothing(const char *step, size_t done, size_t total)
+{
+    (void) step, (void) done, (void) total;
+}
+
+bool tim_ert_measure(const struct tim_ert_request *request, struct tim_ert_result *result)
+{
+    struct tim_ert_request whole = *request;
+    if (whole.seconds <= 0)
+        whole.seconds = TIM_ERT_DEFAULT_SECONDS;
+    if (!whole.progress)
+        whole.progress = show_nothing;
+    struct tim_ert_device *device = tim_ert_open_cpu(&whole, result);
+    if (!device)
+        return false;
+    bool is_done = tim_ert_find_peaks(device, &whole, &result->peaks) &&
+                   (!whole.sweeps || tim_ert_sweep(device, &whole, result));
+    device->close(device);
+    return is_done;
+}
+
+void tim_ert_result_free(struct tim_ert_result *result)
+{
+    free(result->samples);
+    *result = (struct tim_ert_result){ 0 };
+}
