@@ -11,10 +11,12 @@ CONDA_oldest := python=3.10
 CONDA_newest := python
 OTHER_PYTHONS := build/python-oldest/bin/python build/python-newest/bin/python
 ALL_PYTHONS := $(subst $() ,;,$(PYTHON) $(abspath $(OTHER_PYTHONS)))
+ITT := build/itt/lib/libittnotify.a
 
 FLAGS_demo := -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_PYTHON=OFF
 FLAGS_bench := -DTIMEMORY_BUILD_BENCHMARKS=ON -DTIMEMORY_PYTHON_EXECUTABLES=$(PYTHON)
-TESTING := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_DEVELOPER=ON
+TESTING := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_DEVELOPER=ON \
+	-DTIMEMORY_ITT_ROOT=$(CURDIR)/build/itt
 FLAGS_test := $(TESTING) -DTIMEMORY_BUILD_BENCHMARKS=ON '-DTIMEMORY_PYTHON_EXECUTABLES=$(ALL_PYTHONS)'
 FLAGS_address := $(TESTING) -DTIMEMORY_SANITIZER=address,undefined -DTIMEMORY_PYTHON_EXECUTABLES=$(PYTHON)
 FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread -DTIMEMORY_BUILD_PYTHON=OFF
@@ -64,6 +66,7 @@ build-%:
 
 build-test build-address build-bench: $(VENV)/installed
 build-test: $(OTHER_PYTHONS)
+build-test build-address build-thread: $(ITT)
 # Ninja is quicker. The other builds keep the default, which users get.
 build-address build-thread: export CMAKE_GENERATOR := Ninja
 build-thread: | packages
@@ -73,6 +76,12 @@ build/python-%/bin/python:
 		micromamba create --yes --quiet --prefix $(CURDIR)/build/python-$* \
 			--override-channels --channel conda-forge $(CONDA_$*), \
 		@echo "No micromamba here, so the tests under the $* Python will be skipped" >&2)
+
+$(ITT):
+	$(if $(shell command -v micromamba), \
+		micromamba create --yes --quiet --prefix $(CURDIR)/build/itt --no-deps \
+			--override-channels --channel conda-forge ittapi-static, \
+		@echo "No micromamba here, so the tests of VTune's components will be skipped" >&2)
 
 packages:
 	@.ci/install-packages

@@ -7,7 +7,8 @@
 
 static const char bound[] = "";
 
-static void *open_any(const struct tim_binding *binding, int mode)
+/* Under RTLD_NOLOAD, glibc searches as usual, and has no error for a file that it could load. */
+static void *open_any(const struct tim_binding *binding, int mode, bool *exists)
 {
     for (const char *at = binding->files; *at; at += strspn(at, ":")) {
         char file[PATH_MAX];
@@ -17,6 +18,8 @@ static void *open_any(const struct tim_binding *binding, int mode)
         void *library = length ? dlopen(file, mode | RTLD_LAZY | RTLD_NODELETE) : NULL;
         if (library)
             return library;
+        if (exists && length && !dlerror())
+            *exists = true;
     }
     return NULL;
 }
@@ -26,8 +29,9 @@ static const char *search(const struct tim_binding *binding)
 {
     char *reason;
     void *library = RTLD_DEFAULT;
-    if (!dlsym(library, binding->symbols->name) && !(library = open_any(binding, RTLD_NOLOAD)) &&
-        (binding->only_if_loaded || !(library = open_any(binding, 0))))
+    if (!dlsym(library, binding->symbols->name) &&
+        !(library = open_any(binding, RTLD_NOLOAD, NULL)) &&
+        (binding->only_if_loaded || !(library = open_any(binding, 0, NULL))))
         return asprintf(&reason, "%s is not %s; %s", binding->system,
                         binding->only_if_loaded ? "in the program" : "found", binding->remedy) < 0
                    ? binding->remedy
@@ -52,4 +56,13 @@ const char *tim_bind(struct tim_binding *binding)
         __atomic_store_n(&binding->verdict, verdict, __ATOMIC_RELEASE);
     }
     return verdict == bound ? NULL : verdict;
+}
+
+const char *tim_look_for(struct tim_binding *binding)
+{
+    bool exists = false;
+    bool is_loaded =
+        dlsym(RTLD_DEFAULT, binding->symbols->name) || open_any(binding, RTLD_NOLOAD, &exists);
+    dlerror();
+    return exists && !is_loaded && !binding->only_if_loaded ? NULL : tim_bind(binding);
 }

@@ -36,5 +36,8 @@ struct tim_binding {
 /* Takes them from the program if it has them, else from one of the files that is loaded, else from
  * the first that loads. Returns NULL, or a reason that lasts. Any thread, any number of times. */
 const char *tim_bind(struct tim_binding *binding);
+/* The same, but it loads nothing, and so runs no library's constructors: for listings. NULL may
+ * only mean that one of the files is there. */
+const char *tim_look_for(struct tim_binding *binding);
 
 #endif

@@ -215,6 +215,18 @@ struct timemory_unstable {
     /* A line on stderr, or in the summary of `timemory run`. The same text is given once. */
     void (*warn)(const char *format, ...);
 
+    /* For components that drive other tools. */
+
+    /* As a report of this stem would be named, in a folder that then exists. `path` has PATH_MAX
+     * bytes. Returns 0 or a negative errno value. */
+    int (*output_path)(char *path, const char *stem, const char *extension);
+    int (*rank)(void);            /* -1 outside a launch of several tasks */
+    uint32_t (*fork_epoch)(void); /* 1, and one more in each generation of forked children */
+    /* Whether this thread is ending its regions for _exit, possibly in a signal handler. */
+    bool (*is_ending_abruptly)(void);
+    /* While the changes add up to more than zero, no wrapper counts this thread's calls. */
+    void (*suppress_wrappers)(int change);
+
     /* The merge of ranks; see docs/mpi.md. One thread calls these, before or after timemory has
      * been finalized. Those that return a number give 0 or a negative errno value. */
 

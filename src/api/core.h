@@ -151,6 +151,7 @@ void tim_api_start_compiled(void);
 void tim_api_finalize_at_exit(void);
 /* For _exit and exec; see intercept/process.h. */
 void tim_api_finalize_abruptly(void);
+bool tim_api_is_ending_abruptly(void);
 void tim_api_note_exec(bool begins);
 /* What finalizing has left until the ranks are merged. */
 void tim_api_finish_after_merge(void);

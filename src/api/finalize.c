@@ -30,6 +30,7 @@
 static struct tim_mutex writing;
 /* A signal handler may call exit while its own thread is writing. */
 static TIM_THREAD_LOCAL bool is_writing;
+static TIM_THREAD_LOCAL bool is_ending_abruptly;
 
 struct host_state {
     int error;
@@ -235,6 +236,7 @@ void tim_api_finalize_abruptly(void)
         return;
     if (!tim_recorder_is_closed()) {
         tim_sources_finish();
+        is_ending_abruptly = true;
         tim_thread_end_regions();
         tim_recorder_close();
         if (tim_store_is_open())
@@ -242,6 +244,11 @@ void tim_api_finalize_abruptly(void)
                              tim_setting_flag(TIM_SETTING_FILE_OUTPUT));
     }
     end_writing(&host);
+}
+
+bool tim_api_is_ending_abruptly(void)
+{
+    return is_ending_abruptly;
 }
 
 void tim_api_note_exec(bool begins)

@@ -1,6 +1,9 @@
 /* The table of timemory/unstable.h. */
 #include "api/core.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "api/amounts.h"
 #include "api/attach.h"
 #include "api/bundle.h"
@@ -14,7 +17,10 @@
 #include "instrument/function.h"
 #include "intercept/cpu.h"
 #include "intercept/scan.h"
+#include "os/file.h"
+#include "os/fork.h"
 #include "os/lock.h"
+#include "os/own_calls.h"
 #include "os/process.h"
 #include "record/location.h"
 #include "record/recorder.h"
@@ -22,6 +28,8 @@
 #include "record/ticks.h"
 #include "record/waits.h"
 #include "report/plots.h"
+#include "settings/launch.h"
+#include "settings/paths.h"
 #include "settings/reserved.h"
 #include "settings/units.h"
 #include "settings/variables.h"
@@ -48,6 +56,33 @@ static int run_folder(char *path)
     int result = tim_location_run_folder(path, tim_location_folder());
     tim_unlock();
     return result;
+}
+
+static int output_path(char *path, const char *stem, const char *extension)
+{
+    char prefix[PATH_MAX];
+    char process[16] = "";
+    int result = tim_output_prefix(prefix);
+    if (result < 0)
+        return result;
+    tim_lock();
+    if (!tim_location_has_plain_names())
+        snprintf(process, sizeof process, "-%d", (int) getpid());
+    int length = snprintf(path, PATH_MAX, "%s/%s%s%s%s", tim_location_folder(), prefix, stem,
+                          process, extension);
+    tim_unlock();
+    if (length >= PATH_MAX)
+        return -ENAMETOOLONG;
+    char *slash = strrchr(path, '/');
+    *slash = '\0';
+    result = tim_folder_create(path);
+    *slash = '/';
+    return TIM_MIN(result, 0);
+}
+
+static void suppress_wrappers(int change)
+{
+    tim_hooks_suppressed += (unsigned) change;
 }
 
 static void add_default_members(const char *user_bundle, const char *components)
@@ -163,6 +198,11 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .add_default_members = add_default_members,
         .charge = tim_api_charge,
         .warn = tim_warn,
+        .output_path = output_path,
+        .rank = tim_launch_rank,
+        .fork_epoch = tim_fork_epoch,
+        .is_ending_abruptly = tim_api_is_ending_abruptly,
+        .suppress_wrappers = suppress_wrappers,
         .rank_join = tim_ranks_join,
         .merge_timeout = merge_timeout,
         .merge_begin = tim_ranks_begin,

@@ -148,6 +148,7 @@ static struct adapted {
     const void *preparer; /* the address of a variable of that thread */
     bool is_prepared;
     const char *obstacle;
+    const char *told; /* under tim_lock */
 } adapted[TIM_COUNT_OF(known)];
 
 static struct adapted *adapted_of(const struct timemory_component *component)
@@ -234,4 +235,18 @@ const char *tim_adapted_prepare(const struct timemory_component *component)
     tim_mutex_unlock(&one->preparing);
     errno = saved_errno;
     return one->obstacle;
+}
+
+bool tim_adapted_is_news(const struct timemory_component *component, const char *reason)
+{
+    struct adapted *one = adapted_of(component);
+    if (!one)
+        return true;
+    bool is_news = true;
+    tim_lock();
+    for (size_t i = 0; i < TIM_COUNT_OF(adapted); i++)
+        is_news &= !adapted[i].told || strcmp(adapted[i].told, reason) != 0;
+    one->told = reason;
+    tim_unlock();
+    return is_news;
 }

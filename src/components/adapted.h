@@ -11,5 +11,8 @@ void tim_adapted_visit(void (*visit)(const struct timemory_component *));
 const char *tim_adapted_load(const struct timemory_component *component);
 /* After that, and before its first lap. */
 const char *tim_adapted_prepare(const struct timemory_component *component);
+/* False if another of them was given this reason before, so that a missing system costs one notice.
+ * True for any other component. */
+bool tim_adapted_is_news(const struct timemory_component *component, const char *reason);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/merge_rule.h"
 #include "base/spelling.h"
+#include "components/adapted.h"
 #include "components/heap.h"
 #include "components/switches.h"
 #include "components/user_bundles.h"
@@ -128,7 +129,7 @@ static bool can_measure(const struct timemory_component *component)
     if (!component || !tim_component_is_on(component))
         return false;
     const char *reason = tim_component_prepare(component);
-    if (reason)
+    if (reason && tim_adapted_is_news(component, reason))
         tim_warn("component '%s' is unavailable: %s", component->name, reason);
     return !reason;
 }

@@ -89,7 +89,7 @@ def test_the_subcommand_adds_the_reasons(avail):
         ("true", False),
         ("false", True),
     }
-    assert rows["craypat_region"][1]
+    assert "CrayPat" in rows["craypat_region"][1]
 
 
 def test_a_reason_comes_from_this_machine(avail):
@@ -284,7 +284,7 @@ def test_tables_fit_whatever_the_text(avail, plugin, limit, locale):
 
 def test_wrapping_loses_nothing(avail):
     whole = cells(avail("-d", "-R"))
-    for limit in (["-w", "5"], ["-c", "90"]):
+    for limit in (["-w", "5"], ["-c", "110"]):
         wrapped = cells(avail("-d", "-R", *limit))
         assert len(wrapped) > len(whole)
         for column in range(4):
