@@ -70,7 +70,7 @@ static void take_off_list(struct tim_range *range)
 
 static void end_own(bool only_strays)
 {
-    if (only_strays && !__atomic_load_n(&strays, __ATOMIC_RELAXED))
+    if ((only_strays && !__atomic_load_n(&strays, __ATOMIC_RELAXED)) || tim_tool_is_entered())
         return;
     for (struct tim_range *range = latest, *earlier; range; range = earlier) {
         earlier = range->earlier;
@@ -91,9 +91,9 @@ void tim_ranges_end_thread(void)
 struct tim_range *tim_range_open(const struct tim_range_kind *kind, const char *text,
                                  uint64_t number)
 {
+    end_own(true);
     if (!tim_tool_enter(kind->tool))
         return NULL;
-    end_own(true);
     size_t size = strlen(text) + 1;
     struct tim_range *range = malloc(sizeof *range + size);
     if (range) {
@@ -136,7 +136,7 @@ void tim_range_close(struct tim_range **place)
     *place = NULL;
     tim_recorder()->suppress_wrappers(1);
     end_own(true);
-    struct tim_range *own = latest;
+    struct tim_range *own = tim_tool_is_entered() ? NULL : latest; /* the list may be in use */
     while (own && own != range)
         own = own->earlier;
     if (own) {

@@ -29,8 +29,8 @@ struct tim_range {
 /* NULL if nothing is forwarded. */
 struct tim_range *tim_range_open(const struct tim_range_kind *kind, const char *text,
                                  uint64_t number);
-/* Takes NULL too, and leaves it. */
-void tim_range_close(struct tim_range **range);
+/* `*place` may be NULL, and is afterwards. */
+void tim_range_close(struct tim_range **place);
 void tim_ranges_end_thread(void);
 
 /* Hooks for a component whose state is a range, and whose `data` is the kind. */

@@ -39,8 +39,7 @@ static void close_tool(int status, void *argument)
 static void end_thread(void *unused)
 {
     (void) unused;
-    if (thread.depth == 0) /* or exit() has interrupted a call */
-        tim_ranges_end_thread();
+    tim_ranges_end_thread();
     thread.has_ended = true;
     for (int i = 0; i < MOST_TOOLS && thread.used[i] && tim_is_first_thread(); i++)
         close_tool(0, thread.used[i]);
@@ -64,7 +63,8 @@ bool tim_tool_enter(struct tim_tool *tool)
     const struct timemory_unstable *recorder = tim_recorder();
     uint32_t epoch = recorder->fork_epoch();
     uint32_t owner = __atomic_load_n(&tool->epoch, __ATOMIC_RELAXED);
-    if ((owner && owner != epoch) || thread.has_ended || recorder->is_ending_abruptly())
+    if ((owner && owner != epoch) || thread.has_ended || thread.depth > 0 ||
+        recorder->is_ending_abruptly())
         return false;
     thread.depth++;
     recorder->suppress_wrappers(1);
@@ -85,4 +85,9 @@ void tim_tool_leave(struct tim_tool *tool)
     __atomic_sub_fetch(&tool->callers, 1, __ATOMIC_SEQ_CST);
     tim_recorder()->suppress_wrappers(-1);
     thread.depth--;
+}
+
+bool tim_tool_is_entered(void)
+{
+    return thread.depth > 0;
 }

@@ -30,6 +30,8 @@ struct tim_tool {
 /* False if the tool must not be called now; then there is no tim_tool_leave. */
 bool tim_tool_enter(struct tim_tool *tool);
 void tim_tool_leave(struct tim_tool *tool);
+/* Whether this thread is between those two: a tool may call timemory in turn. */
+bool tim_tool_is_entered(void);
 
 static inline bool tim_is_first_thread(void)
 {

@@ -183,6 +183,12 @@ def test_a_tools_own_calls_are_not_measured(forward):
     assert paths - {"(process)", "free"} == {"a", "a/b"}  # libc frees our hook for the thread's end
 
 
+def test_a_tool_may_forward_back(forward):
+    noted = forward("tau", "+a +b -b +c", ECHO=1)
+    assert noted == TAU + ranges("Tau_start", "Tau_stop", "+a +b -b +c -c -a")
+    assert forward.done.counts() == {"a": 1, "a/b": 1, "a/c": 1}
+
+
 def test_a_library_is_loaded_for_use_and_not_for_a_listing(play, stand_in, calls, tmp_path):
     (tmp_path / "libroctx64.so.4").symlink_to(stand_in)
     env = {"LD_LIBRARY_PATH": tmp_path, "NOTE_LOADING": 1}

@@ -44,7 +44,8 @@ static const char *kept(const char *name)
 {
     static char names[1 << 16];
     static size_t used;
-    return strcpy(names + __atomic_fetch_add(&used, strlen(name) + 1, __ATOMIC_RELAXED), name);
+    size_t size = strlen(name) + 1;
+    return memcpy(names + __atomic_fetch_add(&used, size, __ATOMIC_RELAXED), name, size);
 }
 
 PLAIN(allinea_start_sampling) PLAIN(allinea_stop_sampling)
@@ -52,8 +53,13 @@ PLAIN(allinea_start_sampling) PLAIN(allinea_stop_sampling)
 uint64_t roctxRangeStartA(const char *text) { note(__func__, "%s", text); return (uintptr_t) kept(text); }
 TEXT(roctxRangeStop)
 
-PLAIN(Tau_init) NUMBER(Tau_set_node) PLAIN(Tau_register_thread) TEXT(Tau_start) TEXT(Tau_stop)
-int Tau_get_node(void) { return getenv("NODE") ? atoi(getenv("NODE")) : -1; }
+PLAIN(Tau_init) NUMBER(Tau_set_node) PLAIN(Tau_register_thread)
+/* With ECHO, it forwards its timers back to timemory. */
+__attribute__((weak)) void timemory_push_region(const char *name);
+__attribute__((weak)) void timemory_pop_region(const char *name);
+void Tau_start(const char *name) { note(__func__, "%s", name); if (getenv("ECHO")) timemory_push_region(name); }
+void Tau_stop(const char *name) { note(__func__, "%s", name); if (getenv("ECHO")) timemory_pop_region(name); }
+int Tau_get_node(void) { const char *node = getenv("NODE"); return node ? atoi(node) : -1; }
 
 PLAIN(likwid_markerInit) PLAIN(likwid_markerClose) TEXT(likwid_markerStartRegion) TEXT(likwid_markerStopRegion)
 PLAIN(likwid_gpuMarkerInit) PLAIN(likwid_gpuMarkerClose) TEXT(likwid_gpuMarkerStartRegion) TEXT(likwid_gpuMarkerStopRegion)
