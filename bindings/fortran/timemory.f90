@@ -18,7 +18,7 @@ module timemory
     public :: timemory_push_components, timemory_pop_components
     public :: timemory_push_region, timemory_pop_region
     public :: timemory_get_begin_record, timemory_end_record
-    public :: timemory_track
+    public :: timemory_track, timemory_declare_work
     public :: timemory_tag_set_enabled, timemory_tag_is_enabled
     public :: timemory_setting_set, timemory_setting_get, timemory_metadata_set
     public :: timemory_context_capture, timemory_context_enter, timemory_context_leave
@@ -69,6 +69,10 @@ module timemory
 
     interface timemory_track
         module procedure track_int32, track_int64, track_real32, track_real64
+    end interface
+
+    interface timemory_declare_work
+        module procedure declare_int32, declare_int64, declare_real32, declare_real64
     end interface
 
     interface timemory_metadata_set
@@ -138,6 +142,10 @@ module timemory
             import
             character(kind=c_char), intent(in) :: label(*)
             real(c_double), value :: value
+        end subroutine
+        subroutine c_declare_work(operations, bytes) bind(c, name="timemory_declare_work")
+            import
+            real(c_double), value :: operations, bytes
         end subroutine
         function c_tag_set_enabled(tag, enabled) bind(c, name="timemory_tag_set_enabled")
             import
@@ -380,6 +388,30 @@ contains
         real(real32), intent(in) :: value
 
         call track_real64(label, real(value, real64))
+    end subroutine
+
+    subroutine declare_int32(operations, bytes)
+        integer(int32), intent(in) :: operations, bytes
+
+        call c_declare_work(real(operations, c_double), real(bytes, c_double))
+    end subroutine
+
+    subroutine declare_int64(operations, bytes)
+        integer(int64), intent(in) :: operations, bytes
+
+        call c_declare_work(real(operations, c_double), real(bytes, c_double))
+    end subroutine
+
+    subroutine declare_real32(operations, bytes)
+        real(real32), intent(in) :: operations, bytes
+
+        call c_declare_work(real(operations, c_double), real(bytes, c_double))
+    end subroutine
+
+    subroutine declare_real64(operations, bytes)
+        real(real64), intent(in) :: operations, bytes
+
+        call c_declare_work(real(operations, c_double), real(bytes, c_double))
     end subroutine
 
     subroutine timemory_tag_set_enabled(tag, enabled, status)

@@ -14,6 +14,7 @@
 #include "timemory/signals.h"
 #include "timemory/tag.h"
 #include "timemory/version.h"
+#include "timemory/work.h"
 
 /* Includes the semicolon that ends the declaration. */
 #define TIMEMORY_C_SETTINGS_INIT { 1, -1, -1, -1, -1, -1, -1, -1, -1 };

@@ -14,6 +14,7 @@
 #include <timemory/signals.h>
 #include <timemory/tag.h>
 #include <timemory/unstable.h>
+#include <timemory/work.h>
 
 #include "os/compiler.h"
 

@@ -37,6 +37,8 @@ def test_trackers_of_each_kind(calls, run):
     done = run(calls, "trackers")
     assert done.rows("data_tracker_integer")["whole"]["sum"] == 5000000002
     assert done.rows("data_tracker_floating")["real"]["sum"] == 0.75
+    declared = [row["sum"] for row in done.report()["rows"] if row["component"] == "declared_work"]
+    assert declared == [5000000001.75, 0.002222]
 
 
 def test_settings_tags_and_metadata(calls, run):

@@ -97,6 +97,20 @@ static PyObject *is_throttled(PyObject *module, PyObject *text)
     return answer;
 }
 
+static PyObject *declare_work(PyObject *module, PyObject *arguments, PyObject *keywords)
+{
+    (void) module;
+    static char *names[] = { (char *) "operations", (char *) "bytes", NULL };
+    double operations, bytes;
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "dd:declare_work", names, &operations,
+                                     &bytes))
+        return NULL;
+    tim_python_call_begin();
+    timemory_declare_work(operations, bytes);
+    tim_python_call_end();
+    Py_RETURN_NONE;
+}
+
 int tim_add_regions(PyObject *module)
 {
 #define LIST(name) { #name, name, METH_O, NULL },
@@ -107,6 +121,9 @@ int tim_add_regions(PyObject *module)
         { "trace_init", trace_init, METH_VARARGS, NULL },
         { "trace_finalize", trace_finalize, METH_NOARGS, NULL },
         { "is_throttled", is_throttled, METH_O, NULL },
+        { "declare_work", (PyCFunction) (void (*)(void)) declare_work, METH_VARARGS | METH_KEYWORDS,
+          "declare_work(operations, bytes)\n--\n\n"
+          "Adds work to this thread's innermost open region, for the roofline." },
         FOR_EACH_FUNCTION_OF_A_TEXT(LIST){ 0 },
     };
 

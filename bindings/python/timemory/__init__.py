@@ -45,6 +45,7 @@ _LAZY: dict[str, str] = {
     "add_arguments": "options",
     "timemory_argparse": "options",
     "version": "_native",
+    "declare_work": "_native",
     "start_mallocp": "_native",
     "start_mpip": "_native",
     "start_ncclp": "_native",
@@ -102,6 +103,7 @@ if TYPE_CHECKING:
     from ._manager import manager as manager
     from ._mpi import mpi_finalize as mpi_finalize
     from ._mpi import mpi_init as mpi_init
+    from ._native import declare_work as declare_work
     from ._native import start_mallocp as start_mallocp
     from ._native import start_mpip as start_mpip
     from ._native import start_ncclp as start_ncclp

@@ -77,6 +77,10 @@ contains
         call timemory_track("whole", 5000000000_int64)
         call timemory_track("real ", 0.5)
         call timemory_track("real", 0.25_real64)
+        call timemory_declare_work(1, 2)
+        call timemory_declare_work(5000000000_int64, 20_int64)
+        call timemory_declare_work(0.5, 200.0)
+        call timemory_declare_work(0.25_real64, 2000.0_real64)
     end subroutine
 
     subroutine settings()
