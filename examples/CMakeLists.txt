@@ -11,6 +11,18 @@ find_package(Threads REQUIRED)
 add_executable(heat heat.c)
 target_link_libraries(heat PRIVATE timemory::timemory Threads::Threads m)
 
+# Its kernels come near the roofs only with this machine's widest instructions.
+add_executable(roofline roofline.c)
+target_link_libraries(roofline PRIVATE timemory::timemory Threads::Threads)
+include(CheckCCompilerFlag)
+foreach(flag O3 march=native mprefer-vector-width=512 ffp-contract=fast)
+    string(MAKE_C_IDENTIFIER TIMEMORY_HAS_${flag} has_flag)
+    check_c_compiler_flag(-${flag} ${has_flag})
+    if(${has_flag})
+        target_compile_options(roofline PRIVATE -${flag})
+    endif()
+endforeach()
+
 add_library(disk_used MODULE disk_used.c)
 target_link_libraries(disk_used PRIVATE timemory::timemory)
 set_target_properties(disk_used PROPERTIES PREFIX "")

@@ -4,7 +4,7 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 foreach(folder os base settings profile components record intercept sample instrument report api cli)
     file(GLOB ${folder}_sources CONFIGURE_DEPENDS ${folder}/*.c)
 endforeach()
-file(GLOB format_sources CONFIGURE_DEPENDS report/formats/*.c)
+file(GLOB format_sources CONFIGURE_DEPENDS report/formats/*.c report/roofline/*.c)
 
 timemory_generate_registry(components.def timemory_component ${components_sources})
 timemory_generate_registry(sources.def tim_source ${intercept_sources} ${sample_sources} ${instrument_sources}
@@ -180,7 +180,7 @@ endif()
 file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(timemory-command PROPERTIES
     OUTPUT_NAME timemory INSTALL_RPATH $ORIGIN/${bindir_to_libdir})
-foreach(tool avail ert run)
+foreach(tool avail ert roofline run)
     set(link $<TARGET_FILE_DIR:timemory-command>/timemory-${tool})
     add_custom_command(TARGET timemory-command POST_BUILD
         COMMAND ${CMAKE_COMMAND} -E create_symlink timemory ${link})

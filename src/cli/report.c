@@ -10,6 +10,7 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/report_files.h"
+#include "cli/roofline_kept.h"
 #include "cli/run_sets.h"
 #include "cli/span.h"
 #include "cli/subcommand.h"
@@ -198,6 +199,19 @@ static bool open_output(struct request *request, struct tim_output *output)
     return true;
 }
 
+/* It is of the whole run, so it would show what an option has left out. */
+static bool find_roofline(const struct request *request, const struct tim_inputs *inputs,
+                          struct tim_kept_roofline *kept)
+{
+    const struct tim_shape *shape = &request->report.shape;
+    bool is_whole = !shape->components && !shape->match && shape->least_percent == 0 &&
+                    !shape->levels && !request->under && !inputs->profile.timeline.is_selected;
+    return request->format->shows_roofline && is_whole &&
+           tim_kept_roofline_read_beside(kept, inputs) && kept->was_read &&
+           tim_kept_roofline_find_regions(kept, &inputs->profile, false) &&
+           kept->roofline.points.count > 0 && tim_roofline_place(&kept->roofline);
+}
+
 static bool write_report(struct request *request, const struct tim_inputs *inputs)
 {
     struct tim_output output;
@@ -210,9 +224,14 @@ static bool write_report(struct request *request, const struct tim_inputs *input
     report->unread_inputs = inputs->failures;
     struct tim_tree spare = { 0 };
     report->spare = &spare;
+    struct tim_kept_roofline kept;
+    tim_kept_roofline_init(&kept);
+    report->roofline = find_roofline(request, inputs, &kept) ? &kept.roofline : NULL;
     bool is_written = open_output(request, &output) &&
                       tim_output_close(&output, request->format->write(report, &output.emitter));
     report->spare = NULL;
+    report->roofline = NULL;
+    tim_roofline_free(&kept.roofline);
     tim_tree_free(&spare);
     return is_written;
 }

@@ -11,6 +11,7 @@
 
 #include "base/log.h"
 #include "cli/notes.h"
+#include "cli/roofline_kept.h"
 #include "os/file.h"
 #include "profile/outcome.h"
 #include "profile/ranks.h"
@@ -19,7 +20,7 @@
 enum entry_kind {
     FOREIGN,
     PROFILE,
-    LEFTOVER, /* the mark of the first process, or the draft of a killed one */
+    LEFTOVER, /* the mark of the first process, the draft of a killed one, or the roofs */
     NOTES,
 };
 
@@ -49,7 +50,8 @@ static enum entry_kind classify(const char *folder, const char *name, char path[
         return NOTES;
     if (!S_ISREG(status.st_mode))
         return FOREIGN;
-    if (strcmp(name, ".first") == 0 || fnmatch(".timemory-*-*.tmp", name, 0) == 0)
+    if (strcmp(name, ".first") == 0 || strcmp(name, TIM_KEPT_ROOFS) == 0 ||
+        fnmatch(".timemory-*-*.tmp", name, 0) == 0)
         return LEFTOVER;
     return is_named_by_us(name) && has_magic(path) ? PROFILE : FOREIGN;
 }

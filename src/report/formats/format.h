@@ -25,6 +25,7 @@ struct tim_report {
     bool lines; /* show the lines of source that samples fell on */
     /* May be NULL. A tree that the findings merged waits here for its table; the owner frees it. */
     struct tim_tree *spare;
+    const struct tim_roofline *roofline; /* NULL unless the run has one, and the format shows it */
 };
 
 /* The options that a format can honour. */
@@ -45,6 +46,7 @@ struct tim_format {
     const char *summary; /* its line in `timemory report --help` */
     unsigned options;
     bool is_binary;
+    bool shows_roofline;
     /* Both return 0 or a negative errno value, which is -ECANCELED after a message of their own.
      * The emitter keeps its own errors. */
     int (*write)(const struct tim_report *report, struct tim_emitter *out);

@@ -9,6 +9,7 @@
 #include "report/formats/metric.h"
 #include "report/formats/unfinished.h"
 #include "report/plain_text.h"
+#include "report/roofline/roofline.h"
 
 #define UNFINISHED_WIDTH 110
 
@@ -145,6 +146,8 @@ static int write_html(const struct tim_report *report, struct tim_emitter *out)
         return result;
     result = write_heading(&page);
     tim_emit_text(out, tim_page_body);
+    if (report->roofline)
+        tim_roofline_write_section(report->roofline, out, &page.json);
     result = result < 0 ? result : tim_report_each_tree(report, write_metrics, &page);
     write_run(&page);
     tim_emit_text(out, "<script type=\"module\">\n");
@@ -160,5 +163,6 @@ const struct tim_format tim_format_html = {
     .name = "html",
     .summary = "One page to explore offline, with a flame graph and charts",
     .options = TIM_TAKES_COMPONENTS | TIM_TAKES_FILTERS | TIM_TAKES_SPAN,
+    .shows_roofline = true,
     .write = write_html,
 };

@@ -15,7 +15,7 @@ function start() {
   find("#no-regions").hidden = state.names.length > 0;
   find("main").hidden = state.names.length === 0;
   if (state.names.length === 0) return;
-  const views = [Toolbar, Details, Histogram, FlameGraph, Table, HeatMap, HistoryChart];
+  const views = [Toolbar, Details, Histogram, FlameGraph, Table, HeatMap, HistoryChart, Roofline];
   state.views = views.map((View) => new View(state));
   state.showMetric(0);
 }
