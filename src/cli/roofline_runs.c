@@ -47,11 +47,13 @@ static _Noreturn void become_runner(const struct launches *launches, int mode, c
     const struct tim_roofline *roofline = &launches->kept->roofline;
     const char *chosen = tim_setting_text(TIM_SETTING_COMPONENTS);
     chosen = *chosen ? chosen : tim_setting_text(TIM_SETTING_GLOBAL_COMPONENTS);
-    const char *added = mode != DECLARED    ? roofline->type->component
-                        : roofline->threads ? "wall_clock"
-                                            : "process_cpu_clock";
-    const char *first[] = { "timemory", "run", "-o", launches->output,         "-c", "wall_clock",
-                            "-c",       added, "-c", *chosen ? chosen : added, "--" };
+    char components[4096];
+    /* Also with counters, since declared work stands in if they count nothing. */
+    bool needs_cpu_time = mode != TIM_MODE_AI && !roofline->threads;
+    snprintf(components, sizeof components, "wall_clock,%s,%s,%s",
+             mode != DECLARED ? roofline->type->component : "",
+             needs_cpu_time ? "process_cpu_clock" : "", chosen);
+    const char *first[] = { "timemory", "run", "-o", launches->output, "-c", components, "--" };
     size_t count = 0;
     while (launches->request->program[count])
         count++;

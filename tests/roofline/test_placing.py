@@ -110,6 +110,12 @@ def test_threads_that_may_have_taken_turns(draw):
     assert drawn.of("all", "elapsed", "bytes_per_second") == [2, 10 * G]
 
 
+@pytest.mark.parametrize(("busy", "remarks"), [(1, ["threads_in_turn"]), (2, [])])
+def test_the_cpu_time_says_whether_they_did(draw, busy, remarks):
+    each = thread(kernel("each", 1, 1, 1, f"u{busy * SECOND}"))
+    assert draw(lap("all", each, each, 5 * SECOND)).of("all/each", "remarks") == [remarks]
+
+
 def test_ranks_on_one_host_share_its_roof_and_hosts_add_up(act, roofline):
     for rank, host in enumerate("aabb"):
         place = {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": 4, "PRETENDED_HOST": host}

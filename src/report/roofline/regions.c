@@ -103,8 +103,7 @@ static bool count_threads(struct tim_point_of_region *point, const struct tim_sh
 
 struct region {
     struct tim_point_of_region point;
-    double summed_seconds;
-    double process_seconds;
+    const struct tim_share *team; /* of those with several threads, the one with the most time */
 };
 
 static bool gather(struct tim_roofline *roofline, struct region *region,
@@ -116,9 +115,9 @@ static bool gather(struct tim_roofline *roofline, struct region *region,
         point->operations += share->operations;
         point->bytes += share->bytes;
         point->remarks |= (unsigned) share->is_open << TIM_REMARK_OPEN;
-        region->summed_seconds += share->summed_ns / 1e9;
-        region->process_seconds =
-            fmax(region->process_seconds, (double) share->process->elapsed_ns / 1e9);
+        if (share->timed_threads > 1 && !share->process->is_summary &&
+            (!region->team || share->summed_ns > region->team->summed_ns))
+            region->team = share;
         has_operations |= share->has_operations;
         has_bytes |= share->has_bytes;
     }
@@ -134,6 +133,19 @@ static bool has_work(const struct tim_point_of_region *point)
 {
     return point->operations >= 0 && point->bytes >= 0 && point->operations + point->bytes > 0 &&
            isfinite(point->operations + point->bytes);
+}
+
+/* A profile does not say when a lap was. But threads cannot have taken turns if their times would
+ * not fit, or if the process kept several processors busy meanwhile. */
+static void suspect_turns(struct region *region, double around_ns)
+{
+    const struct tim_share *team = region->team;
+    bool knows_cpu = team->cpu_ns > 0 && team->summed_ns >= SHORTEST_FOR_CPU_NS;
+    region->point.may_take_turns =
+        team->summed_ns <= around_ns &&
+        !(knows_cpu && team->cpu_ns > (1 + LEAST_BUSY) * team->summed_ns);
+    if (region->point.may_take_turns && knows_cpu)
+        region->point.remarks |= 1U << TIM_REMARK_TURNS;
 }
 
 static bool keep_points(struct tim_roofline *roofline, struct region *regions)
@@ -158,10 +170,9 @@ static bool keep_points(struct tim_roofline *roofline, struct region *regions)
             continue;
         }
         uint32_t parent = paths->rows.items[row].parent;
-        region->point.may_take_turns =
-            region->summed_seconds > region->point.seconds &&
-            region->summed_seconds <=
-                (parent ? regions[parent].point.seconds : region->process_seconds);
+        if (region->team)
+            suspect_turns(region, parent ? regions[parent].point.seconds * 1e9
+                                         : (double) region->team->process->elapsed_ns);
         struct tim_point_of_region *kept = TIM_ARRAY_APPEND(roofline->points);
         if (!kept)
             return false;

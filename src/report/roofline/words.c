@@ -5,7 +5,7 @@
 
 #include "report/formats/readable.h"
 
-#define NEAR_THE_ROOF 0.9
+#define NEAR_THE_ROOF 0.895 /* shown as 90% */
 
 const struct tim_remark_text tim_remark_texts[] = {
     [TIM_REMARK_OPEN] = { "open", "A lap had not ended. Its time is a lower bound, so the rates "
