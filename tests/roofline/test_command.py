@@ -30,7 +30,6 @@ needs_converter = pytest.mark.skipif(not shutil.which("rsvg-convert"), reason="n
         ("-o ert -- true", "would replace"),
         ("/bin/true", "put '--' before it"),
         ("--roofs absent.json -- true", "absent.json: "),
-        ("--declared -- true", "call timemory_declare_work"),
     ],
 )
 def test_bad_usage(roofline, tmp_path, arguments, message):
@@ -50,6 +49,10 @@ def test_bad_usage(roofline, tmp_path, arguments, message):
 def test_bad_roofs(draw, tmp_path, change, message):
     write_roofs(tmp_path / "ert.json", [{**MACHINE[0], **change}])
     assert message in draw(TRIAD, status=2).stderr
+
+
+def test_a_program_without_work_is_told_how_to_declare_it(draw):
+    assert "call timemory_declare_work" in draw(lap("idle", 1), status=2).stderr
 
 
 def test_the_programs_failure_is_the_commands(draw, roofline):

@@ -4,7 +4,7 @@ import harness
 import pytest
 from parallel.mpis import OPEN_MPI, needs
 from pytest import approx
-from report.views import SECOND, lap, thread, words
+from report.views import SECOND, lap, thread
 from roofline.scripts import WORK, G, kernel, peak, work, write_roofs
 
 PLACE = ("threads", "elapsed", "fraction")
@@ -140,10 +140,10 @@ def test_a_merged_job_and_its_summary(roofline, compiled, tmp_path, detail, rema
     assert drawn.of("solve", *PLACE) == [2, approx(slowest), approx(30 / (16 * G) / slowest)]
 
 
-def test_processes_that_ran_in_turn_add_their_times(roofline, actor, tmp_path):
-    line = " ".join(map(str, [actor, *words(lap("solve", work(1, 1)))]))
-    clock = {"TIMEMORY_CLOCK": None}
-    drawn = roofline("--declared", "--", "sh", "-c", f"{line}; sleep 0.05; {line}", env=clock)
+def test_processes_that_ran_in_turn_add_their_times(act, roofline, tmp_path):
+    for _ in range(2):
+        act(lap("solve", work(1, 1)), env={"TIMEMORY_CLOCK": None, "TIMEMORY_RUN_ID": "script"})
+    drawn = roofline("out")
     row = harness.rows_by_path(harness.report(tmp_path / "out"))["solve"]
     assert row["threads"] == 2
     assert drawn.of("solve", "threads", "elapsed") == [1, approx(row["sum"])]
