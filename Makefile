@@ -56,6 +56,7 @@ bench: $(VENV)/installed build-bench
 	cd build/bench && bin/bench-gotcha
 	cd build/bench && if [ -e bin/bench-functions ]; then bin/bench-functions; fi
 	cd build/bench && python3 ../../bench/budget.py bin/timemory 15 default
+	cd build/bench && bin/bench-counters
 	cd build/bench && bin/bench-timem
 	cd build/bench && bin/bench-ranks
 	cd build/bench && python3 ../../bench/mpi.py bin/timemory

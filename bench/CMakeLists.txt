@@ -53,6 +53,10 @@ compare_with(CALIPER caliper/cali.h caliper)
 add_executable(bench-io io.c rounds.c)
 target_link_libraries(bench-io PRIVATE timemory::timemory Threads::Threads)
 
+add_executable(bench-counters counters.c)
+add_dependencies(bench-counters timemory-counters-adapter)
+target_link_libraries(bench-counters PRIVATE timemory::timemory ${CMAKE_DL_LIBS})
+
 add_executable(bench-timem timem.c)
 add_dependencies(bench-timem timem timemory-command)
 target_compile_definitions(bench-timem PRIVATE

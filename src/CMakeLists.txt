@@ -83,7 +83,7 @@ endforeach()
 
 # All that runs outside the measured process too. As an archive, it adds only what is used.
 add_library(tim-tools STATIC $<TARGET_OBJECTS:tim-common> ${format_sources})
-target_link_libraries(tim-tools PUBLIC tim-internal)
+target_link_libraries(tim-tools PUBLIC tim-internal tim-counting)
 # The assembler embeds the files of the HTML report, joined by kind.
 set(page_macros "")
 foreach(kind html css js)

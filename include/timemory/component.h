@@ -98,7 +98,8 @@ struct timemory_instance {
     /* Those of the operation under way. */
     const struct timemory_argument *arguments;
     size_t argument_count;
-    /* An operation may set a negative errno value; the lap is then left out, with one warning. */
+    /* An operation may set a negative errno value; the lap is then left out, with one warning.
+     * -ENOMSG gives none, for a component that explains itself. */
     int error;
 };
 

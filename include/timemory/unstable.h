@@ -94,6 +94,9 @@ struct timemory_mpi_adapter {
     int (*gather)(const void *bytes, size_t size, timemory_sink sink, void *context);
 };
 
+/* A flag of a component whose settings choose its values: reports name even a single one. */
+#define TIMEMORY_CHOSEN_VALUES (1U << 29)
+
 /* A component that src/components/adapted.c lists. */
 struct timemory_adapted {
     /* Its name, and the fields from `flags` on. They are not copied or checked, and `reading_count`
@@ -222,6 +225,8 @@ struct timemory_unstable {
     int (*output_path)(char *path, const char *stem, const char *extension);
     int (*rank)(void);            /* -1 outside a launch of several tasks */
     uint32_t (*fork_epoch)(void); /* 1, and one more in each generation of forked children */
+    /* In the child of a raw clone or _Fork, the locks of libc may be held for ever. */
+    bool (*fork_bypassed_libc)(void);
     /* Whether this thread is ending its regions for _exit, possibly in a signal handler. */
     bool (*is_ending_abruptly)(void);
     /* While the changes add up to more than zero, no wrapper counts this thread's calls. */

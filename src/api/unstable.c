@@ -201,6 +201,7 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .output_path = output_path,
         .rank = tim_launch_rank,
         .fork_epoch = tim_fork_epoch,
+        .fork_bypassed_libc = tim_fork_bypassed_libc,
         .is_ending_abruptly = tim_api_is_ending_abruptly,
         .suppress_wrappers = suppress_wrappers,
         .rank_join = tim_ranks_join,

@@ -2,11 +2,17 @@
 #ifndef TIM_BASE_MERGE_RULE_H
 #define TIM_BASE_MERGE_RULE_H
 
-#include <timemory/component.h>
+#include <timemory/unstable.h>
 
 /* A flag for our own components, stored in profiles: the laps are events below the regions
  * (record/charge.h), and each row includes those of all rows below it. */
 #define TIM_SUMS_UPWARDS (1U << 30)
+
+/* Whether reports tell its values apart by name. */
+static inline bool tim_lists_values(const struct timemory_component *component)
+{
+    return component->value_count > 1 || component->flags & TIMEMORY_CHOSEN_VALUES;
+}
 
 static inline uint32_t tim_type_of(const struct timemory_value *value)
 {

@@ -40,7 +40,11 @@ static const struct known_option {
     { 'C', COMPONENTS, { "components", "print-components" }, "", "List the components (default)" },
     { 'S', SETTINGS, { "settings", "print-settings" }, "", "List the settings and their values" },
     { 'T', TAGS, { "tags" }, "", "List the tags and whether they are on" },
-    { 'H', COUNTERS, { "hw-counters", "print-hw-counters" }, "", "List the hardware counters" },
+    { 'H',
+      COUNTERS,
+      { "hw-counters", "print-hw-counters" },
+      "",
+      "List the events that can be counted" },
     { 'G', 0, { "generate-config" }, " [FILE]", "Write a starter config file instead" },
     { 'v', TIM_DETAIL_TYPE, { "value" }, "", "Add the type of value, and a setting's default" },
     { 'e', TIM_DETAIL_ENUMERATOR, { "enum" }, "", "Add the enumerator" },
@@ -271,8 +275,6 @@ static bool show_tables(const struct request *request, const regex_t *patterns,
     if (!tim_output_close(output, write_tables(bits, &style, terminal)))
         return false;
 
-    if (bits & COUNTERS)
-        tim_inform("no hardware counters are listed, because this build cannot read any");
     if (on_terminal && bits & COMPONENTS &&
         !((bits | request->mentioned) & (TIM_DETAIL_REASON | BRIEF)))
         tim_inform("add --reason to see why a component is unavailable");

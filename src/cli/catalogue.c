@@ -6,7 +6,9 @@
 #include <timemory/settings.h>
 #include <timemory/tag.h>
 
+#include "base/log.h"
 #include "base/merge_rule.h"
+#include "counters/command.h"
 #include "settings/describe.h"
 
 struct column {
@@ -217,15 +219,36 @@ void tim_list_tags(struct tim_listing *listing, unsigned details)
     tim_listing_sort(listing);
 }
 
+static const struct column counter_columns[] = {
+    { "HARDWARE COUNTER", 0 },
+    { "AVAILABLE", TIM_DETAIL_STATE },
+    { "COMPONENT", TIM_DETAIL_REASON },
+    { "SUMMARY", 0 },
+    { 0 },
+};
+
+struct counter_table {
+    struct tim_listing *listing;
+    unsigned details;
+};
+
+static void add_counter(void *context, const char *name, const char *component, const char *summary)
+{
+    const struct counter_table *table = context;
+    add_row(table->listing, counter_columns, table->details,
+            (const char *[]){ tim_listing_format(table->listing, "%s", name), truth(true),
+                              component, tim_listing_format(table->listing, "%s", summary) });
+}
+
+static void explain_absence(const char *kind, const char *problem)
+{
+    tim_inform("no %s are listed: %s", kind, problem);
+}
+
 void tim_list_counters(struct tim_listing *listing, unsigned details)
 {
-    static const struct column columns[] = {
-        { "HARDWARE COUNTER", 0 },
-        { "AVAILABLE", TIM_DETAIL_STATE },
-        { "SUMMARY", 0 },
-        { 0 },
-    };
-    add_columns(listing, columns, details);
+    add_columns(listing, counter_columns, details);
+    tim_events_visit(add_counter, &(struct counter_table){ listing, details }, explain_absence);
 }
 
 int tim_write_starter_config(const struct tim_terminal *terminal)

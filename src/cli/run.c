@@ -58,6 +58,25 @@ static bool check_components(struct tim_run *run, const char *list)
     return known;
 }
 
+static bool take_events(struct tim_run *run, const char *list)
+{
+    (void) list;
+    return run->counts_events = true;
+}
+
+/* After all options, since -c may follow -e. */
+static bool add_counters_to_components(void)
+{
+    const char *chosen[] = { getenv("TIMEMORY_COMPONENTS"),
+                             tim_setting_text(TIM_SETTING_COMPONENTS),
+                             tim_setting_text(TIM_SETTING_GLOBAL_COMPONENTS), "wall_clock" };
+    size_t i = 0;
+    while (!chosen[i] || !*chosen[i])
+        i++;
+    return tim_run_set_variable("TIMEMORY_COMPONENTS", chosen[i]) &&
+           tim_run_extend_variable("TIMEMORY_COMPONENTS", "perf_event", ',', false);
+}
+
 static bool take_delay(struct tim_run *run, const char *text)
 {
     double seconds;
@@ -147,6 +166,8 @@ static const struct row {
       .help = "The output folder; the default is timemory-<program>-output" },
     { "components", 'c', "LIST", "TIMEMORY_COMPONENTS", .accumulates = true,
       .take = check_components, .help = "What regions measure; the default is wall_clock" },
+    { "events", 'e', "LIST", "TIMEMORY_PERF_EVENTS", .accumulates = true, .take = take_events,
+      .help = "Also count these events, by perf's names; see 'timemory avail -H'" },
     { "pid", 'p', "PID", .take = tim_run_take_pid,
       .help = "Attach to this running process of yours, until interrupted" },
     { "label", 0, "TEXT", .take = take_label, .help = "A name for this run" },
@@ -284,6 +305,8 @@ int tim_run_command(int argc, char **argv)
     int status = read_options(&run, argc, argv);
     if (status >= 0)
         return status;
+    if (run.counts_events && !add_counters_to_components())
+        return TIM_EXIT_TROUBLE;
     if (run.target && run.profiles_python) {
         tim_inform("--python cannot attach; it needs to start the interpreter");
         return TIM_EXIT_TROUBLE;

@@ -21,9 +21,13 @@ struct tim_run {
     const char *label;
     int64_t delay_ns;
     bool profiles_python;
+    bool counts_events;
     pid_t target; /* of --pid; 0 without it */
     /* These act on us, and the program may then outlive us. NULL passes every signal on. */
     const sigset_t *withheld_signals;
+    /* Called while the child waits to execute the program; what it opens stays open. May be NULL.
+     */
+    void (*before_exec)(pid_t child);
 
     const char *id;
     char output_folder[PATH_MAX]; /* these three are absolute */

@@ -39,10 +39,11 @@ static sigset_t only(int number)
 }
 
 /* If we held the program's pipes open, their other ends would not see it close them. */
-static void close_descriptors_except(int kept)
+static void close_descriptors_except(int first, int second)
 {
+    int kept = TIM_MAX(first, second);
     for (int fd = 0; fd < kept; fd++)
-        if (fd != STDERR_FILENO)
+        if (fd != STDERR_FILENO && fd != first && fd != second)
             close(fd);
 #ifdef SYS_close_range
     if (syscall(SYS_close_range, kept + 1, ~0U, 0) == 0)
@@ -62,7 +63,7 @@ static bool is_stopped(pid_t pid)
 static _Noreturn void be_witness(int socket, pid_t program)
 {
     prctl(PR_SET_NAME, "tim-witness"); /* `killall timemory` must not look like a group's signal */
-    close_descriptors_except(socket);
+    close_descriptors_except(socket, socket);
     close(STDERR_FILENO);
     for (int request = -1;;) {
         struct pollfd asked = { socket, POLLIN, 0 };
@@ -160,6 +161,9 @@ int tim_run_start(struct tim_run *run)
     }
     close(gate[1]);
     start_witness(run->pid);
+    close_descriptors_except(witness.socket, gate[0]);
+    if (run->before_exec)
+        run->before_exec(run->pid);
     run->started_monotonic_ns = tim_clock_ns(CLOCK_MONOTONIC);
     run->started_boottime_ns = tim_clock_ns(CLOCK_BOOTTIME);
     int error = 0;
@@ -167,7 +171,7 @@ int tim_run_start(struct tim_run *run)
         waitpid(run->pid, NULL, 0);
         tim_run_end_witness();
     }
-    close_descriptors_except(witness.socket);
+    close(gate[0]);
     return error;
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/merge_rule.h"
 #include "cli/inputs.h"
 #include "cli/names.h"
 #include "cli/notes.h"
@@ -220,7 +221,7 @@ static void write_hot_functions(const struct summary *summary, const struct tim_
 static void write_value(const struct summary *summary, const struct tim_tree *tree, uint32_t value)
 {
     const struct timemory_component *component = tree->component;
-    bool several = component->value_count > 1;
+    bool several = tim_lists_values(component);
     char lead[FIGURES_WIDTH + 8];
     snprintf(lead, sizeof lead, "  %8s %-4s%11s   ", is_level(component, value) ? "max" : "total",
              "", "count");

@@ -18,19 +18,6 @@
 #define EXTENSION ".json"
 #define LONGEST_DEFAULT_STEM 200
 
-/* Hardware counters are to be opened here. */
-static bool prepare_counters(struct tim_time_options *options)
-{
-    if (options->use_papi && options->names_events) {
-        tim_inform("cannot count events: this build has no hardware counters; leave out -e");
-        return false;
-    }
-    if (options->use_papi)
-        tim_inform("TIMEM_USE_PAPI has no effect: this build has no hardware counters");
-    options->use_papi = false;
-    return true;
-}
-
 static bool append(char path[PATH_MAX], const char *text)
 {
     size_t used = strlen(path);
@@ -125,7 +112,7 @@ static int report(const struct tim_time_options *options, const struct tim_run *
             tim_inform("'%.400s' was killed by signal %d (%s)", options->command[0],
                        WTERMSIG(run->status), strsignal(WTERMSIG(run->status)));
         if (!options->joins_ranks)
-            tim_time_print(options->command[0], "", &result->totals);
+            tim_time_print(options->command[0], "", result);
         else if (count)
             tim_time_ranks_print(options->command[0], ranks, count, options->shows_each_rank);
         if (is_written)
@@ -141,6 +128,7 @@ static int measure(const struct tim_time_options *options, struct tim_run *run,
                    enum tim_time_route route)
 {
     tim_time_prepare(options);
+    tim_time_events_prepare(options, run);
     int error = tim_run_start(run);
     if (error) {
         tim_run_explain_failure(run->arguments[0], error);
@@ -157,6 +145,7 @@ static int measure(const struct tim_time_options *options, struct tim_run *run,
     if (has_path && options->use_sample && options->buffer_size > 0)
         tim_time_history_spool(&result.history, path, (size_t) options->buffer_size);
     tim_time_watch(options, run, &result);
+    tim_time_events_read(&result.events);
 
     /* The shell has said so, and nothing ran. */
     bool is_unknown = route == TIM_TIME_SHELL_NAME && WIFEXITED(run->status) &&
@@ -177,7 +166,7 @@ int tim_time_main(int argc, char **argv)
     if (status >= 0)
         return status;
     options.joins_ranks |= options.shows_each_rank || strcmp(argv[0], TIM_TIME_MPI_PROGRAM) == 0;
-    if (!prepare_counters(&options) || (options.output && !prepare_output(&options)))
+    if (options.output && !prepare_output(&options))
         return TIM_EXIT_TROUBLE;
 
     struct tim_arena arena = { 0 };

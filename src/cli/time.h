@@ -6,6 +6,7 @@
 
 #include "base/arena.h"
 #include "cli/run.h"
+#include "counters/command.h"
 
 #define TIM_TIME_PROGRAM "timem"
 #define TIM_TIME_MPI_PROGRAM "timem-mpi"
@@ -15,6 +16,7 @@ struct tim_time_options {
     const char *output; /* the stem; NULL for no file, empty for the default one */
     const char *shell;
     const char *shell_flags;
+    char events[TIM_MOST_EVENTS * TIM_EVENT_NAME_SIZE];
     double sample_freq;
     double sample_delay;
     int buffer_size; /* 0 unless every sample is to be kept */
@@ -22,7 +24,6 @@ struct tim_time_options {
     bool use_shell;
     bool use_sample;
     bool use_papi;
-    bool names_events;
     bool network_stats;
     bool quiet;
     bool debug;
@@ -73,9 +74,15 @@ struct tim_time_history {
     char *spool_buffer;
 };
 
+struct tim_time_events {
+    struct tim_event_total *items;
+    size_t count;
+};
+
 /* What one launch of the command gave. A report has one of these for each rank. */
 struct tim_time_result {
     struct tim_time_sample totals;
+    struct tim_time_events events;
     struct tim_time_history history;
 };
 
@@ -101,6 +108,11 @@ void tim_time_prepare(const struct tim_time_options *options);
 void tim_time_watch(const struct tim_time_options *options, struct tim_run *run,
                     struct tim_time_result *result);
 
+/* time_events.c. The first is called before tim_run_start. A sum has room for TIM_MOST_EVENTS. */
+void tim_time_events_prepare(const struct tim_time_options *options, struct tim_run *run);
+void tim_time_events_read(struct tim_time_events *events);
+void tim_time_events_add(struct tim_time_events *sum, const struct tim_time_events *rank);
+
 /* time_history.c. With a spool beside `path`, all samples are kept, `buffered` of them in memory.
  */
 void tim_time_history_spool(struct tim_time_history *history, const char *path, size_t buffered);
@@ -120,7 +132,7 @@ void tim_time_ranks_print(const char *title, const struct tim_time_result *all, 
 void tim_time_ranks_end(struct tim_time_result *all, size_t count);
 
 /* time_report.c */
-void tim_time_print(const char *title, const char *remark, const struct tim_time_sample *totals);
+void tim_time_print(const char *title, const char *remark, const struct tim_time_result *result);
 bool tim_time_write_json(const char *path, const struct tim_time_options *options,
                          struct tim_time_result *ranks, size_t rank_count);
 

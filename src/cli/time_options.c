@@ -99,7 +99,7 @@ static void print_help(const char *command)
           "  --shell-flags FLAGS        What the shell gets before -c\n"
           "  -F, --forward-signal N...  Pass on only these signals; 0 for none\n"
           "  -e, --events, --papi-events NAME...\n"
-          "                             Hardware counters, which this build lacks\n"
+          "                             Count events, by the names of perf or PAPI\n"
           "  --disable-papi             Ignore -e\n"
           "  -v, --verbose [N]          Show the arguments that are executed\n"
           "  --debug                    Show each sample too\n"
@@ -174,6 +174,16 @@ static bool take_signal(struct tim_time_options *options, const char *subject, c
     return true;
 }
 
+static bool take_events(struct tim_time_options *options, const char *subject, const char *text)
+{
+    options->use_papi = true;
+    size_t used = strlen(options->events), room = sizeof options->events - used;
+    if (!*text || (size_t) snprintf(options->events + used, room, "%s ", text) < room)
+        return true;
+    tim_inform("%s: " TIM_TOO_MANY_EVENTS, subject);
+    return false;
+}
+
 /* `text` is NULL where an optional value was left out. */
 static bool apply(struct tim_time_options *options, int code, const char *subject, const char *text)
 {
@@ -209,8 +219,7 @@ static bool apply(struct tim_time_options *options, int code, const char *subjec
     case DISABLE_PAPI:
         return take_flag(subject, text, code == USE_PAPI, &options->use_papi);
     case 'e':
-        options->use_papi = options->names_events = true;
-        return true;
+        return take_events(options, subject, given);
     case 'o':
         options->output = given;
         return true;

@@ -34,8 +34,12 @@ static bool leave(const char *stage, struct tim_time_result *result)
     struct tim_time_sample sample;
     int error = tim_emit_to_file(&out, path.text);
     if (error == 0) {
-        if (result)
+        if (result) {
+            const struct tim_time_events *events = &result->events;
             tim_emit_bytes(&out, &result->totals, sizeof result->totals);
+            tim_emit_bytes(&out, &events->count, sizeof events->count);
+            tim_emit_bytes(&out, events->items, events->count * sizeof *events->items);
+        }
         for (size_t cursor = 0;
              result && tim_time_history_next(&result->history, &cursor, &sample);)
             tim_emit_bytes(&out, &sample, sizeof sample);
@@ -59,6 +63,16 @@ void tim_time_ranks_begin(void)
         folder[0] = '\0';
 }
 
+static bool fetch_events(FILE *file, struct tim_time_events *events)
+{
+    size_t count;
+    if (fread(&count, sizeof count, 1, file) != 1 || count > TIM_MOST_EVENTS)
+        return false;
+    if (count && (events->items = calloc(count, sizeof *events->items)))
+        events->count = fread(events->items, sizeof *events->items, count, file);
+    return events->count == count;
+}
+
 /* A rank that has started is waited for however long it runs. */
 static void fetch(int rank, struct tim_time_result *result, int64_t deadline)
 {
@@ -68,7 +82,8 @@ static void fetch(int rank, struct tim_time_result *result, int64_t deadline)
             tim_file_exists(path_of(rank, "ended").text) ||
             tim_clock_ns(CLOCK_MONOTONIC) < deadline))
         tim_clock_sleep(NAP_NS);
-    if (!file || fread(&result->totals, sizeof result->totals, 1, file) != 1) {
+    if (!file || fread(&result->totals, sizeof result->totals, 1, file) != 1 ||
+        !fetch_events(file, &result->events)) {
         memset(&result->totals, TIM_TIME_UNKNOWN, sizeof result->totals);
         tim_inform("rank %d left no result; all ranks need the same working directory", rank);
     }
@@ -113,7 +128,8 @@ void tim_time_ranks_print(const char *title, const struct tim_time_result *all, 
                           bool each)
 {
     char remark[48];
-    struct tim_time_sample sum = all->totals;
+    struct tim_event_total events[TIM_MOST_EVENTS];
+    struct tim_time_result sum = { .totals = all->totals, .events.items = events };
     size_t known = 0;
     for (size_t rank = 0; rank < count; rank++) {
         if (all[rank].totals.of[TIM_TIME_WALL] < 0)
@@ -121,9 +137,10 @@ void tim_time_ranks_print(const char *title, const struct tim_time_result *all, 
         snprintf(remark, sizeof remark, " (rank %zu)",
                  rank + (size_t) TIM_MAX(tim_launch_rank(), 0));
         if (each)
-            tim_time_print(title, remark, &all[rank].totals);
+            tim_time_print(title, remark, &all[rank]);
         if (known++)
-            add_rank(&sum, &all[rank].totals);
+            add_rank(&sum.totals, &all[rank].totals);
+        tim_time_events_add(&sum.events, &all[rank].events);
     }
     snprintf(remark, sizeof remark, " (# ranks = %zu)", known);
     if (!each)
@@ -132,7 +149,9 @@ void tim_time_ranks_print(const char *title, const struct tim_time_result *all, 
 
 void tim_time_ranks_end(struct tim_time_result *all, size_t count)
 {
-    for (size_t rank = 1; rank < count; rank++)
+    for (size_t rank = 1; rank < count; rank++) {
         tim_time_history_free(&all[rank].history);
+        free(all[rank].events.items);
+    }
     free(all);
 }

@@ -121,8 +121,30 @@ static void print_line(struct tim_emitter *out, const char *label, const struct 
     tim_emit_char(out, '\n');
 }
 
-void tim_time_print(const char *title, const char *remark, const struct tim_time_sample *totals)
+static struct shown shown_of_event(const struct tim_event_total *event)
 {
+    struct metric metric = { .value.quantity = event->is_time ? TIMEMORY_QUANTITY_TIME
+                                                              : TIMEMORY_QUANTITY_PLAIN };
+    return shown_of(&metric, &(struct tim_time_sample){ .of = { event->amount } });
+}
+
+static void print_events(struct tim_emitter *out, const struct tim_time_events *events)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        const struct tim_event_total *event = &events->items[i];
+        char label[sizeof event->name + 48];
+        int length = snprintf(label, sizeof label, "%s", event->name);
+        if (event->multiplexed > 0)
+            snprintf(label + length, sizeof label - (size_t) length,
+                     " (estimated: %.0f %% multiplexed)", 100 * event->multiplexed);
+        struct shown shown = shown_of_event(event);
+        print_line(out, label, &shown);
+    }
+}
+
+void tim_time_print(const char *title, const char *remark, const struct tim_time_result *result)
+{
+    const struct tim_time_sample *totals = &result->totals;
     struct tim_emitter out;
     if (tim_emit_to_descriptor(&out, STDERR_FILENO) != 0)
         return;
@@ -137,6 +159,7 @@ void tim_time_print(const char *title, const char *remark, const struct tim_time
         if (metric->label && is_known(metric, totals))
             print_line(&out, metric->label, &shown);
     }
+    print_events(&out, &result->events);
     tim_emit_char(&out, '\n');
     tim_emit_close(&out);
 }
@@ -186,6 +209,14 @@ static void write_field(struct tim_emitter *out, const char *start, const struct
     tim_emit_text(out, object->count > 1 ? "}" : "");
 }
 
+static void write_fields(struct tim_emitter *out, const struct object *object)
+{
+    write_field(out, ":{\"value\":", object, write_number);
+    write_field(out, ",\"repr\":", object, write_number);
+    write_field(out, ",\"laps\":1,\"unit_value\":", object, write_unit_size);
+    write_field(out, ",\"unit_repr\":", object, write_unit);
+}
+
 /* Each is followed by a comma. */
 static void write_metrics(struct tim_emitter *out, const struct tim_time_sample *sample)
 {
@@ -197,11 +228,20 @@ static void write_metrics(struct tim_emitter *out, const struct tim_time_sample 
         if (!is_known(object.metric, sample))
             continue;
         tim_json_string(out, object.metric->name);
-        write_field(out, ":{\"value\":", &object, write_number);
-        write_field(out, ",\"repr\":", &object, write_number);
-        write_field(out, ",\"laps\":1,\"unit_value\":", &object, write_unit_size);
-        write_field(out, ",\"unit_repr\":", &object, write_unit);
+        write_fields(out, &object);
         tim_emit_text(out, "},");
+    }
+}
+
+static void write_events(struct tim_emitter *out, const struct tim_time_events *events)
+{
+    for (size_t i = 0; i < events->count; i++) {
+        tim_emit_text(out, i ? "," : "\n\"events\":{");
+        tim_json_string(out, events->items[i].name);
+        write_fields(out, &(struct object){ metrics, { shown_of_event(&events->items[i]) }, 1 });
+        tim_emit_text(out, ",\"multiplexed_percent\":");
+        tim_json_real(out, 100 * events->items[i].multiplexed);
+        tim_emit_text(out, i + 1 < events->count ? "}" : "}},");
     }
 }
 
@@ -222,6 +262,7 @@ static void write_rank(struct tim_emitter *out, struct tim_time_result *rank)
 {
     tim_emit_char(out, '{');
     write_metrics(out, &rank->totals);
+    write_events(out, &rank->events);
     tim_emit_text(out, "\n\"history\":[");
     struct tim_time_sample sample;
     for (size_t cursor = 0; tim_time_history_next(&rank->history, &cursor, &sample);) {

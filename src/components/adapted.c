@@ -94,6 +94,8 @@ static const struct known known[] = {
     ADAPTED(PAPI_VECTOR, IN_COUNTERS, .name = "papi_vector",
             .description = "Any number of PAPI hardware counters", .aliases = "papi",
             .label = "papi_vector0", .tags = FROM(papi) COUNTER),
+    { TIM_NUMBER_PERF_EVENT, IN_COUNTERS, .name = "perf_event",
+      .description = "Counters of the processor and the kernel", .tags = COUNTER },
     ADAPTED(ALLINEA_MAP, IN_FORWARD, .name = "allinea_map",
             .description = "Turns Arm MAP's sampling on", .aliases = "allinea forge",
             .tags = FROM(allinea)),

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/map.h"
+#include "base/merge_rule.h"
 #include "profile/image.h"
 #include "profile/scan.h"
 #include "profile/tree.h"
@@ -261,7 +262,7 @@ describe_counter(const struct tim_image *image, const struct tim_event *event, c
         uint32_t value = event->counter - tim_counter_of(set->members[i].id, 0);
         if (value >= component->value_count)
             continue;
-        const char *name = component->value_count > 1 ? component->values[value].name : "";
+        const char *name = tim_lists_values(component) ? component->values[value].name : "";
         snprintf(lead, LEAD_SIZE, "%.64s%s%.64s, ", component->name, *name ? "." : "",
                  name + strspn(name, " "));
         return &component->values[value];

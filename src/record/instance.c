@@ -258,8 +258,9 @@ bool tim_instance_count_lap(struct tim_instance *instance)
             !__builtin_isfinite(instance->shown.value[i].real))
             instance->shown.error = -EDOM; /* one would spoil every statistic of its row */
     if (instance->shown.error) {
-        tim_warn("cannot read component '%s': %s; such laps are missing from its results",
-                 component->name, tim_error_text(instance->shown.error));
+        if (instance->shown.error != -ENOMSG)
+            tim_warn("cannot read component '%s': %s; such laps are missing from its results",
+                     component->name, tim_error_text(instance->shown.error));
         return false;
     }
     for (uint32_t i = 0; i < component->value_count; i++) {

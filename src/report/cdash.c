@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/json.h"
+#include "base/merge_rule.h"
 #include "report/plain_text.h"
 
 /* Of a deeper path, the innermost are named. */
@@ -41,7 +42,7 @@ void tim_write_measurements(const struct tim_view *view, struct tim_emitter *out
                 tim_emit_char(out, ' ');
             }
             write_text(out, component->label);
-            if (component->value_count > 1 && strcmp(name, component->label) != 0) {
+            if (tim_lists_values(component) && strcmp(name, component->label) != 0) {
                 tim_emit_char(out, ' ');
                 write_text(out, name);
             }

@@ -16,7 +16,7 @@
 static void begin_value(const struct timemory_component *component, struct tim_emitter *out,
                         uint32_t value)
 {
-    if (component->value_count == 1)
+    if (!tim_lists_values(component))
         return;
     if (component->flags & TIMEMORY_JSON_PAIR && component->value_count == 2) {
         tim_emit_text(out, value ? ",\"second\":" : "{\"first\":");
@@ -31,7 +31,7 @@ static void begin_value(const struct timemory_component *component, struct tim_e
 
 static void end_values(const struct timemory_component *component, struct tim_emitter *out)
 {
-    if (component->value_count > 1)
+    if (tim_lists_values(component))
         tim_emit_char(out,
                       component->flags & (TIMEMORY_JSON_PAIR | TIMEMORY_JSON_NUMBERED) ? '}' : ']');
 }
@@ -102,7 +102,7 @@ static void write_properties(const struct timemory_component *component, struct 
 /* A list whatever shape the values have, since Hatchet names its columns by the items. */
 static void write_type(const struct timemory_component *component, struct tim_emitter *out)
 {
-    if (component->value_count == 1) {
+    if (!tim_lists_values(component)) {
         tim_json_string(out, component->label);
         return;
     }
@@ -208,7 +208,7 @@ TIM_INLINE void write_figure(const struct measurement *measurement, const char *
     const struct tim_view *view = measurement->view;
     struct tim_emitter *out = measurement->out;
     tim_emit_text(out, key);
-    if (view->tree.component->value_count > 1) {
+    if (tim_lists_values(view->tree.component)) {
         write_several(view, out, figure);
         return;
     }
@@ -236,7 +236,7 @@ static void write_raw(const struct tim_view *view, struct tim_emitter *out)
                            figures->total > 0 && described->type == TIMEMORY_TYPE_UNSIGNED);
         } else if (described->rule != TIMEMORY_RULE_RATIO) {
             tim_json_real(out, figures->total);
-        } else if (component->value_count > 1) {
+        } else if (tim_lists_values(component)) {
             write_amount(out, figures->denominator);
         } else {
             tim_emit_text(out, "{\"first\":");
@@ -279,7 +279,7 @@ static void write_totals(const struct measurement *measurement)
         !tim_emit_again(out, raw, ",\"accum\":"))
         write_raw(view, out);
     write_figure(measurement, ",\"repr_data\":", FIGURE(total));
-    if (view->tree.component->value_count == 1) {
+    if (!tim_lists_values(view->tree.component)) {
         write_figure(measurement, ",\"repr_display\":", FIGURE(total));
     } else {
         tim_emit_text(out, ",\"repr_display\":");

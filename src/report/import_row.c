@@ -17,7 +17,7 @@ static const void *part(const struct tim_row_reader *reader, const void *node, c
 {
     struct tim_cursor cursor = { .parent = member(reader, node, key) };
     const void *item = cursor.parent;
-    for (uint32_t i = 0; reader->component.value_count > 1 && i <= value; i++)
+    for (uint32_t i = 0; tim_lists_values(&reader->component) && i <= value; i++)
         item = tim_document_next(reader->document, &cursor);
     return item;
 }
@@ -36,13 +36,15 @@ void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_docume
     for (struct tim_cursor cursor = { .parent = tim_document_member(document, header, "type") };
          count < TIMEMORY_MAX_VALUES && tim_document_next(document, &cursor);)
         count++;
+    bool is_list_of_one = count == 1;
     count = TIM_MAX(count, 1);
     reader->document = document;
-    reader->is_known = known && known->value_count == count;
+    reader->is_known = known && known->value_count == count && !is_list_of_one;
     reader->component = reader->is_known
                             ? *known
                             : (struct timemory_component){ .name = name, .enumerator = INT32_MAX };
     reader->component.flags &= ~TIM_SUMS_UPWARDS; /* the rows have been summed */
+    reader->component.flags |= is_list_of_one ? TIMEMORY_CHOSEN_VALUES : 0;
     reader->component.values = reader->values;
     reader->component.value_count = count;
     reader->cells = 1;

@@ -198,17 +198,15 @@ def test_help_fits_and_the_manual_has_its_options(avail):
 
 def test_output_file_and_debug(call, avail, tmp_path):
     done = call("--debug", "-O", "new/list", "^wall")
-    assert (done.stdout, done.stderr) == ("", "timemory: COMPONENT: kept 1 of 85 rows\n")
+    assert (done.stdout, done.stderr) == ("", "timemory: COMPONENT: kept 1 of 86 rows\n")
     assert (tmp_path / "new" / "list").read_text() == avail("^wall")
 
 
-def test_no_hardware_counters(call):
+def test_only_countable_events_are_listed(call):
     done = call("-H")
-    assert (done.returncode, cells(done.stdout)) == (
-        0,
-        [["HARDWARE COUNTER", "AVAILABLE", "SUMMARY"]],
-    )
-    assert "cannot read any" in done.stderr
+    heading, *rows = cells(done.stdout)
+    assert (done.returncode, heading) == (0, ["HARDWARE COUNTER", "AVAILABLE", "SUMMARY"])
+    assert {row[1] for row in rows} == {"true"} or "no perf events are listed" in done.stderr
 
 
 def test_all_is_every_table(call):
@@ -241,7 +239,7 @@ def test_each_tag_names_the_variable_that_switches_it(avail, plugin):
 
 def test_plug_ins_follow_the_built_in_components(avail, plugin):
     rows = cells(avail("-vsfdtR", env=plugin))
-    assert len(rows) == 1 + 85 + 2
+    assert len(rows) == 1 + 86 + 2
     assert rows[-2][:6] == [
         "mesh_cells",
         "true",
@@ -255,7 +253,7 @@ def test_plug_ins_follow_the_built_in_components(avail, plugin):
 
 def test_a_missing_plug_in_is_named(call):
     done = call(env={"TIMEMORY_PLUGINS": "./missing.so"})
-    assert "missing.so" in done.stderr and len(table(done.stdout)) == 85
+    assert "missing.so" in done.stderr and len(table(done.stdout)) == 86
 
 
 @pytest.mark.parametrize("option", ["-C", "-S", "-T", "-G"])

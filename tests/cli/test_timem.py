@@ -130,8 +130,6 @@ def test_report_survives_a_file_that_cannot_be_written(timem):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("-e PAPI_TOT_CYC PAPI_TOT_INS --", "no hardware counters"),
-        ("--papi-events PAPI_TOT_CYC", "no hardware counters"),
         ("-f fast", "--sample-freq: 'fast' is not a number"),
         ("-d -1", "--sample-delay: '-1' is not a number from 0"),
         ("-b 1.5", "'1.5' is not a whole number"),

@@ -18,7 +18,8 @@ MAY_USE = {
     "api": ["sample", "instrument", "report"],
     "symbols": ["profile"],
     "ert": ["settings"],
-    "cli": ["ert", "report", "symbols", "components"],
+    "counters": [],  # in adapters/
+    "cli": ["counters", "ert", "report", "symbols", "components"],
 }
 
 

@@ -137,7 +137,6 @@ def test_names_load_at_their_first_use(python):
         slow = {"argparse", "enum", "functools", "json", "re", "typing"}
         assert not slow & (set(sys.modules) - before), slow & set(sys.modules)
         assert timemory.version == timemory.__version__
-        assert timemory.hardware_counters.get_info() == []
     """)
 
 

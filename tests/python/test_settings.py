@@ -97,10 +97,10 @@ def test_old_names_pass_and_wrong_ones_do_not(each_python):
         from raising import refuses
         from timemory import _native, settings
 
-        assert not settings.papi_quiet
-        settings.papi_quiet = True
+        assert not settings.instruction_roofline
+        settings.instruction_roofline = True
         settings.ert_num_threads = 4
-        assert (settings.papi_quiet, settings.ert_num_threads) == (True, 4)
+        assert (settings.instruction_roofline, settings.ert_num_threads) == (True, 4)
 
         for name in ("precison", "wall_clock_enabled", "PRECISION", "tag_", "a\0", "\ud800"):
             refuses(AttributeError, getattr, settings, name)

@@ -9,6 +9,7 @@ def test_defaults_are_those_of_3_3(probe):
     on = {name for name, value in answer.values.items() if value is True}
     columns = "COUNT DEPTH METRIC UNITS SUM MEAN MIN MAX VARIANCE STDDEV SELF STATS"
     assert on == {
+        "PAPI_THREADING",
         *"ENABLED COLLAPSE_THREADS COLLAPSE_PROCESSES LIVE ADD_SECONDARY".split(),
         *"ALLOW_SIGNAL_HANDLER DART_LABEL".split(),
         *"ENABLE_MALLOCP ENABLE_MPIP ENABLE_OMPT LIBRARY_CTOR STACK_CLEARING".split(),

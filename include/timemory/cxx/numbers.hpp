@@ -3,6 +3,7 @@
 #define TIMEMORY_CXX_NUMBERS_HPP
 
 #include <array>
+#include <vector>
 
 #include "timemory/bundle.h"
 #include "timemory/cxx/meta.hpp"
@@ -61,6 +62,21 @@ template <class T, size_t N, class Visit> void each_number(std::array<T, N> &val
     static_assert(N <= TIMEMORY_MAX_VALUES, "a component has at most 64 values");
     for (unsigned i = 0; i < N; i++)
         visit(i, value[i]);
+}
+
+template <class T, class Visit> void each_number(std::vector<T> &value, Visit visit)
+{
+    for (unsigned i = 0; i < value.size(); i++)
+        visit(i, value[i]);
+}
+
+/* For a component whose settings choose its values. */
+template <class Value> void make_room(Value &, size_t)
+{
+}
+template <class T> void make_room(std::vector<T> &value, size_t count)
+{
+    value.resize(count);
 }
 
 template <class Value> void write_numbers(Value value, timemory_number *numbers)

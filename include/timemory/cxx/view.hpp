@@ -85,6 +85,7 @@ public:
         timemory_instance *self = instance();
         timemory_instance_apply(self, TIMEMORY_GET, nullptr, 0);
         Result result{};
+        make_room(result, self ? self->component->value_count : 0);
         each_number(result, [&](unsigned i, auto &number) {
             if (self && i < self->component->value_count)
                 number = static_cast<std::decay_t<decltype(number)>>(self->result[i].real);

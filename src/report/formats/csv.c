@@ -132,8 +132,8 @@ static int write_rows(const struct tim_tree *tree, void *out)
             write_place(out, &path);
             write_owner(out, tree, row, has_ranks);
             write_text(out, component->name);
-            write_text(out,
-                       component->value_count > 1 ? tim_value_name(&component->values[value]) : "");
+            write_text(out, tim_lists_values(component) ? tim_value_name(&component->values[value])
+                                                        : "");
             write_text(out, displays[value].unit);
             write_figures(out, tree, row, value, displays[value].unit_size);
             tim_emit_text(out, "\r\n");

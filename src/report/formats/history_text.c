@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/merge_rule.h"
 #include "report/formats/change.h"
 #include "report/formats/history.h"
 #include "report/formats/owners.h"
@@ -228,7 +229,7 @@ static int write_chart(struct chart *chart)
         TIM_MIN(terminal->width - chart->label_width - 2 * GAP - PEAK_WIDTH, MOST_COLUMNS);
 
     const struct timemory_component *component = chart->tree->component;
-    bool several = component->value_count > 1;
+    bool several = tim_lists_values(component);
     tim_emit_char(terminal->out, '\n');
     tim_terminal_paragraph(
         terminal, "", "%s%s%s over time: the mean lap, from 0 to the figure at right",

@@ -142,7 +142,7 @@ static int write_rows(const struct tim_tree *tree, void *context)
             tim_json_path(out, &path);
             write_owner(out, tree, row, has_ranks);
             write_text(out, "component", component->name);
-            if (component->value_count > 1)
+            if (tim_lists_values(component))
                 write_text(out, "value", tim_value_name(&component->values[value]));
             write_text(out, "unit", displays[value].unit);
             write_figures(out, tree, row, value, displays[value].unit_size);

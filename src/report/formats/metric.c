@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <timemory/enum.h>
 
+#include "base/merge_rule.h"
 #include "profile/hotspots.h"
 
 enum tim_metric_kind tim_metric_kind(const struct timemory_component *component, uint32_t index)
@@ -35,7 +36,7 @@ const char *tim_metric_name(const struct timemory_component *component, uint32_t
                             char name[TIM_METRIC_NAME_SIZE])
 {
     const char *own = tim_value_name(&component->values[value]);
-    bool is_apart = component->value_count > 1 && strcmp(own, component->name) != 0;
+    bool is_apart = tim_lists_values(component) && strcmp(own, component->name) != 0;
     snprintf(name, TIM_METRIC_NAME_SIZE, "%.79s%s%.79s", component->name, is_apart ? "." : "",
              is_apart ? own : "");
     for (char *at = name; *at; at++)

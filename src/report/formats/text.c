@@ -1,6 +1,7 @@
 /* The forms for people, for a terminal or in Markdown: a heading, and a table for each value. */
 #include <math.h>
 
+#include "base/merge_rule.h"
 #include "profile/imbalance.h"
 #include "report/formats/heading.h"
 #include "report/formats/history.h"
@@ -23,7 +24,7 @@ static void write_title(const struct page *page, const struct timemory_component
 {
     static const char *const outlines[] = { "", ", flat", ", with callers" };
 
-    bool several = component->value_count > 1 && strcmp(value->name, component->name) != 0;
+    bool several = tim_lists_values(component) && strcmp(value->name, component->name) != 0;
     bool has_unit = value->quantity == TIMEMORY_QUANTITY_PLAIN && *value->unit;
     tim_terminal_title(&page->terminal, "%s%s%s%s%s%s%s", component->name, several ? ": " : "",
                        several ? value->name : "", has_unit ? ", in " : "",
