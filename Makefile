@@ -59,6 +59,7 @@ bench: $(VENV)/installed build-bench
 	cd build/bench && bin/bench-counters
 	cd build/bench && bin/bench-timem
 	cd build/bench && bin/bench-ranks
+	python3 bench/ert.py build/bench/bin/timemory
 	cd build/bench && python3 ../../bench/mpi.py bin/timemory
 
 build-%:

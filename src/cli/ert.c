@@ -9,6 +9,7 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/subcommand.h"
+#include "settings/paths.h"
 #include "settings/settings.h"
 
 #define PROGRAM "timemory-ert"
@@ -187,19 +188,21 @@ static struct thread_counts choose_thread_counts(const struct command *command)
     return chosen;
 }
 
-static char *output_path(const char *name)
+static bool find_output(const char *name, char path[PATH_MAX])
 {
-    if (strchr(name, '/') || strcmp(name, "-") == 0)
-        return strdup(name);
-    const char *folder = tim_setting_origin(TIM_SETTING_OUTPUT_PATH) == TIM_FROM_DEFAULT
-                             ? PROGRAM "-output"
-                             : tim_setting_text(TIM_SETTING_OUTPUT_PATH);
+    char folder[PATH_MAX] = PROGRAM "-output";
     const char *dot = strrchr(name, '.');
-    char *path;
-    return asprintf(&path, "%s/%s%s", *folder ? folder : ".", name,
-                    dot && strcmp(dot, ".json") == 0 ? "" : ".json") < 0
-               ? NULL
-               : path;
+    const char *suffix = dot && strcmp(dot, ".json") == 0 ? "" : ".json";
+    int length = PATH_MAX;
+    if (strchr(name, '/') || strcmp(name, "-") == 0)
+        length = snprintf(path, PATH_MAX, "%s", name);
+    else if (!*tim_setting_text(TIM_SETTING_OUTPUT_PATH) ||
+             tim_setting_origin(TIM_SETTING_OUTPUT_PATH) == TIM_FROM_DEFAULT ||
+             tim_output_folder(folder) == 0)
+        length = snprintf(path, PATH_MAX, "%s/%s%s", folder, name, suffix);
+    if (length >= PATH_MAX)
+        tim_inform("the path of the output is too long");
+    return length < PATH_MAX;
 }
 
 static bool print_summary(const struct tim_ert_peaks *peaks)
@@ -296,10 +299,8 @@ static int run(int argc, char **argv)
     }
     if (!can_be_measured(&command, names_cpu))
         return TIM_EXIT_TROUBLE;
-    char *path = output_path(command.output);
-    bool is_done = path && measure(&command, path);
-    free(path);
-    return is_done ? 0 : TIM_EXIT_TROUBLE;
+    char path[PATH_MAX];
+    return find_output(command.output, path) && measure(&command, path) ? 0 : TIM_EXIT_TROUBLE;
 }
 
 const struct tim_subcommand tim_subcommand_ert = {

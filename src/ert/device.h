@@ -23,6 +23,7 @@ struct tim_ert_job {
 struct tim_ert_trial {
     uint64_t working_set, passes, bytes, ops;
     int64_t ns;
+    bool was_disturbed; /* a worker had to wait for its processor */
 };
 
 struct tim_ert_device {

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "ert/device.h"
 
 const char *const tim_ert_type_names[] = { "fp32", "fp64" };
@@ -27,7 +28,21 @@ bool tim_ert_measure(const struct tim_ert_request *request, struct tim_ert_resul
     bool is_done = tim_ert_find_peaks(device, &whole, &result->peaks) &&
                    (!whole.sweeps || tim_ert_sweep(device, &whole, result));
     device->close(device);
+    if (is_done && tim_ert_was_disturbed(&result->peaks))
+        tim_inform("other programs held up even the best trials, so the peaks of %u thread%s may "
+                   "be too low; measure again when the machine is idle",
+                   result->peaks.threads, result->peaks.threads == 1 ? "" : "s");
     return is_done;
+}
+
+bool tim_ert_was_disturbed(const struct tim_ert_peaks *peaks)
+{
+    bool was_disturbed = false;
+    for (int type = 0; type < TIM_ERT_TYPES; type++)
+        was_disturbed |= peaks->flops_were_disturbed[type];
+    for (int level = 0; level < TIM_ERT_LEVELS; level++)
+        was_disturbed |= peaks->bandwidth[level].was_disturbed;
+    return was_disturbed;
 }
 
 void tim_ert_result_free(struct tim_ert_result *result)

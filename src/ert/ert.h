@@ -56,6 +56,7 @@ struct tim_ert_request {
 struct tim_ert_bandwidth {
     double bytes_per_second; /* the roof; 0 if the level was not measured */
     uint64_t working_set;
+    bool was_disturbed;           /* even in that trial, so the roof may be too low */
     enum tim_ert_pattern pattern; /* the fastest; for memory, of those that do not store in place */
     double by_pattern[TIM_ERT_PATTERNS]; /* 0 where not measured */
 };
@@ -66,6 +67,7 @@ struct tim_ert_peaks {
     unsigned threads;
     const char *kernel;
     double flops[TIM_ERT_TYPES]; /* 0 if skipped */
+    bool flops_were_disturbed[TIM_ERT_TYPES];
     struct tim_ert_bandwidth bandwidth[TIM_ERT_LEVELS];
 };
 
@@ -95,6 +97,9 @@ unsigned tim_ert_cpu_threads(unsigned threads);
  * peaks. False after a message. Free the result in either case. */
 bool tim_ert_measure(const struct tim_ert_request *request, struct tim_ert_result *result);
 void tim_ert_result_free(struct tim_ert_result *result);
+
+/* Whether other work held up even the best trial of some roof. */
+bool tim_ert_was_disturbed(const struct tim_ert_peaks *peaks);
 
 /* A whole document. */
 void tim_ert_write_json(struct tim_emitter *out, const struct tim_ert_result *results,

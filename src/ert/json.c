@@ -39,6 +39,8 @@ static void write_peaks(struct tim_emitter *out, const struct tim_ert_peaks *pea
     put_text(out, ", \"name\": ", peaks->name);
     put_count(out, ", \"threads\": ", peaks->threads);
     put_text(out, ", \"kernel\": ", peaks->kernel);
+    tim_emit_text(out, ", \"disturbed\": ");
+    tim_json_bool(out, tim_ert_was_disturbed(peaks));
     put_rates(out, ",\n     \"flops\": ", tim_ert_type_names, peaks->flops, TIM_ERT_TYPES);
     tim_emit_text(out, ",\n     \"bandwidth\": [");
     const char *separator = "";

@@ -75,7 +75,10 @@ static void keep_best(struct tim_ert_peaks *peaks, const struct probe *probe,
     const struct tim_ert_job *job = &probe->job;
     double rate = (double) (job->ops ? trial->ops : trial->bytes) * 1e9 / (double) trial->ns;
     if (job->ops) {
-        peaks->flops[job->type] = TIM_MAX(peaks->flops[job->type], rate);
+        if (rate > peaks->flops[job->type]) {
+            peaks->flops[job->type] = rate;
+            peaks->flops_were_disturbed[job->type] = trial->was_disturbed;
+        }
         return;
     }
     struct tim_ert_bandwidth *level = &peaks->bandwidth[probe->level];
@@ -84,6 +87,7 @@ static void keep_best(struct tim_ert_peaks *peaks, const struct probe *probe,
         level->bytes_per_second = rate;
         level->working_set = trial->working_set;
         level->pattern = job->pattern;
+        level->was_disturbed = trial->was_disturbed;
     }
 }
 

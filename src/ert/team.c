@@ -13,10 +13,11 @@
 #include "os/file.h"
 
 #define MOST_TRIALS 8
+#define DISTURBING_PERCENT 5
 #define STACK_BYTES (1u << 20)
 
 struct lap {
-    int64_t start_ns, end_ns;
+    int64_t start_ns, end_ns, running_ns;
     uint64_t passes;
 };
 
@@ -62,6 +63,7 @@ static void meet(struct tim_ert_team *team)
 static struct lap run_trial(struct tim_ert_work *work, uint64_t most_passes)
 {
     uint64_t batch = TIM_MIN(work->job.passes, most_passes);
+    int64_t ran_ns = tim_clock_ns(CLOCK_THREAD_CPUTIME_ID);
     struct lap lap = { .start_ns = tim_clock_ns(CLOCK_MONOTONIC) };
     do {
         tim_ert_work_run(work, batch);
@@ -69,6 +71,7 @@ static struct lap run_trial(struct tim_ert_work *work, uint64_t most_passes)
         lap.end_ns = tim_clock_ns(CLOCK_MONOTONIC);
     } while (lap.end_ns - lap.start_ns < work->job.duration_ns &&
              lap.passes + batch <= most_passes);
+    lap.running_ns = tim_clock_ns(CLOCK_THREAD_CPUTIME_ID) - ran_ns;
     return lap;
 }
 
@@ -113,6 +116,11 @@ static struct tim_ert_trial add_up(const struct tim_ert_team *team, unsigned tri
         sum.ops += lap->passes * work->ops_per_pass;
     }
     sum.ns = TIM_MAX(end_ns - start_ns, 1);
+    for (unsigned i = 0; i < team->count; i++) {
+        const struct lap *lap = &team->members[i].laps[trial];
+        int64_t waiting_ns = lap->end_ns - start_ns - lap->running_ns;
+        sum.was_disturbed |= 100 * waiting_ns > DISTURBING_PERCENT * sum.ns;
+    }
     return sum;
 }
 

@@ -126,7 +126,7 @@ uint64_t tim_ert_plan_sizes(const struct tim_ert_processor *processors, unsigned
 
     /* Caches keep a part of a set that is too large for them, so it has to be much too large. */
     uint64_t needed = cached ? 4 * cached : AMPLE_MEMORY_SET / count;
-    uint64_t wanted = TIM_MIN(8 * cached, AMPLE_MEMORY_SET);
+    uint64_t wanted = TIM_MIN(8 * cached, AMPLE_MEMORY_SET / count);
     wanted = TIM_MAX(TIM_MAX(wanted, needed), LEAST_MEMORY_SET / count);
     device->level_bytes[TIM_ERT_DRAM][0] = room >= needed ? TIM_MIN(wanted, room) : 0;
     device->sweep_bytes = TIM_MIN(inner ? 2 * inner : needed, room);

@@ -156,7 +156,15 @@ def test_the_wheel_has_every_library_and_few_copies(wheel):
 
 @pytest.mark.parametrize(
     "name",
-    ["timemory", "timemory-avail", "timemory-roofline", "timemory-run", "timem", "timem-mpi"],
+    [
+        "timemory",
+        "timemory-avail",
+        "timemory-ert",
+        "timemory-roofline",
+        "timemory-run",
+        "timem",
+        "timem-mpi",
+    ],
 )
 def test_each_name_is_its_own_tool(complete, run, name):
     native = run(harness.BUILD / "bin" / name, "--help")
