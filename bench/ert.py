@@ -40,6 +40,10 @@ def our_peaks(timemory: str, options: list[str]) -> Any:
     return document["timemory"]["ranks"][0]["roofline"]["peaks"]
 
 
+def widest_kernel(timemory: str) -> str:
+    return str(our_peaks(timemory, ["-t1", "--time=0.001"])[0]["kernel"])
+
+
 def cases_of(peaks: Any) -> dict[Case, tuple[float, int]]:
     """Our rate and working set in each."""
     threads = peaks["threads"]
@@ -76,17 +80,17 @@ def main() -> None:
         print("ert: skipped, because likwid-bench is missing; it is in the package likwid")
         return
     rounds = int(sys.argv[2]) if len(sys.argv) > 2 else 3
-    options = ["--kernel", sys.argv[3]] if len(sys.argv) > 3 else []
+    kernel = sys.argv[3] if len(sys.argv) > 3 else widest_kernel(sys.argv[1])
+    if kernel not in INSTRUCTIONS:
+        print(f"ert: skipped, because no peer is known for the kernel {kernel}")
+        return
     ours: dict[Case, float] = defaultdict(float)
     theirs: dict[Case, float] = defaultdict(float)
     for _ in range(rounds):
-        for peaks in our_peaks(sys.argv[1], options):
-            if peaks["kernel"] not in INSTRUCTIONS:
-                print(f"ert: skipped, because no peer is known for the kernel {peaks['kernel']}")
-                return
+        for peaks in our_peaks(sys.argv[1], ["--kernel", kernel]):
             for case, (rate, size) in cases_of(peaks).items():
                 ours[case] = max(ours[case], rate)
-                theirs[case] = max(theirs[case], peer_rate(case, peaks["kernel"], rate, size))
+                theirs[case] = max(theirs[case], peer_rate(case, kernel, rate, size))
     print("threads level  pattern   timemory    likwid  ratio   (GFLOP/s or GB/s)")
     for case, rate in ours.items():
         ratio = rate / theirs[case]

@@ -122,6 +122,8 @@ struct tim_ert_device *tim_ert_open_cpu(const struct tim_ert_request *request,
                                            .close = close_cpu };
     for (int pattern = 0; pattern < TIM_ERT_PATTERNS; pattern++)
         cpu->device.has_pattern[pattern] = kernel->move[pattern] != NULL;
+    cpu->device.has_alternative =
+        !request->kernel && kernel->rival && kernel->rival->is_supported();
     plan(&cpu->device, &placement, request);
     describe(&result->peaks, kernel, placement.threads);
     result->alignment = TIM_MAX(request->alignment, HUGE_PAGE);

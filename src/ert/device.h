@@ -13,6 +13,7 @@ struct tim_ert_job {
     unsigned ops; /* for each element, 1 or even; 0 runs `pattern` instead */
     enum tim_ert_type type;
     enum tim_ert_pattern pattern;
+    bool is_alternative; /* run in the device's other way */
     uint64_t bytes;
     uint64_t passes;     /* in a batch */
     int64_t duration_ns; /* each worker repeats its batch for this long; 0 for exactly once */
@@ -33,6 +34,7 @@ struct tim_ert_device {
     uint64_t sweep_bytes; /* where the sweep ends */
     uint64_t level_bytes[TIM_ERT_LEVELS][TIM_ERT_SIZES_PER_LEVEL]; /* 0 for none */
     bool has_pattern[TIM_ERT_PATTERNS];
+    bool has_alternative;   /* a second set of kernels, which may be faster at some jobs */
     uint64_t compute_bytes; /* a size at which arithmetic runs at its peak */
     /* Gives the fastest trial. False after a message, as when the results are wrong. */
     bool (*run)(struct tim_ert_device *device, const struct tim_ert_job *job,

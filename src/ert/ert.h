@@ -37,12 +37,12 @@ extern const char *const tim_ert_pattern_names[TIM_ERT_PATTERNS];
 
 /* The sweep does 1, 2, 4 and so on up to this many operations on each element. */
 #define TIM_ERT_MOST_OPS 128
-#define TIM_ERT_DEFAULT_SECONDS 4
+#define TIM_ERT_DEFAULT_SECONDS 5
 
 /* Zero is the default of each field. Sizes are in bytes, of all threads together. */
 struct tim_ert_request {
     unsigned threads; /* one for each core; more than can run at once are reduced, with a notice */
-    const char *kernel; /* the widest that the processor runs */
+    const char *kernel; /* the widest that the processor runs, and its rival */
     double seconds;     /* for the peaks; the sweep takes up to half as long again */
     bool skips_type[TIM_ERT_TYPES];
     uint64_t most_bytes; /* a level that needs more is left out */

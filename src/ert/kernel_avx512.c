@@ -20,7 +20,7 @@ static bool is_supported(void)
     return __builtin_cpu_supports("avx512f");
 }
 
-const struct tim_ert_kernel tim_ert_avx512 = { .name = "avx512",
-                                               .is_supported = is_supported,
-                                               LOOPS };
+const struct tim_ert_kernel tim_ert_avx512 = {
+    .name = "avx512", .is_supported = is_supported, .rival = &tim_ert_avx2, LOOPS
+};
 #endif

@@ -13,7 +13,8 @@
 #define MEMORY_TRIALS 3
 /* From this size on, a worker takes so long over a pass that a turn has only one. */
 #define HUGE_BYTES (512u << 20)
-#define MOST_PROBES (TIM_ERT_TYPES + TIM_ERT_LEVELS * TIM_ERT_SIZES_PER_LEVEL * TIM_ERT_PATTERNS)
+#define MOST_PROBES \
+    (2 * (TIM_ERT_TYPES + TIM_ERT_LEVELS * TIM_ERT_SIZES_PER_LEVEL * TIM_ERT_PATTERNS))
 
 struct probe {
     struct tim_ert_job job; /* without passes until its first turn */
@@ -57,6 +58,12 @@ static size_t list_probes(const struct tim_ert_device *device,
                     probes[count++] = (struct probe){ .job = bandwidth_job(level, pattern, bytes),
                                                       .level = level };
             }
+        }
+    }
+    for (size_t i = 0, usual = count; device->has_alternative && i < usual; i++) {
+        if (probes[i].job.bytes < HUGE_BYTES) {
+            probes[count] = probes[i];
+            probes[count++].job.is_alternative = true;
         }
     }
     return count;
@@ -120,7 +127,11 @@ static struct probe *most_deserving(struct probe *probes, size_t count)
 /* A compute roof rests on one probe, and a pass over memory is long. */
 static int64_t shares_of_time(const struct probe *probe)
 {
-    return probe->job.ops ? 4 : probe->level == TIM_ERT_DRAM ? 6 : 1;
+    if (probe->job.ops)
+        return 4;
+    if (probe->level != TIM_ERT_DRAM)
+        return 1;
+    return sets_roof(probe->level, probe->job.pattern) ? 16 : 6;
 }
 
 bool tim_ert_find_peaks(struct tim_ert_device *device, const struct tim_ert_request *request,

@@ -87,7 +87,8 @@ static void *serve(void *argument)
     for (await(&member->has_job); team->job; await(&member->has_job)) {
         struct tim_ert_work work;
         unsigned trials = count_trials(team->job);
-        tim_ert_work_begin(&work, team->kernel, team->job, member->data);
+        tim_ert_work_begin(&work, team->job->is_alternative ? team->kernel->rival : team->kernel,
+                           team->job, member->data);
         for (unsigned trial = 0; trial < trials; trial++) {
             meet(team);
             member->laps[trial] = run_trial(&work, work.most_passes / trials);
@@ -135,7 +136,7 @@ bool tim_ert_team_run(struct tim_ert_team *team, const struct tim_ert_job *job,
     for (unsigned i = 0; i < team->count; i++) {
         if (!team->members[i].is_right) {
             tim_inform("the %s kernel gave a wrong result for %s, so its speed means nothing",
-                       team->kernel->name,
+                       team->members[i].work.kernel->name,
                        job->ops ? tim_ert_type_names[job->type]
                                 : tim_ert_pattern_names[job->pattern]);
             return false;

@@ -69,7 +69,8 @@ static void passes_stop_before_a_float_loses_count(void **state)
     assert_int_equal(trial.ops, trial.passes * 16 * 4096);
 }
 
-/* A millisecond for anything, in which update is the fastest, and memory is disturbed. */
+/* A millisecond for anything, in which update is the fastest, memory is disturbed, and the
+ * alternative is better at fp32. */
 static bool pretend(struct tim_ert_device *device, const struct tim_ert_job *job,
                     struct tim_ert_trial *best)
 {
@@ -78,7 +79,7 @@ static bool pretend(struct tim_ert_device *device, const struct tim_ert_job *job
         .working_set = job->bytes,
         .passes = job->passes,
         .bytes = bytes[job->pattern],
-        .ops = job->type == TIM_ERT_FP32 ? 20 : 10,
+        .ops = job->type == TIM_ERT_FP32 && job->is_alternative ? 20 : 10,
         .ns = 1000000,
         .was_disturbed = job->bytes == device->level_bytes[TIM_ERT_DRAM][0],
     };
@@ -96,6 +97,7 @@ static void every_pattern_has_a_turn_and_memory_ignores_stores_in_place(void **s
     struct tim_ert_device device = {
         .workers = 1,
         .level_bytes = { [TIM_ERT_L2] = { 7 }, [TIM_ERT_DRAM] = { 99 } },
+        .has_alternative = true,
         .run = pretend
     };
     memset(device.has_pattern, true, sizeof device.has_pattern);
