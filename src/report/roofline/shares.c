@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "report/formats/metric.h"
+#include "settings/units.h"
 
 const struct timemory_component *tim_shares_find_value(const struct tim_profile *profile,
                                                        const char *component, const char *value,
@@ -56,6 +58,17 @@ static struct tim_share *find_share(struct tim_shares *shares, uint32_t row,
     return place ? &shares->all.items[place - 1] : NULL;
 }
 
+/* Counters from a JSON file are plain numbers, in the unit that it showed them in. */
+static double raw_amounts_per_unit(const struct timemory_value *value)
+{
+    const struct tim_choice *lists[] = { tim_time_units, tim_memory_units };
+    for (size_t i = 0; value->quantity == TIMEMORY_QUANTITY_PLAIN && i < TIM_COUNT_OF(lists); i++)
+        for (const struct tim_choice *unit = lists[i]; unit->name; unit++)
+            if (strcasecmp(unit->name, value->unit) == 0)
+                return unit->size / value->unit_size;
+    return 1;
+}
+
 static void add_figures(struct tim_share *share, const struct tim_tree *tree, uint32_t from,
                         uint32_t value, enum tim_share_part part)
 {
@@ -63,6 +76,9 @@ static void add_figures(struct tim_share *share, const struct tim_tree *tree, ui
     const struct tim_contributor *first = &tree->contributors.items[row->contributors];
     struct tim_figures figures;
     tim_tree_figures(tree, from, value, &figures);
+    double scale = raw_amounts_per_unit(&tree->component->values[value]);
+    figures.total *= scale;
+    figures.slowest *= scale;
     switch (part) {
     case TIM_SHARE_TIME:
         share->summed_ns = figures.total + figures.open_at_least;
