@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <timemory/timemory.h>
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -14,7 +15,7 @@
 #define MOST_THREADS 256
 #define LONG_LENGTH 24000000 /* of three arrays, over all threads: far more than a cache holds */
 #define SHORT_LENGTH 16000   /* these fit in the second level */
-#define LINE 64
+#define HUGE_PAGE (2 << 20)
 #define ORDER 768
 #define BLOCK 96
 #define TILE_ROWS 4
@@ -101,11 +102,13 @@ static void multiply(struct member *self, int passes)
 static double *make_array(double value)
 {
     size_t length = long_length + (size_t) ORDER * ORDER;
-    double *array = aligned_alloc(LINE, (length * sizeof *array / LINE + 1) * LINE);
+    size_t size = (length * sizeof(double) / HUGE_PAGE + 1) * HUGE_PAGE;
+    double *array = aligned_alloc(HUGE_PAGE, size);
     if (!array) {
         perror("roofline");
         exit(1);
     }
+    madvise(array, size, MADV_HUGEPAGE); /* the roofs are measured on these too */
     for (size_t i = 0; i < length; i++)
         array[i] = value;
     return array;
