@@ -128,7 +128,8 @@ static bool draw(const struct tim_roofline_request *request, struct tim_kept_roo
                                apply_choices(request, roofline)))
         return false;
     if (!find_regions(request, kept, inputs) ||
-        (roofline->roofs.count == 0 && !tim_roofline_measure(roofline, &inputs->profile)))
+        (roofline->roofs.count == 0 &&
+         !tim_roofline_measure(roofline, &inputs->profile, request->seconds)))
         return false;
     bool is_placed = tim_roofline_place(roofline);
     /* Only a run's first roofs are kept, and after its own launch also if they do not suit. */

@@ -16,6 +16,7 @@ struct tim_roofline_request {
     int32_t rank;
     bool is_declared;
     const char *roofs;
+    double seconds; /* for measuring them instead; 0 for the default */
     struct tim_roof instruction_roof;
     int rerun; /* a mode, or -1 */
     bool keeps_going;
@@ -41,7 +42,8 @@ bool tim_roofline_run_program(const struct tim_roofline_request *request,
 const char *tim_roofline_obstacle(const struct tim_roofline_type *type);
 
 /* roofline_measure.c. For the numbers of threads that ran the regions. */
-bool tim_roofline_measure(struct tim_roofline *roofline, const struct tim_profile *profile);
+bool tim_roofline_measure(struct tim_roofline *roofline, const struct tim_profile *profile,
+                          double seconds);
 
 /* roofline_files.c. The first is for before any work is done. */
 bool tim_roofline_can_draw(const struct tim_roofline_request *request);

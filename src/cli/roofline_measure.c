@@ -69,7 +69,8 @@ static bool measure(tim_roofs *roofs, const struct tim_ert_request *request)
     return roof != NULL;
 }
 
-bool tim_roofline_measure(struct tim_roofline *roofline, const struct tim_profile *profile)
+bool tim_roofline_measure(struct tim_roofline *roofline, const struct tim_profile *profile,
+                          double seconds)
 {
     if (!ran_here(profile)) {
         tim_inform("the program ran on another host, whose roofs cannot be measured from here; run "
@@ -80,6 +81,7 @@ bool tim_roofline_measure(struct tim_roofline *roofline, const struct tim_profil
     if (!tim_ert_request_from_settings(&request))
         return false;
     request.sweeps = false;
+    request.seconds = seconds;
     request.progress = tim_show_progress;
     unsigned processors = tim_ert_cpu_threads(UINT16_MAX);
     for (int i = 0;

@@ -18,6 +18,7 @@ enum {
     INSTRUCTIONS,
     FORMAT,
     ROOFS,
+    TIME,
     DECLARED
 };
 
@@ -32,6 +33,7 @@ static const char help[] =
     "\n"
     "The roofs:\n"
     "  --roofs FILE              From 'timemory ert', instead of measuring them\n"
+    "  --time SECONDS            For measuring those of each number of threads\n"
     "  -t, --rtype TYPE          cpu_roofline (the default), cpu_roofline_sp or _dp,\n"
     "                            gpu_roofline, gpu_roofline_hp, _sp, _dp or _inst\n"
     "  -b, --bandwidth LEVEL...  l1, l2, l3 or dram (the default); the slowest bounds\n"
@@ -172,6 +174,8 @@ static bool take_option(struct tim_roofline_request *request, int option, int ar
     case ROOFS:
         request->roofs = optarg;
         return true;
+    case TIME:
+        return tim_read_seconds(optarg, 0.001, &request->seconds);
     case DECLARED:
         return request->is_declared = true;
     case 't':
@@ -244,6 +248,7 @@ int tim_roofline_read_options(struct tim_roofline_request *request, int argc, ch
 {
     static const struct option options[] = {
         { "roofs", required_argument, NULL, ROOFS },
+        { "time", required_argument, NULL, TIME },
         { "rtype", required_argument, NULL, 't' },
         { "bandwidth", required_argument, NULL, 'b' },
         { "num-threads", required_argument, NULL, 'n' },

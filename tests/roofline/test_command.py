@@ -82,7 +82,7 @@ def test_roofs_and_choices_stay_with_their_run(draw, roofline, tmp_path):
 @pytest.mark.unsanitized("the kernels are slow there, and tests/ert has them")
 def test_the_example_under_measured_roofs(roofline, tmp_path):
     example = harness.BUILD / "bin" / "roofline"
-    drawn = roofline("--declared", "--", example, 1, 0.01, roofs=None)
+    drawn = roofline("--declared", "--time", 0.1, "--", example, 1, 0.01, roofs=None)
     assert "measuring the roofs of 1 thread" in drawn.stderr
     assert drawn.of("STREAM triad", "bound", "intensity") == ["memory", pytest.approx(1 / 12)]
     assert drawn.of("blocked product", "operations") == [2 * 768**3]
