@@ -23,6 +23,6 @@ timemory_add_adapter(counters ${shared} ${in_adapter})
 # timem may load nothing of ours, so the commands have their own copy of the names.
 add_library(tim-counting STATIC ${shared} ${in_commands})
 target_include_directories(tim-counting PUBLIC ..)
-target_link_libraries(tim-counting PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(tim-counting PRIVATE timemory-headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(tim-counting PROPERTIES
     ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} C_VISIBILITY_PRESET hidden)

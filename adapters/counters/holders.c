@@ -13,6 +13,8 @@
 #include "common/adapter.h"
 #include "counters/perf_open.h"
 
+#define MOST_NAPS 20000 /* a second or two */
+
 /* The epoch of the process in which it is held, so that it is free in the child of a raw clone. */
 static uint32_t lock;
 static TIM_PER_THREAD unsigned lock_depth;
@@ -154,9 +156,18 @@ static void for_other_threads(void (*act)(struct tim_holder *))
             act(holder);
 }
 
+/* A thread that has jumped out of a signal handler never leaves. */
+static void enter_patiently(struct tim_holder *holder)
+{
+    for (int naps = 0;
+         __atomic_exchange_n(&holder->is_in_use, true, __ATOMIC_ACQUIRE) && naps < MOST_NAPS;
+         naps++)
+        nap();
+}
+
 void tim_holders_pause(void)
 {
-    for_other_threads(tim_holder_enter);
+    for_other_threads(enter_patiently);
 }
 
 void tim_holders_resume(void)

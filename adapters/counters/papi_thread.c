@@ -1,6 +1,7 @@
 #include "counters/papi_thread.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "common/adapter.h"
@@ -8,6 +9,7 @@
 #include "counters/papi_plan.h"
 
 #define MOST_SETS 16
+#define OVERFLOW_SIGNAL (SIGRTMIN + 2)
 #define IN_RAW_CLONE "PAPI cannot count in the child of a raw clone; perf_event can"
 
 struct thread {
@@ -20,6 +22,7 @@ struct thread {
     } sets[MOST_SETS];
     int64_t earlier[TIM_MOST_EVENTS]; /* counted by sets that have been replaced */
     int64_t overflows;
+    bool blocks_overflows;
 };
 
 static TIM_PER_THREAD struct thread *own;
@@ -96,7 +99,7 @@ static int start_set(struct thread *thread, int component)
     int error = thread->set_count < MOST_SETS
                     ? tim_papi_plan_create_set(component, thread->event_count, &set)
                     : PAPI_ECOUNT;
-    if (!error && tim_papi_plan.overflow && thread->set_count == 0)
+    if (!error && tim_papi_plan.overflow && !thread->blocks_overflows && thread->set_count == 0)
         error = tim_papi.PAPI_overflow(set, tim_papi_plan.events[0].code, tim_papi_plan.overflow, 0,
                                        count_overflow);
     if (error || (error = tim_papi.PAPI_start(set))) {
@@ -117,6 +120,8 @@ static void give_way(void)
 
 static int open_sets(struct thread *thread)
 {
+    if (tim_papi_plan.overflow && thread->blocks_overflows)
+        tim_papi_complain("TIMEMORY_PAPI_OVERFLOW has no effect in threads that block its signal");
     struct tim_papi_opening opening;
     bool has_room = tim_papi_opening_begin(&opening);
     int error = has_room ? tim_papi.PAPI_register_thread() : PAPI_ECOUNT;
@@ -189,6 +194,10 @@ static bool try_to_read(struct thread *thread, struct tim_papi_reading *reading)
 
 static int read_slowly(struct thread *thread, struct tim_papi_reading *reading)
 {
+    /* An overflow stops the counter until its signal has been handled. */
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, NULL, &blocked);
+    thread->blocks_overflows = sigismember(&blocked, OVERFLOW_SIGNAL);
     lock();
     const char *problem = check_process();
     if (!problem && tim_papi_plan.target && !tim_holder_is_ours((struct tim_holder *) attached))
@@ -217,12 +226,16 @@ int tim_papi_read(struct tim_papi_reading *reading)
         return -ESRCH;
     if (has_given_way)
         return -ENOMSG;
+    if (is_calling_papi) /* a signal handler has interrupted a reading */
+        return -EBUSY;
+    is_calling_papi = true;
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     tim_holder_enter(&thread->holder);
     bool is_read = try_to_read(thread, reading);
     tim_holder_leave(&thread->holder);
     pthread_setcancelstate(cancel_state, NULL);
+    is_calling_papi = false;
     return is_read ? 0 : read_slowly(thread, reading);
 }
 
@@ -240,7 +253,7 @@ static void release_thread(void)
 void tim_papi_end_thread(const struct timemory_component *component)
 {
     (void) component;
-    if (!own)
+    if (!own || tim_recorder()->is_ending_abruptly()) /* PAPI would call free */
         return;
     lock();
     release_thread();

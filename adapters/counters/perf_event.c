@@ -126,7 +126,7 @@ static void stop(struct timemory_instance *self)
     const struct lap *lap = self->state;
     if (!thread || lap->series != thread->counters.holder.series)
         self->error = tim_series_explain_break(self->component->name, lap->series);
-    if (self->error)
+    if (!thread || self->error)
         return;
     for (size_t i = 0; i < plan.event_count && !thread->is_multiplexed; i++) {
         struct tim_perf_count change = tim_perf_between(lap->start[i], thread->counters.latest[i]);

@@ -13,7 +13,7 @@
 #define LARGEST_WEIGHT 1000000
 
 struct roofline {
-    struct tim_papi_values values; /* first, since the component's `data` points to both */
+    struct tim_papi_values values;
     char label[64];
     char reason[768];
 };
@@ -141,7 +141,9 @@ static const char *choose_events(struct roofline *self, const char *component, b
 
 static const char *prepare(struct timemory_component *component)
 {
-    struct roofline *self = component->data;
+    struct roofline *self = component->data == &singles.values   ? &singles
+                            : component->data == &doubles.values ? &doubles
+                                                                 : &both;
     bool is_bytes = counts_bytes();
     const char *problem = tim_papi_enter();
     problem =

@@ -53,6 +53,12 @@ def test_fork(count, counted):
     assert counted(done, "across") is not None
 
 
+def test_forks_while_other_threads_open_and_read(count, counted):
+    done = count("forks_while_others_count")
+    assert done.stderr == ""
+    assert counted(done, "child") >= 200
+
+
 @pytest.mark.unsanitized("a sanitizer does not follow a raw clone")
 def test_raw_clone(count, counted, component):
     done = count("clones")

@@ -75,6 +75,14 @@ def test_threading_off(run, work):
     assert (sums(done, "papi_vector", "warm"), sums(done, "papi_vector", "100")) == ({PAGES: 1}, {})
 
 
+def test_overflow_spares_a_thread_that_blocks_it(run, work):
+    support.require(FAULTS)
+    done = run(work, "blocks", env=settings(FAULTS, PAPI_OVERFLOW=50))
+    assert "block its signal" in done.stderr
+    assert sums(done, "papi_vector", "outer/touch") == {FAULTS: faults(600), "overflows": 0}
+
+
+@pytest.mark.unsanitized("ThreadSanitizer delays the signal, and the counter waits for it")
 def test_overflow(run, work):
     support.require(FAULTS)
     done = run(work, "nested", env=settings(FAULTS, PAPI_OVERFLOW=50))

@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
-#include <unistd.h>
 
 #define COUNTERS 3
 #define NS_PER_FAULT 1000000000
@@ -27,6 +26,8 @@ static struct group {
 static size_t group_count;
 
 static long (*real)(long, ...);
+
+long syscall(long number, ...);
 
 __attribute__((constructor)) static void read_share(void)
 {

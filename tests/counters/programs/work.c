@@ -89,6 +89,14 @@ static void nested(void)
     CHECK(open("/dev/null", O_RDONLY) == 3);
 }
 
+static void blocks(void)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    nested();
+}
+
 static pthread_barrier_t barrier;
 
 static void *work_in_thread(void *name)
@@ -159,6 +167,34 @@ static void forks(void)
     pthread_join(other, NULL);
     warm_up();
     touch("parent", 300);
+}
+
+static void *mark_until(void *is_over)
+{
+    while (!__atomic_load_n((bool *) is_over, __ATOMIC_RELAXED))
+        laps("busy", 1);
+    return NULL;
+}
+
+static void forks_while_others_count(void)
+{
+    warm_up();
+    for (int i = 0; i < 20; i++) {
+        bool is_over = false;
+        pthread_t other;
+        pthread_create(&other, NULL, mark_until, &is_over);
+        nap_ms(i % 3);
+        pid_t child = fork();
+        if (child == 0) {
+            CHECK(open_events(false) == 0);
+            warm_up();
+            touch("child", 10);
+            _exit(0);
+        }
+        __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
+        await(child);
+        pthread_join(other, NULL);
+    }
 }
 
 static void clones(void)
@@ -323,7 +359,8 @@ static void loops(void)
     }
 }
 
-SCENARIO_MAIN(SCENARIO(nested), SCENARIO(threads), SCENARIO(forks), SCENARIO(clones),
+SCENARIO_MAIN(SCENARIO(nested), SCENARIO(threads), SCENARIO(forks),
+              SCENARIO(forks_while_others_count), SCENARIO(blocks), SCENARIO(clones),
               SCENARIO(closes), SCENARIO(runs_out), SCENARIO(moves), SCENARIO(unprivileged),
               SCENARIO(filtered), SCENARIO(takes_turns), SCENARIO(grows), SCENARIO(watches),
               SCENARIO(faults), SCENARIO(loops))
