@@ -90,6 +90,8 @@ def test_every_component_has_a_class_and_an_enum_value(each_python):
                 each.measure()
             if kind.available:
                 print(kind.id())
+            if kind.id().startswith(("papi_", "cpu_roofline_")):
+                continue  # whether they measure depends on the events
             assert (each.get() is None) != (kind.available() and kind.has_value())
             str(each + each), each.get_raw()
             for row in getattr(storage, f"{kind.__name__}Storage").get():
