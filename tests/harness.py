@@ -51,7 +51,7 @@ def environment(settings):
     """The caller's environment without its own settings, plus `settings`; None removes a name."""
     ours = ("TIMEMORY_", "SLURM_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-    kept["HOME"] = "/nonexistent"  # the caller's may hold a config file
+    kept["HOME"] = BUILD / "home"  # the caller's may hold a config file, and tools write there
     kept.setdefault("TSAN_OPTIONS", "atexit_sleep_ms=50")  # it waits a second if threads remain
     # GCC's LeakSanitizer misreads the thread-local storage of libraries loaded later, and crashes.
     kept.setdefault("LSAN_OPTIONS", "intercept_tls_get_addr=0")
