@@ -1,6 +1,7 @@
 #include "counters/holders.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <sys/ioctl.h>
@@ -14,6 +15,8 @@
 #include "counters/perf_open.h"
 
 #define MOST_NAPS 20000 /* a second or two */
+/* As a file's signal for O_ASYNC, which stays off. libc reserves it, so no program chooses it. */
+#define MARK 32L
 
 /* The epoch of the process in which it is held, so that it is free in the child of a raw clone. */
 static uint32_t lock;
@@ -180,12 +183,29 @@ void tim_holder_begin_series(struct tim_holder *holder)
     holder->series = (uint64_t) locked.epoch << 32 | ++locked.last_series;
 }
 
+static long signal_of(int fd)
+{
+    return syscall(SYS_fcntl, (long) fd, (long) F_GETSIG, 0L);
+}
+
+/* All of ours have the same mark, so an earlier holder of the number is told first. The child of a
+ * raw clone may share its descriptors with holders that it cannot tell. */
+static bool mark(int fd)
+{
+    for (struct tim_holder *holder = locked.first; holder; holder = holder->next)
+        for (size_t i = 0; i < holder->descriptor_count; i++)
+            if (holder->descriptors[i].fd == fd)
+                __atomic_store_n(&holder->descriptors[i].trusts_mark, false, __ATOMIC_SEQ_CST);
+    return !tim_recorder()->fork_bypassed_libc() && signal_of(fd) == 0 && /* not PAPI's overflow */
+           syscall(SYS_fcntl, (long) fd, (long) F_SETSIG, MARK) == 0;
+}
+
 const struct tim_descriptor *tim_holder_add(struct tim_holder *holder, int fd)
 {
     uint64_t id;
     if (holder->descriptor_count == TIM_MOST_DESCRIPTORS || !tim_descriptor_identify(fd, &id))
         return NULL;
-    holder->descriptors[holder->descriptor_count] = (struct tim_descriptor){ fd, id };
+    holder->descriptors[holder->descriptor_count] = (struct tim_descriptor){ fd, mark(fd), id };
     return &holder->descriptors[holder->descriptor_count++];
 }
 
@@ -208,6 +228,13 @@ bool tim_descriptor_is_intact(const struct tim_descriptor *descriptor)
 {
     uint64_t id;
     return tim_descriptor_identify(descriptor->fd, &id) && id == descriptor->id;
+}
+
+bool tim_descriptor_may_be_read(const struct tim_descriptor *descriptor)
+{
+    return (signal_of(descriptor->fd) == MARK &&
+            __atomic_load_n(&descriptor->trusts_mark, __ATOMIC_SEQ_CST)) ||
+           tim_descriptor_is_intact(descriptor);
 }
 
 int tim_descriptor_limit(void)

@@ -1,6 +1,5 @@
 /* The descriptors that each thread holds for its counters. The program may close any of them and
- * reuse the number, so the event's id is checked before each use. A fork closes the child's copies.
- */
+ * reuse the number, so it is checked before each use. A fork closes the child's copies. */
 #ifndef TIM_COUNTERS_HOLDERS_H
 #define TIM_COUNTERS_HOLDERS_H
 
@@ -18,6 +17,7 @@
 
 struct tim_descriptor {
     int fd;
+    bool trusts_mark; /* until a later descriptor of ours gets the same number */
     uint64_t id;
 };
 
@@ -61,6 +61,8 @@ void tim_holder_close(struct tim_holder *holder);
 
 bool tim_descriptor_identify(int fd, uint64_t *id);
 bool tim_descriptor_is_intact(const struct tim_descriptor *descriptor);
+/* The same in half the time, for readings. */
+bool tim_descriptor_may_be_read(const struct tim_descriptor *descriptor);
 /* The last quarter of the numbers is left to the program. */
 int tim_descriptor_limit(void);
 

@@ -44,10 +44,19 @@ static void count_overflow(int set, void *address, long long vector, void *conte
         __atomic_fetch_add(&own->overflows, 1, __ATOMIC_RELAXED);
 }
 
-static bool are_intact(const struct tim_holder *holder, size_t most)
+static bool are_intact(const struct tim_holder *holder)
 {
-    for (size_t i = 0; i < holder->descriptor_count && i < most; i++)
+    for (size_t i = 0; i < holder->descriptor_count; i++)
         if (!tim_descriptor_is_intact(&holder->descriptors[i]))
+            return false;
+    return true;
+}
+
+/* Unless it multiplexes, PAPI reads only the first, which leads the group. */
+static bool may_be_read(const struct tim_holder *holder)
+{
+    for (size_t i = 0; i < holder->descriptor_count && (i == 0 || tim_papi_plan.multiplexes); i++)
+        if (!tim_descriptor_may_be_read(&holder->descriptors[i]))
             return false;
     return true;
 }
@@ -61,8 +70,7 @@ static int64_t whole_number(const struct tim_papi_event *event, long long value)
 
 static bool read_sets(struct thread *thread, int64_t *counts)
 {
-    /* Unless it multiplexes, PAPI reads only the first, which leads the group. */
-    if (!are_intact(&thread->holder, tim_papi_plan.multiplexes ? SIZE_MAX : 1))
+    if (!may_be_read(&thread->holder))
         return false;
     for (size_t set = 0; set < thread->set_count; set++) {
         long long values[TIM_MOST_EVENTS], *value = values;
@@ -79,7 +87,7 @@ static bool read_sets(struct thread *thread, int64_t *counts)
  * Unregistering makes PAPI forget it without that, but also all the program's sets. */
 static void close_sets(struct thread *thread)
 {
-    bool can_stop = tim_holder_is_ours(&thread->holder) && are_intact(&thread->holder, SIZE_MAX);
+    bool can_stop = tim_holder_is_ours(&thread->holder) && are_intact(&thread->holder);
     for (size_t i = 0; i < thread->set_count && can_stop && !is_shut_down; i++) {
         tim_papi.PAPI_stop(thread->sets[i].handle, NULL);
         tim_papi_destroy_set(&thread->sets[i].handle);

@@ -117,7 +117,7 @@ static bool read_group(struct tim_perf_thread *self, const struct tim_perf_group
 
     /* Reading a descriptor that has become the program's would take its data, or block. */
     struct tim_perf_group_reading reading;
-    if (!tim_descriptor_is_intact(leader) ||
+    if (!tim_descriptor_may_be_read(leader) ||
         syscall(SYS_read, (long) leader->fd, &reading, sizeof reading) <= 0 ||
         reading.size != group->size)
         return false;

@@ -67,8 +67,9 @@ def test_raw_clone(count, counted, component):
     assert ("raw clone" in done.stderr) == (component == "papi_vector")
 
 
-def test_program_takes_over_the_descriptors(count, counted):
-    done = count("closes")
+@pytest.mark.parametrize("scenario", ["closes", "hands_over"])
+def test_program_takes_over_the_descriptors(count, counted, scenario):
+    done = count(scenario)
     assert "closed the counters" in done.stderr and "PAPI Error" not in done.stderr
     assert counted(done, "across") is None
     assert counted(done, "touch") == faults(200)

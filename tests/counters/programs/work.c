@@ -6,9 +6,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/filter.h>
+#include <linux/perf_event.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stddef.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -229,6 +231,25 @@ static void closes(void)
     CHECK(read(ends[0], &(char){ 0 }, 1) == 1);
 }
 
+/* The number that was this thread's becomes that of another thread's counter. */
+static void hands_over(void)
+{
+    warm_up();
+    timemory_push_region("across");
+    for (int fd = 20; fd < 100; fd++)
+        if (ioctl(fd, PERF_EVENT_IOC_ID, &(uint64_t){ 0 }) == 0)
+            close(fd);
+    pthread_t other;
+    pthread_barrier_init(&barrier, NULL, 2);
+    pthread_create(&other, NULL, stay_open, NULL);
+    pthread_barrier_wait(&barrier);
+    timemory_pop_region("across");
+    warm_up();
+    touch("touch", 200);
+    pthread_barrier_wait(&barrier);
+    pthread_join(other, NULL);
+}
+
 static void runs_out(void)
 {
     warm_up();
@@ -361,6 +382,6 @@ static void loops(void)
 
 SCENARIO_MAIN(SCENARIO(nested), SCENARIO(threads), SCENARIO(forks),
               SCENARIO(forks_while_others_count), SCENARIO(blocks), SCENARIO(clones),
-              SCENARIO(closes), SCENARIO(runs_out), SCENARIO(moves), SCENARIO(unprivileged),
-              SCENARIO(filtered), SCENARIO(takes_turns), SCENARIO(grows), SCENARIO(watches),
-              SCENARIO(faults), SCENARIO(loops))
+              SCENARIO(closes), SCENARIO(hands_over), SCENARIO(runs_out), SCENARIO(moves),
+              SCENARIO(unprivileged), SCENARIO(filtered), SCENARIO(takes_turns), SCENARIO(grows),
+              SCENARIO(watches), SCENARIO(faults), SCENARIO(loops))
