@@ -8,6 +8,7 @@
 
 #include "common/adapter.h"
 #include "counters/perf_open.h"
+#include "counters/perf_sysfs.h"
 
 #define USUAL_EVENTS \
     "cycles instructions branches branch-misses task-clock page-faults context-switches"
@@ -193,6 +194,7 @@ void tim_perf_plan(struct tim_perf_plan *plan, const char *list)
             tim_recorder()->warn("perf_event cannot count '%s': %s", name, problem);
     }
     form_groups(plan);
+    plan->avoids_rdpmc = tim_perf_sysfs_is_hybrid();
     for (unsigned top = 0; top < plan->event_count; top++) {
         for (unsigned bottom = 0; bottom < plan->event_count; bottom++) {
             struct tim_perf_ratio ratio = { .event = top, .per_event = bottom };

@@ -28,6 +28,8 @@ struct tim_perf_plan {
     /* Where the kernel may not be counted, getrusage has them. That event is in no group. */
     bool takes_switches_from_rusage;
     unsigned switches;
+    /* A thread may move to a core that lacks the counter just before rdpmc, which then faults. */
+    bool avoids_rdpmc;
     size_t group_count;
     struct tim_perf_group groups[TIM_MOST_EVENTS];
     size_t ratio_count;

@@ -165,3 +165,8 @@ void tim_perf_sysfs_visit(tim_perf_visitor visit, void *context)
         visit_unit(units[i]->d_name, visit, context);
     free_entries(units, count);
 }
+
+bool tim_perf_sysfs_is_hybrid(void)
+{
+    return read_line("cpu_atom", "", "type", "", (char[TEXT_SIZE]){ 0 });
+}

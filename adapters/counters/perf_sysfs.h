@@ -12,5 +12,7 @@ const char *tim_perf_sysfs_parse(const char *unit, char *terms, struct tim_perf_
 /* In the first unit that has an event of this name. */
 const char *tim_perf_sysfs_find(const char *name, struct tim_perf_event *event);
 void tim_perf_sysfs_visit(tim_perf_visitor visit, void *context);
+/* Whether it is an x86 processor with two kinds of core. */
+bool tim_perf_sysfs_is_hybrid(void);
 
 #endif

@@ -77,7 +77,7 @@ static int open_group(struct tim_perf_thread *self, const struct tim_perf_plan *
         int fd = tim_perf_open_member(event, leader);
         if (fd < 0)
             return fd;
-        void *page = i == 0 && event->attr.type == PERF_TYPE_SOFTWARE
+        void *page = i == 0 && (event->attr.type == PERF_TYPE_SOFTWARE || plan->avoids_rdpmc)
                          ? MAP_FAILED
                          : mmap(NULL, (size_t) getpagesize(), PROT_READ, MAP_SHARED, fd, 0);
         self->pages[group->members[i]] = page == MAP_FAILED ? NULL : page;

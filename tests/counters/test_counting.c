@@ -169,11 +169,13 @@ static void names_from_sysfs(void **state)
         { "cpu/format/ldlat", "config1:0-15" },
         { "cpu/events/mem-loads", "event=0xcd,umask=0x1,ldlat=3" },
         { "cpu/events/mem-loads.scale", "2.5" },
+        { "cpu_atom/type", "10" },
         { "imc/type", "12" },
         { "imc/cpumask", "0" },
     };
     char root[] = "/tmp/timemory-units-XXXXXX", path[PATH_MAX];
     assert_non_null(tim_perf_units = mkdtemp(root));
+    assert_false(tim_perf_sysfs_is_hybrid());
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         snprintf(path, sizeof path, "%s/%s", root, files[i][0]);
         char draft[PATH_MAX];
@@ -192,6 +194,7 @@ static void names_from_sysfs(void **state)
     refused("cpu/event=1", "do not end");
     refused("gpu/event=1/", "no such unit");
     refused("imc/config=1/", "whole processor");
+    assert_true(tim_perf_sysfs_is_hybrid());
 
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         snprintf(path, sizeof path, "%s/%s", root, files[i][0]);
