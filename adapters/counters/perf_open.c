@@ -140,6 +140,8 @@ const char *tim_perf_probe(struct tim_perf_event *event)
         return problem;
     if (event->attr.exclude_kernel && happens_only_in_kernel(event))
         return "it happens only in the kernel, and would read 0; leave out the modifier";
+    if (tim_perf_is_time(event) && event->attr.exclude_user)
+        return "the clocks run in both modes whatever is asked; leave out the modifier";
     int error = try_to_open(event);
     if ((error == -EACCES || error == -EPERM) && !event->attr.exclude_kernel) {
         if (event->has_modes || happens_only_in_kernel(event))

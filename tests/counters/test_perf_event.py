@@ -20,6 +20,7 @@ def test_wrong_events_are_named_and_the_rest_count(run, work):
         "cycels": "timemory avail -H",
         "PAPI_TOT_INS": "TIMEMORY_PAPI_EVENTS",
         "cs:u": "would read 0",
+        "task-clock:k": "both modes",
         "nowhere/event=1,umask=2/": "no such unit",
     }
     done = run(work, "nested", env=settings(",".join([*wrong, "faults", "faults", "task-clock"])))
