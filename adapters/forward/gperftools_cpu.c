@@ -9,6 +9,7 @@
 
 #include "common/binding.h"
 #include "common/switch.h"
+#include "forward/process_age.h"
 
 struct profiler_state {
     int enabled;
@@ -60,6 +61,13 @@ static bool has_its_signal(void)
             handler.dli_fbase == profiler.dli_fbase);
 }
 
+static int name_file(void)
+{
+    char stem[64];
+    snprintf(stem, sizeof stem, "gperftools_cpu_profiler_%u", file_number);
+    return -tim_recorder()->output_path(path, stem, ".dat");
+}
+
 static bool turn_on(void)
 {
     const struct timemory_unstable *recorder = tim_recorder();
@@ -74,12 +82,13 @@ static bool turn_on(void)
                        "another signal with CPUPROFILE_TIMER_SIGNAL");
         return false;
     }
-    if (profiled_process != getpid())
+    if (profiled_process != getpid()) {
         file_number = 0;
+        while (name_file() == 0 && tim_is_younger_than_process(path)) /* from before an exec */
+            file_number++;
+    }
     __atomic_store_n(&profiled_process, getpid(), __ATOMIC_RELAXED);
-    char stem[64];
-    snprintf(stem, sizeof stem, "gperftools_cpu_profiler_%u", file_number);
-    int error = -recorder->output_path(path, stem, ".dat");
+    int error = name_file();
     if (!error && gperf.ProfilerStartWithOptions(path, NULL))
         return true;
     recorder->warn("cannot write gperftools' CPU profile: %s", strerror(error ? error : errno));

@@ -65,6 +65,12 @@ def test_the_timer_does_not_reach_the_next_program(play):
     assert samples(play(CPU, "+a hot exec").output / f"{CPU}_0.dat") > 0
 
 
+def test_the_next_program_keeps_the_earlier_files(play):
+    done = play(CPU, "+a hot become +b -b")
+    assert files(done) == [f"{CPU}_0.dat", f"{CPU}_1.dat"]
+    assert samples(done.output / f"{CPU}_0.dat") > 0
+
+
 def test_the_programs_own_profile_is_left_alone(play, tmp_path):
     done = play(CPU, "+a -a hot", CPUPROFILE="own", LD_PRELOAD="libprofiler.so.0")
     assert "running already" in done.stderr and not files(done) and samples(tmp_path / "own") > 0

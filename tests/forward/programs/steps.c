@@ -103,6 +103,8 @@ static void *play(void *steps)
             pthread_t thread;
             CHECK(pthread_create(&thread, NULL, play, at + 2) == 0);
             pthread_join(thread, (void **) &at);
+        } else if (strcmp(*at, "become") == 0) { /* the later steps are the arguments */
+            execv("/proc/self/exe", at);
         } else if (strcmp(*at, "fork") == 0) {
             int status = 0;
             if (fork() == 0)
