@@ -39,9 +39,11 @@ void tim_switch_finalize(const struct timemory_component *component);
 /* clang-format off */
 #define TIM_SWITCH(...) { __VA_ARGS__, .lock = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP }
 #define TIM_SWITCHES(power, priority) \
+    TIM_SWITCHES_WITH(power, priority, tim_switch_start, tim_switch_stop)
+#define TIM_SWITCHES_WITH(power, priority, start, stop) \
     .data = &(power), .state_size = sizeof(uint32_t), \
     .start_priority = -(priority), .stop_priority = (priority), \
-    .operations = { [TIMEMORY_START] = tim_switch_start, [TIMEMORY_STOP] = tim_switch_stop }, \
+    .operations = { [TIMEMORY_START] = (start), [TIMEMORY_STOP] = (stop) }, \
     .global_init = tim_switch_init, .global_finalize = tim_switch_finalize
 /* clang-format on */
 

@@ -34,10 +34,14 @@ static struct tim_binding binding = {
                 TIM_NEEDED(gperf, ProfilerRegisterThread)),
 };
 
+static const char *const execs[] = { "execl",  "execle",  "execlp",  "execv",   "execve",
+                                     "execvp", "execvpe", "fexecve", "execveat" };
+
 static char path[PATH_MAX];
 static unsigned file_number;
 static pid_t profiled_process;
 static pid_t loading_thread;
+static pid_t thread_in_exec; /* until its next marker shows that the exec has failed */
 
 static const char *unavailable(void)
 {
@@ -83,9 +87,14 @@ static bool turn_on(void)
         return false;
     }
     if (profiled_process != getpid()) {
+        __atomic_store_n(&thread_in_exec, 0, __ATOMIC_RELAXED);
         file_number = 0;
         while (name_file() == 0 && tim_is_younger_than_process(path)) /* from before an exec */
             file_number++;
+    }
+    if (__atomic_load_n(&thread_in_exec, __ATOMIC_RELAXED)) {
+        recorder->warn("gperftools' CPU profile misses regions while another thread calls exec");
+        return false;
     }
     __atomic_store_n(&profiled_process, getpid(), __ATOMIC_RELAXED);
     int error = name_file();
@@ -112,15 +121,42 @@ static bool before_exec(const uintptr_t *arguments, const void *caller)
 {
     (void) arguments;
     (void) caller;
-    if (getpid() == __atomic_load_n(&profiled_process, __ATOMIC_RELAXED)) /* no vfork child */
+    if (getpid() == __atomic_load_n(&profiled_process, __ATOMIC_RELAXED)) { /* no vfork child */
+        __atomic_store_n(&thread_in_exec, gettid(), __ATOMIC_RELAXED);
         tim_switch_turn_off(&profiling);
+    }
     return false;
+}
+
+static void notice_failed_exec(void)
+{
+    pid_t thread = __atomic_load_n(&thread_in_exec, __ATOMIC_RELAXED);
+    if (thread && thread == gettid()) {
+        __atomic_store_n(&thread_in_exec, 0, __ATOMIC_RELAXED);
+        tim_recorder()->warn("an exec has failed; gperftools' CPU profile goes on with the next "
+                             "outermost region");
+    }
+}
+
+/* The region of a wrapped exec begins after before_exec. */
+static void start(struct timemory_instance *self)
+{
+    const char *label = self->label ? self->label + strspn(self->label, "_") : "";
+    for (size_t i = 0; i < sizeof execs / sizeof *execs; i++)
+        if (strcmp(label, execs[i]) == 0)
+            return;
+    notice_failed_exec();
+    tim_switch_start(self);
+}
+
+static void stop(struct timemory_instance *self)
+{
+    notice_failed_exec();
+    tim_switch_stop(self);
 }
 
 static const char *prepare(struct timemory_component *component)
 {
-    static const char *const execs[] = { "execl",  "execle",  "execlp",  "execv",   "execve",
-                                         "execvp", "execvpe", "fexecve", "execveat" };
     (void) component;
     loading_thread = dlsym(RTLD_DEFAULT, "ProfilerStop") ? getpid() : gettid();
     const char *reason = tim_bind(&binding);
@@ -141,6 +177,6 @@ const struct timemory_adapted tim_gperftools_cpu_profiler = {
     .component = { .name = "gperftools_cpu_profiler",
                    .unavailable = unavailable,
                    .thread_init = thread_init,
-                   TIM_SWITCHES(profiling, TIM_OUTERMOST) },
+                   TIM_SWITCHES_WITH(profiling, TIM_OUTERMOST, start, stop) },
     .prepare = prepare,
 };

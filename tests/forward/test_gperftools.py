@@ -65,6 +65,16 @@ def test_the_timer_does_not_reach_the_next_program(play):
     assert samples(play(CPU, "+a hot exec").output / f"{CPU}_0.dat") > 0
 
 
+def test_a_wrapped_exec_starts_no_timer(play):
+    assert not files(play(CPU, "exec", TIMEMORY_WRAP="execl"))
+
+
+def test_no_thread_starts_the_timer_until_an_exec_has_failed(play):
+    done = play(CPU, "+a -a fail_exec thread [ +b -b ] +c hot -c")
+    assert "another thread calls exec" in done.stderr and "an exec has failed" in done.stderr
+    assert sum(samples(path) for path in done.output.glob("*.dat")) > 0
+
+
 def test_the_next_program_keeps_the_earlier_files(play):
     done = play(CPU, "+a hot become +b -b")
     assert files(done) == [f"{CPU}_0.dat", f"{CPU}_1.dat"]

@@ -88,6 +88,8 @@ static void act(const char *step)
         signal(SIGPROF, ignore);
     } else if (strcmp(step, "exec") == 0) {
         execl("/bin/sh", "sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done", NULL);
+    } else if (strcmp(step, "fail_exec") == 0) {
+        execl("", "", NULL);
     } else if (strcmp(step, "finalize") == 0) {
         timemory_finalize_library();
     } else {
