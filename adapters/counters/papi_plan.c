@@ -106,11 +106,27 @@ void tim_papi_plan_begin(void)
     }
 }
 
+/* Before the name is looked up: PAPI then makes a placeholder for it, which reads 0. */
+static bool is_unregistered(const char *name, union tim_papi_info *info)
+{
+    if (strncmp(name, "sde:::", 6) != 0)
+        return false;
+    int code = PAPI_NATIVE_MASK, component = tim_papi.PAPI_get_component_index("sde");
+    for (int step = PAPI_ENUM_FIRST;
+         component >= 0 && tim_papi.PAPI_enum_cmp_event(&code, step, component) == PAPI_OK;
+         step = PAPI_ENUM_EVENTS)
+        if (tim_papi.PAPI_get_event_info(code, &info->event) == PAPI_OK &&
+            strcmp(info->event.symbol, name) == 0)
+            return false;
+    return true;
+}
+
 const char *tim_papi_plan_add(const char *name, unsigned *index)
 {
     static union tim_papi_info info; /* too large for a thread's stack */
 
     struct tim_papi_plan *plan = &tim_papi_plan;
+    bool is_placeholder = is_unregistered(name, &info);
     const char *problem = tim_papi_find(name, &info);
     if (problem)
         return problem;
@@ -129,6 +145,10 @@ const char *tim_papi_plan_add(const char *name, unsigned *index)
     if (try_set(component, plan->event_count, code) != PAPI_OK)
         return "it does not fit beside the other events; name fewer, or set "
                "TIMEMORY_PAPI_MULTIPLEXING=on";
+
+    if (is_placeholder)
+        tim_papi_complain(
+            "nothing has registered '%s' yet, and until then it reads 0; check its name", name);
 
     struct tim_papi_event *event = &plan->events[*index];
     *event = (struct tim_papi_event){

@@ -17,6 +17,12 @@ def settings(events, components="papi_vector", **others):
     return {f"TIMEMORY_{name}": value for name, value in named.items()}
 
 
+def test_misspelt_software_defined_event_is_no_silent_zero(run, work):
+    done = run(work, "nested", env=settings(f"{PAGES} sde:::work::flosp"))
+    (warning,) = done.stderr.splitlines()
+    assert "nothing has registered 'sde:::work::flosp'" in warning
+
+
 def test_software_defined_events(run, work):
     done = run(work, "nested", env=settings(f"{PAGES} {FLOPS}", "papi_vector,papi_array"))
     assert done.stderr == ""
