@@ -122,7 +122,9 @@ static void *work(void *member)
     self->b = make_array(1);
     self->c = make_array(2);
     pthread_barrier_wait(&together);
-    repeat("STREAM triad", streaming_triad, self, long_length, 20);
+    repeat("STREAM triad", triad, self, long_length, 20);
+    pthread_barrier_wait(&together);
+    repeat("non-temporal triad", streaming_triad, self, long_length, 20);
     pthread_barrier_wait(&together);
     repeat("triad in cache", triad, self, SHORT_LENGTH, (int) (40000 * scale));
     pthread_barrier_wait(&together);

@@ -64,6 +64,7 @@ static bool measure(tim_roofs *roofs, const struct tim_ert_request *request)
         _Static_assert((int) TIM_LEVELS == (int) TIM_ERT_LEVELS, "both have the same levels");
         for (int level = 0; level < TIM_LEVELS; level++)
             roof->bandwidths[level] = peaks->bandwidth[level].bytes_per_second;
+        roof->plain_stores = peaks->bandwidth[TIM_ERT_DRAM].by_pattern[TIM_ERT_TRIAD];
     }
     tim_ert_result_free(&result);
     return roof != NULL;

@@ -87,6 +87,7 @@ def test_the_example_under_measured_roofs(roofline, tmp_path):
     assert drawn.of("STREAM triad", "bound", "intensity") == ["memory", pytest.approx(1 / 12)]
     assert drawn.of("blocked product", "operations") == [2 * 768**3]
     roofs = drawn.data["roofs"]
+    assert roofs[0]["bandwidth"][-1]["patterns"]["triad"] > 0
     again = roofline("out", roofs=None)
     assert "measuring" not in again.stderr and again.data["roofs"] == roofs
 

@@ -62,6 +62,29 @@ def test_points_above_a_roof_say_why(draw, roofline):
     assert again.of("single", "fraction", "remarks") == [0.75, []]
 
 
+def test_plain_stores_have_a_lower_roof(draw, roofline, tmp_path):
+    peaks = [peak(1, 40, 10), peak(4, 160, 32)]
+    for each, triad in zip(peaks, (7, 20), strict=True):
+        each["bandwidth"][-1]["patterns"] = {"triad": triad * G}
+    write_roofs(tmp_path / "plain.json", peaks)
+    sizes = {"streaming": 9.5, "between": 8.4, "plain": 7, "slower": 5.6, "slow": 1.4}
+    script = [kernel(label, 1, 1, size) for label, size in sizes.items()]
+    pair = [thread(kernel("pair", 1, 1, 7))] * 2
+    draw(script, kernel("product", 1, 30, 4), pair, roofs="plain.json")
+    drawn = roofline("out", roofs=None)
+    assert drawn.of("plain", "fraction", "plain_fraction") == [0.7, 1]
+    assert drawn.of("pair", "fraction", "plain_fraction") == [0.7, 1]
+    assert "plain_fraction" not in drawn.regions["product"]
+    near = [path for path, each in drawn.regions.items() if "near_plain_stores" in each["remarks"]]
+    assert near == ["plain", "slower", "pair"]
+    assert "The plain roof, for plain stores, is 7.00 GB/s" in drawn.text
+    assert "70%  at the plain roof" in drawn.text
+    assert "56%  1.2x below plain roof" in drawn.text
+    picture = (tmp_path / "roofline.svg").read_text()
+    assert ">plain stores 7.00 GB/s<" in picture and ">at the plain roof<" in picture
+    assert "plain roof" not in roofline("-b", "l3", "out", roofs=None).text
+
+
 def test_threads_share_the_elapsed_time_and_get_their_own_roof(draw):
     drawn = draw(
         kernel("alone", 1, 1, 8),

@@ -28,7 +28,7 @@ static const char shapes[] =
     ".roofline .small{font-size:11.5px}\n"
     ".roofline .middle{text-anchor:middle}.roofline .end{text-anchor:end}\n"
     ".roofline .minor{opacity:.4}.roofline .frame{fill:none}.roofline .under{opacity:.06}\n"
-    ".roofline .roof{stroke-width:2.5;stroke-linecap:round}\n"
+    ".roofline .roof{stroke-width:2.5;stroke-linecap:round}.roofline .thin{stroke-width:1}\n"
     ".roofline .roof.other{stroke-width:1;stroke-dasharray:5 4}\n"
     ".roofline .gap{stroke-dasharray:1.5 3}.roofline .leader{stroke-width:.7}.roofline "
     ".veil{opacity:.8}\n"
@@ -138,6 +138,8 @@ static void include_roofs(struct tim_axes *axes, const struct tim_roof *roof)
     for (int precision = 0; precision < TIM_PRECISIONS; precision++)
         for (int level = 0; level < TIM_LEVELS; level++)
             include(axes, roof->peaks[precision] / roof->bandwidths[level], roof->peaks[precision]);
+    for (int precision = 0; precision < TIM_PRECISIONS; precision++)
+        include(axes, roof->peaks[precision] / roof->plain_stores, roof->peaks[precision]);
 }
 
 /* The margins leave room for the roofs' labels. Returns how many regions are left out. */

@@ -66,6 +66,8 @@ static void write_region(const struct tim_roofline *roofline,
     write_text(out, "bound", point->is_memory_bound ? "memory" : "compute");
     write_real(out, "attainable", point->attainable);
     write_real(out, "fraction", point->fraction);
+    if (point->plain_fraction > 0)
+        write_real(out, "plain_fraction", point->plain_fraction);
     if (point->remarks & 1U << TIM_REMARK_CACHE)
         write_text(out, "cache", tim_level_names[point->cache]);
     tim_emit_text(out, ", \"remarks\": [");

@@ -145,6 +145,15 @@ static size_t list_edges(const struct panel *panel, struct edge *edges)
     const struct tim_roof *roof = panel->roof;
     const struct tim_roofline_type *type = roofline->type;
     size_t count = 2;
+    double plain = tim_roofline_plain_stores(roofline, roof);
+    if (plain > 0) {
+        struct edge *edge = &edges[count++];
+        *edge = (struct edge){ foot_of(panel, plain),
+                               ridge_of(panel, roof->peaks[type->precision], plain),
+                               .classes = "memory thin" };
+        snprintf(edge->text, sizeof edge->text, "plain stores %s",
+                 tim_words_rate(plain, type->traffic_unit).text);
+    }
     for (int i = TIM_LEVELS - 1; i >= 0; i--) {
         if (roof->bandwidths[i] == 0)
             continue;
@@ -267,7 +276,7 @@ static void label_point(struct panel *panel, const struct tim_point_of_region *p
 {
     char name[TIM_SHORT_TEXT_SIZE], details[160];
     tim_svg_shorten(name, tim_point_label(panel->roofline, point)->text, LABEL_SIZE, WIDEST_LABEL);
-    if (point->fraction > 1)
+    if (point->fraction > 1 || point->remarks & 1U << TIM_REMARK_PLAIN_STORES)
         snprintf(details, sizeof details, "%s", tim_words_distance(point).text);
     else
         snprintf(details, sizeof details, "%s of the roof", tim_words_fraction(point).text);
@@ -327,7 +336,7 @@ void tim_panel_write(const struct tim_roofline *roofline, uint32_t team, struct 
     struct panel panel = {
         roofline, &roofline->teams.items[team].roof, axes, frame, { .frame = frame }, .out = out
     };
-    struct edge edges[TIM_LEVELS + TIM_PRECISIONS + 2] = { 0 };
+    struct edge edges[TIM_LEVELS + TIM_PRECISIONS + 3] = { 0 };
     size_t edge_count = list_edges(&panel, edges);
     choose_points(&panel, team, cutoff);
     size_t labelled = TIM_MIN(panel.points.count, MOST_LABELS);

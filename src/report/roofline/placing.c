@@ -7,6 +7,8 @@
 
 /* Roofs are measurements too, and differ by about this much from one time to the next. */
 #define WITHIN_NOISE 1.1
+/* Further under their roof than this, plain stores are not what holds a region back. */
+#define NEAR_PLAIN_STORES 0.5
 
 static bool is_cpu(const struct tim_roofline *roofline)
 {
@@ -90,6 +92,23 @@ static void explain_excess(const struct tim_roofline *roofline, struct tim_point
     remark(point, TIM_REMARK_PRECISION, precision != (int) roofline->type->precision);
 }
 
+double tim_roofline_plain_stores(const struct tim_roofline *roofline, const struct tim_roof *roof)
+{
+    bool is_distinct = roof->plain_stores < TIM_NEAR_THE_ROOF * roof->bandwidths[TIM_DRAM];
+    return tim_roofline_level(roofline) == TIM_DRAM && is_distinct ? roof->plain_stores : 0;
+}
+
+/* Nobody tells us how a region stores, so this is a second opinion and never its bound. */
+static void compare_with_plain_stores(struct tim_point_of_region *point, double bandwidth,
+                                      double computing)
+{
+    double moving = bandwidth > 0 ? point->bytes / bandwidth : 0;
+    point->plain_fraction = moving > computing ? moving / point->seconds : 0;
+    remark(point, TIM_REMARK_PLAIN_STORES,
+           point->fraction < TIM_NEAR_THE_ROOF && point->plain_fraction >= NEAR_PLAIN_STORES &&
+               point->plain_fraction <= WITHIN_NOISE);
+}
+
 static void compare(const struct tim_roofline *roofline, struct tim_point_of_region *point,
                     const struct tim_roof *roof)
 {
@@ -99,6 +118,7 @@ static void compare(const struct tim_roofline *roofline, struct tim_point_of_reg
     point->is_memory_bound = moving > computing;
     point->fraction = fmax(computing, moving) / point->seconds;
     point->attainable = point->is_memory_bound ? point->operations / moving : peak;
+    compare_with_plain_stores(point, tim_roofline_plain_stores(roofline, roof), computing);
     if (point->fraction > 1 && !(point->remarks & 1U << TIM_REMARK_OPEN))
         explain_excess(roofline, point, roof);
 }

@@ -6,6 +6,8 @@
 #include "report/formats/terminal.h"
 #include "report/roofline/roofs.h"
 
+#define TIM_NEAR_THE_ROOF 0.895 /* shown as 90% */
+
 /* What a roofline counts, and in which units. */
 struct tim_roofline_type {
     const char *name; /* for --rtype */
@@ -25,6 +27,7 @@ extern const struct tim_roofline_type tim_roofline_types[TIM_ROOFLINE_TYPES];
 /* Why a region's place should be read with care. Each is a bit of its `remarks`. */
 enum tim_remark {
     TIM_REMARK_OPEN,
+    TIM_REMARK_PLAIN_STORES,
     TIM_REMARK_CACHE,
     TIM_REMARK_PRECISION,
     TIM_REMARK_TURNS,
@@ -52,9 +55,10 @@ struct tim_point_of_region {
     /* These are set by placing. */
     uint32_t team;
     bool is_memory_bound;
-    double attainable;    /* operations per second at its intensity */
-    double fraction;      /* of the roof that bounds it */
-    enum tim_level cache; /* with TIM_REMARK_CACHE: the slowest that is fast enough */
+    double attainable;     /* operations per second at its intensity */
+    double fraction;       /* of the roof that bounds it */
+    double plain_fraction; /* of the roof for plain stores; 0 unless that would bound it */
+    enum tim_level cache;  /* with TIM_REMARK_CACHE: the slowest that is fast enough */
 };
 
 /* The regions that ran on as many threads and hosts share their roofs. */
@@ -98,6 +102,8 @@ uint32_t tim_roofline_threads_per_host(const struct tim_roofline *roofline,
                                        const struct tim_point_of_region *point);
 /* False after a message, if a roof is missing. */
 bool tim_roofline_place(struct tim_roofline *roofline);
+/* The bandwidth for plain stores, or 0 unless that is clearly under the memory roof. */
+double tim_roofline_plain_stores(const struct tim_roofline *roofline, const struct tim_roof *roof);
 /* The time of the shortest region among the `most` longest. */
 double tim_roofline_cutoff(const struct tim_roofline *roofline, size_t most);
 

@@ -40,11 +40,16 @@ static bool read_roof(struct tim_roof *roof, const struct tim_document *document
     for (int i = 0; i < TIM_PRECISIONS; i++)
         is_valid &= read_rate(number_of(document, flops, tim_precision_names[i]), &roof->peaks[i]);
     struct tim_cursor levels = { .parent = tim_document_member(document, peak, "bandwidth") };
-    for (const void *level; (level = tim_document_next(document, &levels));)
+    for (const void *level; (level = tim_document_next(document, &levels));) {
+        const char *name = text_of(document, level, "level");
         for (int i = 0; i < TIM_LEVELS; i++)
-            if (strcmp(text_of(document, level, "level"), tim_level_names[i]) == 0)
+            if (strcmp(name, tim_level_names[i]) == 0)
                 is_valid &=
                     read_rate(number_of(document, level, "bytes_per_second"), &roof->bandwidths[i]);
+        const void *patterns = tim_document_member(document, level, "patterns");
+        if (strcmp(name, tim_level_names[TIM_DRAM]) == 0)
+            is_valid &= read_rate(number_of(document, patterns, "triad"), &roof->plain_stores);
+    }
     return is_valid && *roof->device;
 }
 
@@ -59,6 +64,7 @@ static bool add_roof(tim_roofs *roofs, const struct tim_roof *roof)
             same->peaks[i] = TIM_MAX(same->peaks[i], roof->peaks[i]);
         for (int i = 0; i < TIM_LEVELS; i++)
             same->bandwidths[i] = TIM_MAX(same->bandwidths[i], roof->bandwidths[i]);
+        same->plain_stores = TIM_MAX(same->plain_stores, roof->plain_stores);
         return true;
     }
     struct tim_roof *added = TIM_ARRAY_APPEND(*roofs);
@@ -109,6 +115,11 @@ void tim_roof_write_rates(const struct tim_roof *roof, struct tim_emitter *out)
         tim_json_string(out, tim_level_names[i]);
         tim_emit_text(out, ", \"bytes_per_second\": ");
         tim_json_real(out, roof->bandwidths[i]);
+        if (i == TIM_DRAM && roof->plain_stores > 0) {
+            tim_emit_text(out, ", \"patterns\": {\"triad\": ");
+            tim_json_real(out, roof->plain_stores);
+            tim_emit_char(out, '}');
+        }
         tim_emit_char(out, '}');
     }
     tim_emit_char(out, ']');
@@ -135,6 +146,7 @@ void tim_roof_scale(struct tim_roof *roof, double factor)
         roof->peaks[i] *= factor;
     for (int i = 0; i < TIM_LEVELS; i++)
         roof->bandwidths[i] *= factor;
+    roof->plain_stores *= factor;
 }
 
 static void lower_to(double *rates, const double *limits, int count)
@@ -175,6 +187,7 @@ bool tim_roofs_choose(const tim_roofs *roofs, const char *device, uint32_t threa
         tim_roof_scale(&scaled, (double) threads / fewer->threads);
         lower_to(chosen->peaks, scaled.peaks, TIM_PRECISIONS);
         lower_to(chosen->bandwidths, scaled.bandwidths, TIM_LEVELS);
+        lower_to(&chosen->plain_stores, &scaled.plain_stores, 1);
     }
     return true;
 }

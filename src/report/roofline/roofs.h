@@ -31,6 +31,7 @@ struct tim_roof {
     uint32_t threads;
     double peaks[TIM_PRECISIONS];
     double bandwidths[TIM_LEVELS];
+    double plain_stores; /* memory's bandwidth for a triad without non-temporal stores */
 };
 
 typedef TIM_ARRAY(struct tim_roof) tim_roofs;

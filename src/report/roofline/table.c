@@ -140,6 +140,10 @@ static void write_heading(const struct tim_roofline *roofline, const struct tim_
             tim_words_rate(peak, type->operation_unit).text, tim_level_titles[level],
             tim_words_rate(bandwidth, type->traffic_unit).text, peak / bandwidth,
             type->operation_unit, type->traffic_unit);
+        double plain = tim_roofline_plain_stores(roofline, &team->roof);
+        if (plain > 0)
+            tim_terminal_paragraph(terminal, "         ", "The plain roof, for plain stores, is %s",
+                                   tim_words_rate(plain, type->traffic_unit).text);
     }
 }
 

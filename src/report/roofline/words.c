@@ -5,11 +5,14 @@
 
 #include "report/formats/readable.h"
 
-#define NEAR_THE_ROOF 0.895 /* shown as 90% */
-
 const struct tim_remark_text tim_remark_texts[] = {
     [TIM_REMARK_OPEN] = { "open", "A lap had not ended. Its time is a lower bound, so the rates "
                                   "may be too high." },
+    [TIM_REMARK_PLAIN_STORES] = { "near_plain_stores",
+                                  "The plain roof is the limit for plain stores, as in STREAM's "
+                                  "triad, since each first reads its cache line. To pass it, a "
+                                  "loop needs non-temporal stores, or to store in place or not at "
+                                  "all." },
     [TIM_REMARK_CACHE] = { "fits_in_cache",
                            "Above the memory roof: its data probably fits in a cache, so fewer "
                            "bytes reach memory. --bandwidth compares it with that cache." },
@@ -86,10 +89,14 @@ struct tim_words tim_words_fraction(const struct tim_point_of_region *point)
 struct tim_words tim_words_distance(const struct tim_point_of_region *point)
 {
     bool is_above = point->fraction > 1;
-    if (!is_above && point->fraction >= NEAR_THE_ROOF)
+    if (!is_above && point->fraction >= TIM_NEAR_THE_ROOF)
         return say("at the roof");
     if (point->remarks & 1U << TIM_REMARK_AT_PEAK)
         return say("just above");
+    if (point->remarks & 1U << TIM_REMARK_PLAIN_STORES)
+        return point->plain_fraction >= TIM_NEAR_THE_ROOF
+                   ? say("at the plain roof")
+                   : say("%.1fx below plain roof", 1 / point->plain_fraction);
     double factor = is_above ? point->fraction : 1 / point->fraction;
     bool fits = point->remarks & 1U << TIM_REMARK_CACHE;
     return say("%sx %s%s%s",

@@ -22,7 +22,7 @@ struct tim_words tim_words_intensity(const struct tim_point_of_region *point);
 const char *tim_words_bound(const struct tim_roofline *roofline,
                             const struct tim_point_of_region *point);
 struct tim_words tim_words_fraction(const struct tim_point_of_region *point);
-/* "2.4x below", "at the roof" or "3.1x above: fits L2". */
+/* "2.4x below", "at the roof", "at the plain roof" or "3.1x above: fits L2". */
 struct tim_words tim_words_distance(const struct tim_point_of_region *point);
 /* "2 threads", or "4 hosts of 8 threads". */
 struct tim_words tim_words_team(const struct tim_roofline *roofline, const struct tim_team *team);
