@@ -1,5 +1,6 @@
 /* The cost of one region, beside that of the peers. */
 #include <timemory/library.h>
+#include <timemory/work.h>
 
 #include "rounds.h"
 
@@ -57,6 +58,9 @@ LOOP(site_nested, FIVE_NESTED, TIMEMORY_REGION_BEGIN, SITE_END)
 #define RECORD_END(token, name) timemory_end_record(token)
 LOOP(record_one, ONE_NAME, RECORD_BEGIN, RECORD_END)
 
+#define DECLARE_AND_POP(token, name) (timemory_declare_work(2, 24), timemory_pop_region(name))
+LOOP(declaring_one, ONE_NAME, PUSH, DECLARE_AND_POP)
+
 #ifdef WITH_GPTL
 #define GPTL_START(token, name) GPTLstart(name)
 #define GPTL_STOP(token, name) GPTLstop(name)
@@ -101,6 +105,7 @@ static const struct workload workloads[] = {
     { "Call-site macro, five regions", "1.15", .loops = { floor_nested, site_nested } },
     { "Call-site macro, paused", "0.05", .loops = { floor_one, site_one }, .paused = true },
     { "Record, ended by id", "-", .loops = { floor_one, record_one } },
+    { "With timemory_declare_work", "-", .loops = { floor_one, declaring_one } },
 #ifdef WITH_FORTRAN
     { "Fortran, one literal name", "1.6", .loops = { floor_one, fortran_one } },
     { "Fortran, five regions", "1.6", .loops = { floor_nested, fortran_nested } },
