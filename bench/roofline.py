@@ -22,7 +22,7 @@ def main() -> None:
         table = subprocess.check_output(
             [str(programs / "timemory"), "roofline", *options, "--", "./roofline"],
             cwd=folder,
-            env={**os.environ, "COLUMNS": "110"},
+            env={**os.environ, "COLUMNS": "120"},
             text=True,
         )
         shutil.copy(Path(folder, "roofline.svg"), DOCS / "images")

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -38,6 +39,20 @@ def test_points_lie_where_the_axes_say(draw, tmp_path):
         *("L1 200 GB/s", "L2 100 GB/s", "L3 50.0 GB/s", "DRAM 10.0 GB/s"),
         *("fp32 80.0 GFLOP/s", "fp64 40.0 GFLOP/s"),
     }
+
+
+def test_a_leader_passes_through_no_other_point(draw, tmp_path):
+    script = [kernel("the slower triad", 2, 1, 12), kernel("the faster triad", 1.5, 1, 12)]
+    draw(script, options=["-P", 960, 600, 62])
+    picture = ElementTree.parse(tmp_path / "roofline.svg")
+    dots = picture.iterfind(f".//{SVG}g[@data-point]/{SVG}circle")
+    points = [(float(dot.get("cx")), float(dot.get("cy"))) for dot in dots]
+    assert len(picture.findall(f".//{SVG}text[@class='name']")) > 0
+    for leader in picture.iterfind(f".//{SVG}path[@class='leader']"):
+        ends = [float(each) for each in re.findall(r"[\d.]+", leader.get("d"))]
+        start, end = ends[:2], ends[2:]
+        detours = [math.dist(start, at) + math.dist(at, end) for at in points]
+        assert sum(each < math.dist(start, end) + 0.5 for each in detours) == 1
 
 
 def test_labels_stay_text_and_extremes_stay_numbers(draw, tmp_path):

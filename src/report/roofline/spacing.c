@@ -109,6 +109,19 @@ static bool crosses_text(const struct tim_spacing *spacing, struct tim_spot from
     return false;
 }
 
+/* A line that passes through another point seems to end there. */
+static bool crosses_point(const struct tim_spacing *spacing, struct tim_spot from,
+                          struct tim_spot to)
+{
+    int steps = steps_between(from, to);
+    double length = hypot(to.x - from.x, to.y - from.y);
+    for (int i = 0; i <= steps; i++)
+        if (length * i / steps >= NEAREST &&
+            meets_any(step_along(from, to, i, steps), spacing->points.items, spacing->points.count))
+            return true;
+    return false;
+}
+
 static bool fit_in_rings(struct tim_spacing *spacing, struct tim_spot spot, double width,
                          double height, bool may_cover_lines, struct tim_box *found)
 {
@@ -125,8 +138,9 @@ static bool fit_in_rings(struct tim_spacing *spacing, struct tim_spot spot, doub
             struct tim_spot middle = { spot.x + side->x * (away + width / 2),
                                        spot.y + side->y * (away + height / 2) };
             *found = around(tim_box_nearest(middles, middle), width, height);
-            if (is_free(spacing, *found, may_cover_lines) &&
-                !crosses_text(spacing, spot, tim_box_nearest(*found, spot)))
+            struct tim_spot end = tim_box_nearest(*found, spot);
+            if (is_free(spacing, *found, may_cover_lines) && !crosses_text(spacing, spot, end) &&
+                (may_cover_lines || !crosses_point(spacing, spot, end)))
                 return true;
         }
     }
