@@ -65,6 +65,7 @@ static bool measure(tim_roofs *roofs, const struct tim_ert_request *request)
         for (int level = 0; level < TIM_LEVELS; level++)
             roof->bandwidths[level] = peaks->bandwidth[level].bytes_per_second;
         roof->plain_stores = peaks->bandwidth[TIM_ERT_DRAM].by_pattern[TIM_ERT_TRIAD];
+        roof->is_disturbed = tim_ert_was_disturbed(peaks);
     }
     tim_ert_result_free(&result);
     return roof != NULL;

@@ -51,6 +51,15 @@ def test_bad_roofs(draw, tmp_path, change, message):
     assert message in draw(TRIAD, status=2).stderr
 
 
+def test_disturbed_roofs_stay_marked(draw, roofline, tmp_path):
+    write_roofs(tmp_path / "ert.json", [{**MACHINE[0], "disturbed": True}])
+    draw(TRIAD)
+    drawn = roofline("out", roofs=None)
+    assert "! The roofs of 1 thread were measured on a busy machine" in drawn.text
+    assert drawn.data["roofs"][0]["disturbed"]
+    assert "on a busy machine" in (tmp_path / "roofline.svg").read_text()
+
+
 def test_a_program_without_work_is_told_how_to_declare_it(draw):
     assert "call timemory_declare_work" in draw(lap("idle", 1), status=2).stderr
 

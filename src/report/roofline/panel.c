@@ -98,9 +98,10 @@ static void write_axes(const struct panel *panel, const struct tim_team *team)
     write_grid(panel, true);
     write_grid(panel, false);
     write_box(panel, "frame", *frame);
-    tim_svg_text(panel->out, "strong", (struct tim_spot){ frame->left, frame->top - 9 }, 0,
-                 tim_words_team(panel->roofline, team).text);
-    char text[64];
+    char text[96];
+    snprintf(text, sizeof text, "%s%s", tim_words_team(panel->roofline, team).text,
+             team->roof.is_disturbed ? ", on a busy machine" : "");
+    tim_svg_text(panel->out, "strong", (struct tim_spot){ frame->left, frame->top - 9 }, 0, text);
     snprintf(text, sizeof text, "Intensity, %s/%s", type->operation_unit, type->traffic_unit);
     tim_svg_text(panel->out, "small middle",
                  (struct tim_spot){ (frame->left + frame->right) / 2, frame->bottom + 36 }, 0,

@@ -36,6 +36,7 @@ static bool read_roof(struct tim_roof *roof, const struct tim_document *document
     *roof = (struct tim_roof){ .threads = is_valid ? (uint32_t) threads : 0 };
     snprintf(roof->device, sizeof roof->device, "%s", text_of(document, peak, "device"));
     snprintf(roof->name, sizeof roof->name, "%s", text_of(document, peak, "name"));
+    roof->is_disturbed = number_of(document, peak, "disturbed") == 1;
     const void *flops = tim_document_member(document, peak, "flops");
     for (int i = 0; i < TIM_PRECISIONS; i++)
         is_valid &= read_rate(number_of(document, flops, tim_precision_names[i]), &roof->peaks[i]);
@@ -65,6 +66,7 @@ static bool add_roof(tim_roofs *roofs, const struct tim_roof *roof)
         for (int i = 0; i < TIM_LEVELS; i++)
             same->bandwidths[i] = TIM_MAX(same->bandwidths[i], roof->bandwidths[i]);
         same->plain_stores = TIM_MAX(same->plain_stores, roof->plain_stores);
+        same->is_disturbed &= roof->is_disturbed;
         return true;
     }
     struct tim_roof *added = TIM_ARRAY_APPEND(*roofs);
@@ -98,6 +100,8 @@ void tim_roof_write_rates(const struct tim_roof *roof, struct tim_emitter *out)
 {
     tim_emit_text(out, "\"threads\": ");
     tim_json_unsigned(out, roof->threads);
+    tim_emit_text(out, ", \"disturbed\": ");
+    tim_json_bool(out, roof->is_disturbed);
     tim_emit_text(out, ", \"flops\": {");
     for (int i = 0, written = 0; i < TIM_PRECISIONS; i++) {
         if (roof->peaks[i] == 0)
@@ -188,6 +192,7 @@ bool tim_roofs_choose(const tim_roofs *roofs, const char *device, uint32_t threa
         lower_to(chosen->peaks, scaled.peaks, TIM_PRECISIONS);
         lower_to(chosen->bandwidths, scaled.bandwidths, TIM_LEVELS);
         lower_to(&chosen->plain_stores, &scaled.plain_stores, 1);
+        chosen->is_disturbed |= fewer->is_disturbed;
     }
     return true;
 }

@@ -32,6 +32,7 @@ struct tim_roof {
     double peaks[TIM_PRECISIONS];
     double bandwidths[TIM_LEVELS];
     double plain_stores; /* memory's bandwidth for a triad without non-temporal stores */
+    bool is_disturbed;   /* other programs held up the measurement */
 };
 
 typedef TIM_ARRAY(struct tim_roof) tim_roofs;
@@ -41,7 +42,7 @@ bool tim_roofs_read(tim_roofs *roofs, const struct tim_document *document,
                     char problem[TIM_PROBLEM_SIZE]);
 /* The member "timemory" of such a file. */
 void tim_roofs_write(const tim_roofs *roofs, struct tim_emitter *out);
-/* The members "threads", "flops" and "bandwidth" of one of its peaks. */
+/* The members "threads", "disturbed", "flops" and "bandwidth" of one of its peaks. */
 void tim_roof_write_rates(const struct tim_roof *roof, struct tim_emitter *out);
 
 /* The roof of one machine for that many threads. Between two measured counts it is an upper bound.

@@ -112,6 +112,12 @@ static void write_notes(const struct table *table, const struct tim_terminal *te
     if (hidden > 0)
         tim_terminal_paragraph(terminal, "", "Not shown: %s shorter region%s. The JSON has all.",
                                tim_readable_count(hidden).number, tim_plural(hidden, "s"));
+    for (size_t i = 0; i < roofline->teams.count; i++)
+        if (roofline->teams.items[i].roof.is_disturbed)
+            tim_terminal_paragraph(
+                terminal, "! ",
+                "The roofs of %s were measured on a busy machine, and may be too low.",
+                tim_words_team(roofline, &roofline->teams.items[i]).text);
     if (roofline->is_incomplete)
         tim_terminal_paragraph(
             terminal, "! ", "A process did not finish or ran out of room, so work may be missing.");
