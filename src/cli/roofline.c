@@ -30,8 +30,8 @@ static bool apply_choices(const struct tim_roofline_request *request, struct tim
         return false;
     if (roofline->roofs.count > 0 || strcmp(roofline->type->device, "cpu") == 0)
         return true;
-    tim_inform("%s needs --roofs, with a file from 'timemory ert' that has a %s",
-               roofline->type->name, roofline->type->device);
+    tim_inform("%s needs --roofs, with a file that has the peaks of a %s", roofline->type->name,
+               roofline->type->device);
     return false;
 }
 

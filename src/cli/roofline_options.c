@@ -145,8 +145,9 @@ static bool take_transactions(struct tim_roof *roof, int argc, char **argv)
 /* An extension chooses the format. */
 static bool take_name(struct tim_roofline_request *request)
 {
-    if (!*optarg || snprintf(request->name, PATH_MAX, "%s", optarg) >= PATH_MAX) {
-        tim_inform("--output-file needs a name that a file can have");
+    if (!*optarg || optarg[strlen(optarg) - 1] == '/' ||
+        snprintf(request->name, PATH_MAX, "%s", optarg) >= PATH_MAX) {
+        tim_inform("--output-file needs a name that a file can have; --output-dir takes a folder");
         return false;
     }
     char *dot = strrchr(request->name, '.');

@@ -29,6 +29,8 @@ needs_converter = pytest.mark.skipif(not shutil.which("rsvg-convert"), reason="n
         ("-t gpu_roofline_inst -tb 1 2 3 -- true", "--inst_peak"),
         ("-o ert -- true", "would replace"),
         ("/bin/true", "put '--' before it"),
+        ("-o plots/ -- true", "--output-dir takes a folder"),
+        ("--roofs . -- true", "it is a folder"),
         ("--roofs absent.json -- true", "absent.json: "),
     ],
 )
