@@ -130,6 +130,10 @@ static bool run_once(struct launches *launches, int mode)
         tim_inform("the program failed, so there is no roofline; --keep-going draws one anyway");
         return false;
     }
+    if (status == 128 + SIGINT && mode == TIM_MODE_AI && launches->request->rerun < 0) {
+        tim_inform("the first of the two runs was interrupted, so there is no roofline");
+        return false;
+    }
     follow_launcher(launches, run, from_ns);
     if (mode != DECLARED)
         memcpy(launches->kept->runs[mode], run, sizeof run);

@@ -56,6 +56,11 @@ def test_rerun_repeats_one_of_them(count, tmp_path):
     assert len(list(tmp_path.glob("out/runs/[!.]*"))) == 3
 
 
+def test_an_interrupted_program_is_not_started_again(roofline, actor, tmp_path):
+    assert "interrupted" in roofline("-k", "--", actor, "x130", env=COUNTING, status=130).stderr
+    assert len(list(tmp_path.glob("out/runs/[!.]*"))) == 1
+
+
 def test_declared_work_stands_in_for_events_that_cannot_be_counted(roofline, actor):
     absent = {EVENTS: "operations=NO_SUCH bytes=NO_SUCH"}
     drawn = roofline("--", actor, *words(kernel("triad", 1, 1, 5)), env=absent)
