@@ -16,6 +16,7 @@
 #define LONG_LENGTH 24000000 /* of three arrays, over all threads: far more than a cache holds */
 #define SHORT_LENGTH 16000   /* these fit in the second level */
 #define HUGE_PAGE (2 << 20)
+#define STAGGER 8328L /* streams at the same offset in their huge pages slow each other */
 #define ORDER 768
 #define BLOCK 96
 #define TILE_ROWS 4
@@ -54,7 +55,7 @@ static void repeat(const char *label, __typeof__(triad) *kernel, struct member *
 {
     timemory_push_region(label);
     for (int pass = 0; pass < passes; pass++) {
-        kernel(self->a, self->b, self->c, length);
+        kernel(self->a, self->b + STAGGER, self->c + 2 * STAGGER, length);
         __asm__ volatile("" ::: "memory"); /* or the compiler keeps only the last pass */
     }
     /* Two operations for two loads and a store of 8 bytes. */

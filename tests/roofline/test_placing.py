@@ -67,7 +67,7 @@ def test_plain_stores_have_a_lower_roof(draw, roofline, tmp_path):
     for each, triad in zip(peaks, (7, 20), strict=True):
         each["bandwidth"][-1]["patterns"] = {"triad": triad * G}
     write_roofs(tmp_path / "plain.json", peaks)
-    sizes = {"streaming": 9.5, "between": 8.4, "plain": 7, "slower": 5.6, "slow": 1.4}
+    sizes = {"streaming": 9.5, "between": 8.7, "fast": 8, "plain": 7, "slower": 5.6, "slow": 1.4}
     script = [kernel(label, 1, 1, size) for label, size in sizes.items()]
     pair = [thread(kernel("pair", 1, 1, 7))] * 2
     draw(script, kernel("product", 1, 30, 4), pair, roofs="plain.json")
@@ -76,7 +76,7 @@ def test_plain_stores_have_a_lower_roof(draw, roofline, tmp_path):
     assert drawn.of("pair", "fraction", "plain_fraction") == [0.7, 1]
     assert "plain_fraction" not in drawn.regions["product"]
     near = [path for path, each in drawn.regions.items() if "near_plain_stores" in each["remarks"]]
-    assert near == ["plain", "slower", "pair"]
+    assert near == ["fast", "plain", "slower", "pair"]
     assert "The plain roof, for plain stores, is 7.00 GB/s" in drawn.text
     assert "70%  at the plain roof" in drawn.text
     assert "56%  1.2x below plain roof" in drawn.text

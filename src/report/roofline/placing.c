@@ -9,6 +9,8 @@
 #define WITHIN_NOISE 1.1
 /* Further under their roof than this, plain stores are not what holds a region back. */
 #define NEAR_PLAIN_STORES 0.5
+/* Narrower vectors and other offsets can make a plain triad faster than the one that we time. */
+#define PAST_PLAIN_STORES 1.2
 
 static bool is_cpu(const struct tim_roofline *roofline)
 {
@@ -105,7 +107,7 @@ static void compare_with_plain_stores(struct tim_point_of_region *point, double 
     point->plain_fraction = moving > computing ? moving / point->seconds : 0;
     remark(point, TIM_REMARK_PLAIN_STORES,
            point->fraction < TIM_NEAR_THE_ROOF && point->plain_fraction >= NEAR_PLAIN_STORES &&
-               point->plain_fraction <= WITHIN_NOISE);
+               point->plain_fraction <= PAST_PLAIN_STORES);
 }
 
 static void compare(const struct tim_roofline *roofline, struct tim_point_of_region *point,
