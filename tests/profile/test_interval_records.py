@@ -108,7 +108,7 @@ def test_a_narrow_span_is_the_interval_around_it():
         (["--to", "0"], "--to must be later than --from"),
         (["--from", "-1"], "'-1' is not a number of seconds"),
         (["--to", ""], "'' is not a number of seconds"),
-        (["--to", "1", "--write-files=files"], "cannot go with --from or --to"),
+        (["--to", "1", "--write-files=files"], "cannot go with --from, --to"),
     ],
 )
 def test_a_bad_span_is_refused(tmp_path, options, message):

@@ -81,6 +81,8 @@ noprofile = Inert
 
 def _profile_main() -> None:
     """For `timemory run --python`, which also reaches each child by itself."""
+    if sys.argv[:1] == ["-m"]:
+        import runpy  # noqa: F401 - the packages that it needs would pass for the module's own
     _native.await_main()
     begin(_FunctionPlan([], 0, config))
     _native.note_profiled()
