@@ -40,6 +40,15 @@ static __thread struct stack {
     uint64_t asked_for_lock;
 } stack;
 
+/* The regions that this thread has begun. The runtime's word for one will not do at its end: LLVM
+ * has released a nested team by then, and another thread may be using it. */
+static __thread size_t region_depth;
+static __thread struct region {
+    struct tim_team team;
+    size_t depth;
+    struct region *outer;
+} * measured_region;
+
 static pthread_key_t frames_key;
 static bool reports_initial_tasks;
 static __thread bool has_had_task;
@@ -137,20 +146,30 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     struct tim_place body = tim_next_region;
     tim_next_region = (struct tim_place){ 0 };
     bool is_wanted = tim_is_measuring() && !(flags & ompt_parallel_league) && !is_hidden_helper();
-    struct tim_team *team = is_wanted ? reallocate(NULL, sizeof *team) : NULL;
-    if (team && tim_team_begin(team, label_of(body, task, code), threads))
-        team->return_address = code;
-    else
-        team = reallocate(team, 0);
-    parallel->ptr = team;
+    struct region *region = is_wanted ? reallocate(NULL, sizeof *region) : NULL;
+    region_depth++;
+    parallel->ptr = NULL;
+    if (!region || !tim_team_begin(&region->team, label_of(body, task, code), threads)) {
+        reallocate(region, 0);
+        return;
+    }
+    region->team.return_address = code;
+    region->depth = region_depth;
+    region->outer = measured_region;
+    measured_region = region;
+    parallel->ptr = &region->team;
 }
 
 static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags, const void *code)
 {
-    (void) task, (void) flags, (void) code;
-    if (parallel->ptr)
-        tim_team_end(parallel->ptr);
-    parallel->ptr = reallocate(parallel->ptr, 0);
+    (void) parallel, (void) task, (void) flags, (void) code;
+    struct region *region = measured_region;
+    if (region && region->depth == region_depth) {
+        measured_region = region->outer;
+        tim_team_end(&region->team);
+        reallocate(region, 0);
+    }
+    region_depth--;
 }
 
 static void on_implicit_task(ompt_scope_endpoint_t end, ompt_data_t *parallel, ompt_data_t *task,

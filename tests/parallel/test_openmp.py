@@ -112,6 +112,12 @@ def test_nested_and_serial_regions(teams, run):
     assert (counts[f"{inner}/inner"], counts[f"{inner}/alone"]) == (80, 40)
 
 
+def test_nested_teams_that_pass_between_threads(teams, run):
+    env = {"TIMEMORY_OPENMP": "on", "OMP_WAIT_POLICY": "passive"}
+    done = run(teams(*MARKED), "nested_often", env=env)
+    assert (without_places(done)[f"P/{TASK}/P/{TASK}/inner"], done.stderr) == (8000, "")
+
+
 def regions(done):
     counts = {path.split("/")[-1]: count for path, count in done.counts().items()}
     return {name: count for name, count in counts.items() if name.startswith("ompt_parallel")}

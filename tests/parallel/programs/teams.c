@@ -87,6 +87,17 @@ static void nested(void)
     }
 }
 
+/* Teams that one thread releases are soon taken by another. */
+static void nested_often(void)
+{
+    omp_set_max_active_levels(2);
+#pragma omp parallel num_threads(4)
+    for (int round = 0; round < 1000; round++) {
+#pragma omp parallel num_threads(2)
+        laps("inner", 1);
+    }
+}
+
 static void short_region(void)
 {
 #pragma omp parallel num_threads(3)
@@ -160,5 +171,5 @@ static void started(void)
 #endif
 
 SCENARIO_MAIN(SCENARIO(uneven), SCENARIO(constructs), SCENARIO(late_tasks), SCENARIO(nested),
-              SCENARIO(parents), SCENARIO(started), SCENARIO(copied), SCENARIO(tail_calls),
-              SCENARIO(helpers), SCENARIO(league))
+              SCENARIO(nested_often), SCENARIO(parents), SCENARIO(started), SCENARIO(copied),
+              SCENARIO(tail_calls), SCENARIO(helpers), SCENARIO(league))
