@@ -11,7 +11,7 @@
 
 TIMEMORY_BEGIN_DECLARATIONS
 
-#define TIMEMORY_UNSTABLE_VERSION 1
+#define TIMEMORY_UNSTABLE_VERSION 2
 
 /* The variables in which `timemory-run` passes on those of its options that are no settings. A list
  * has one item on each line. */
