@@ -23,6 +23,15 @@ static int walk(struct tim_unwinder *unwinder, uintptr_t *addresses)
     return count;
 }
 
+/* In the last two instructions of a realigned frame, GCC's table still says where rbp was saved,
+ * relative to the rbp that has just been restored. libgcc crashes on that. */
+static bool has_wrong_table(const ucontext_t *context)
+{
+    static const char restore_stack[] = { 0x49, (char) 0x8d, 0x62, (char) 0xf8 };
+    const char *at = (const char *) context->uc_mcontext.gregs[REG_RIP];
+    return memcmp(at - (*at == (char) 0xc3 ? 4 : 0), restore_stack, 4) == 0;
+}
+
 static void compare_with_libgcc(int number, siginfo_t *info, void *context)
 {
     (void) number, (void) info;
@@ -31,6 +40,8 @@ static void compare_with_libgcc(int number, siginfo_t *info, void *context)
     struct tim_unwinder unwinder;
     tim_unwind_from_context(&unwinder, context);
     int count = walk(&unwinder, ours);
+    if (has_wrong_table(context))
+        return;
     int their_count = backtrace(theirs, DEEPEST);
     CHECK(unwinder.is_complete && count >= 3 && their_count == count + 2);
     for (int i = 0; i < count; i++)
