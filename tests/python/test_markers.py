@@ -280,6 +280,7 @@ def test_the_tag_of_python_silences_its_markers_alone(python):
     assert done.counts() == {"c": 1}
 
 
+@pytest.mark.unsanitized("pthread_exit leaves its marks on the stack")
 @pytest.mark.parametrize("start", ["", "timemory.profiler.profile()", "timemory.trace.trace()"])
 def test_shutdown_with_live_threads(each_python, start):
     done = each_python(f"""

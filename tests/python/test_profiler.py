@@ -184,6 +184,8 @@ def test_bad_usage(python, words, message):
 
 def under_run(python, *words, options=(), env=None, **keywords):
     """The package is found beside the command, so PYTHONPATH is the test's own."""
+    if harness.SANITIZER:
+        pytest.skip("under a sanitizer: a preloaded library runs before that has started")
     env = python.interpreter.environment({"PYTHONPATH": None, **(env or {})})
     command = [harness.COMMAND, "run", "--python", *options, "--", python.interpreter.executable]
     return harness.run_program(python.folder, *command, *words, env=env, **keywords)
@@ -304,6 +306,7 @@ def test_a_recursion_that_the_c_stack_could_not_hold(each_python):
     assert done.stdout == "10000\n"
 
 
+@pytest.mark.unsanitized("it does not follow stacks that are copied")
 def test_greenlets_keep_their_counts(python):
     done = python("""
         from greenlet import greenlet
@@ -399,7 +402,6 @@ def test_run_says_when_no_python_was_profiled(python):
     assert refused.returncode == 2 and b"cannot attach" in refused.stderr
 
 
-@pytest.mark.unsanitized("the sanitizer has the allocator")
 def test_run_with_the_heap_and_wrapped_calls(each_python):
     script = each_python.write("""
         import os

@@ -1,9 +1,11 @@
 """timemory.declare_work and `python -m timemory.roofline`."""
 
 import harness
+import pytest
 from roofline.scripts import MACHINE, write_roofs
 
 
+@pytest.mark.unsanitized("a preloaded library runs before that has started")
 def test_declared_work_reaches_the_roofline(each_python, tmp_path):
     write_roofs(tmp_path / "ert.json", MACHINE)
     script = each_python.write("""
