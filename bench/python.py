@@ -1,5 +1,6 @@
 """What the Python package costs, beside the standard library's nearest in the same run."""
 
+import asyncio
 import contextlib
 import cProfile
 import importlib
@@ -84,21 +85,26 @@ def empty() -> Iterator[None]:
 
 
 def markers() -> None:
-    def loop(statement: str, is_generator: bool = False) -> tuple[Around, Callable[[], int]]:
+    def loop(statement: str, kind: str = "function") -> tuple[Around, Callable[[], int]]:
         names = {"empty": empty, "marker": timemory.marker, "leaf": leaf}
         names["kept"] = timemory.marker(["wall_clock"], "kept")
         names["decorated"] = timemory.marker(["wall_clock"])(leaf)
-        ending = "yield" if is_generator else "return"
-        exec(f"def run():\n for _ in range({CALLS}):\n  {statement}\n {ending} {CALLS}", names)
+        start = "async def" if kind == "task" else "def"
+        ending = "yield" if kind == "generator" else "return"
+        exec(f"{start} run():\n for _ in range({CALLS}):\n  {statement}\n {ending} {CALLS}", names)
         run: Any = names["run"]
-        return contextlib.nullcontext, (lambda: next(run())) if is_generator else run
+        drivers: dict[str, Any] = {"function": int, "generator": next, "task": asyncio.run}
+        return contextlib.nullcontext, lambda: drivers[kind](run())
 
+    new = "with marker(['wall_clock'], key='new'): pass"
     cases = {
         "a marker that is kept": loop("with kept: pass"),
-        "a new marker each time": loop("with marker(['wall_clock'], key='new'): pass"),
+        "a new marker each time": loop(new),
         "the same, with no components": loop("with marker(key='current'): pass"),
         "a decorated function": loop("decorated()"),
-        "a new marker in a generator": loop("with marker(['wall_clock'], key='in'): pass", True),
+        "a new marker in a generator": loop(new, "generator"),
+        "a kept marker in a task": loop("with kept: pass", "task"),
+        "a new marker in a task": loop(new, "task"),
     }
     theirs, *ours = best(loop("with empty(): pass"), *cases.values())
     for name, each in zip(cases, ours, strict=True):

@@ -22,10 +22,11 @@ static bool is_entry_method(const PyCodeObject *code)
 
 /* Such code leaves the lap open for its caller. The generator of a @contextmanager is suspended
  * for just the time in which its lap is the parent. */
-static bool acts_for_caller(const PyCodeObject *code, const PyCodeObject *caller)
+static bool acts_for_caller(PyFrameObject *frame)
 {
+    const PyCodeObject *code = tim_frame_code(frame);
     if (code->co_flags & TIM_YIELDS)
-        return is_entry_method(caller);
+        return caller_of(frame) && is_entry_method(tim_frame_code(caller_of(frame)));
     return is_entry_method(code) ||
            (code->co_flags & CO_COROUTINE
                 ? is_named(code, "enter_async_context")
@@ -48,20 +49,18 @@ static bool loop_is_running(void)
     return is_running;
 }
 
-struct tim_holder tim_holder_find(void)
+struct tim_holder tim_holder_find(bool was_in_task)
 {
     struct tim_holder holder = { .runner = PyThreadState_Get()->exc_info };
     PyFrameObject *frame = holder.runner->previous_item ? PyEval_GetFrame() : NULL;
     if (!frame)
         return holder;
-    for (PyFrameObject *caller; (caller = caller_of(frame)) &&
-                                acts_for_caller(tim_frame_code(frame), tim_frame_code(caller));
-         frame = caller)
+    for (; acts_for_caller(frame) && caller_of(frame); frame = caller_of(frame))
         if (tim_frame_code(frame)->co_flags & TIM_SUSPENDS && holder.runner->previous_item)
             holder.runner = holder.runner->previous_item;
     PyCodeObject *code = tim_frame_code(frame);
     holder.suspendable = code->co_flags & TIM_SUSPENDS ? code : NULL;
-    holder.is_in_task = !(code->co_flags & TIM_YIELDS) && loop_is_running();
+    holder.is_in_task = !(code->co_flags & TIM_YIELDS) && (was_in_task || loop_is_running());
     PyErr_Clear();
     return holder;
 }

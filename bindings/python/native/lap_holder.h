@@ -14,6 +14,7 @@ struct tim_holder {
     bool is_in_task;                /* an event loop runs, and it is no generator */
 };
 
-struct tim_holder tim_holder_find(void);
+/* `was_in_task` saves asking for the event loop, which before Python 3.12 is a system call. */
+struct tim_holder tim_holder_find(bool was_in_task);
 
 #endif

@@ -142,13 +142,19 @@ void tim_laps_settle_slowly(struct tim_thread *thread, bool is_yielding)
     timemory_context_enter(&wanted->inside);
 }
 
-/* Borrowed from the current context. The program can reach the variable, and so set it. */
-static struct tim_lap *lap_of_task(void)
+/* Borrowed from the current context; NULL if no lap has been begun in that or its ancestors. */
+static PyObject *value_of_task(void)
 {
     PyObject *value = NULL;
     if (task_lap)
         PyContextVar_Get(task_lap, NULL, &value);
     Py_XDECREF(value);
+    return value;
+}
+
+/* The program can reach the variable, and so set it. */
+static struct tim_lap *as_lap(PyObject *value)
+{
     return value && Py_IS_TYPE(value, &lap_type) ? (struct tim_lap *) value : NULL;
 }
 
@@ -211,9 +217,9 @@ static void begin_measuring(struct tim_lap *lap, struct timemory_bundle_type *ty
 /* Under the function profiler the tree is that of the calls, so tasks inherit nothing. */
 static void begin_in_place(struct tim_lap *lap, struct timemory_bundle_type *type)
 {
-    struct tim_holder holder = tim_holder_find();
+    struct tim_holder holder = tim_holder_find(value_of_task() != NULL);
     bool has_tasks = !tim_profiler_is_on(TIM_FUNCTIONS);
-    struct tim_lap *inherited = has_tasks ? lap_of_task() : NULL;
+    struct tim_lap *inherited = has_tasks ? as_lap(value_of_task()) : NULL;
     lap->is_inheritable = has_tasks && holder.is_in_task;
     if (!holder.suspendable && !lap->is_inheritable && !inherited) {
         lap->plain_runner = holder.runner;
@@ -299,7 +305,7 @@ static void unlist(struct tim_lap *lap)
 
 static void hand_task_back(struct tim_lap *lap)
 {
-    if (lap_of_task() != lap) {
+    if (as_lap(value_of_task()) != lap) {
         lap->is_inheritable = false; /* it has ended out of order */
         return;
     }
