@@ -83,9 +83,9 @@ static void end_own(bool only_strays)
 
 void tim_ranges_end_thread(void)
 {
-    tim_recorder()->suppress_wrappers(1);
+    timemory_gotcha_suppress(true);
     end_own(false);
-    tim_recorder()->suppress_wrappers(-1);
+    timemory_gotcha_suppress(false);
 }
 
 struct tim_range *tim_range_open(const struct tim_range_kind *kind, const char *text,
@@ -134,7 +134,7 @@ void tim_range_close(struct tim_range **place)
     if (!range || tim_recorder()->is_ending_abruptly())
         return;
     *place = NULL;
-    tim_recorder()->suppress_wrappers(1);
+    timemory_gotcha_suppress(true);
     end_own(true);
     struct tim_range *own = tim_tool_is_entered() ? NULL : latest; /* the list may be in use */
     while (own && own != range)
@@ -145,7 +145,7 @@ void tim_range_close(struct tim_range **place)
     } else {
         close_from_outside(range);
     }
-    tim_recorder()->suppress_wrappers(-1);
+    timemory_gotcha_suppress(false);
 }
 
 void tim_range_start(struct timemory_instance *self)

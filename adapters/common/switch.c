@@ -15,14 +15,14 @@ static bool lock(struct tim_switch *power)
         pthread_mutex_lock(&power->lock) != 0)
         return false;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &power->cancel_state);
-    recorder->suppress_wrappers(1);
+    timemory_gotcha_suppress(true);
     return true;
 }
 
 static void unlock(struct tim_switch *power)
 {
     int cancel_state = power->cancel_state;
-    tim_recorder()->suppress_wrappers(-1);
+    timemory_gotcha_suppress(false);
     pthread_mutex_unlock(&power->lock);
     pthread_setcancelstate(cancel_state, NULL);
 }

@@ -30,10 +30,10 @@ static void close_tool(int status, void *argument)
     for (int ms = 0; ms < LONGEST_WAIT_MS && __atomic_load_n(&tool->callers, __ATOMIC_SEQ_CST);
          ms++)
         nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
-    tim_recorder()->suppress_wrappers(1);
+    timemory_gotcha_suppress(true);
     if (tool->at_exit)
         tool->at_exit();
-    tim_recorder()->suppress_wrappers(-1);
+    timemory_gotcha_suppress(false);
 }
 
 static void end_thread(void *unused)
@@ -67,7 +67,7 @@ bool tim_tool_enter(struct tim_tool *tool)
         recorder->is_ending_abruptly())
         return false;
     thread.depth++;
-    recorder->suppress_wrappers(1);
+    timemory_gotcha_suppress(true);
     __atomic_add_fetch(&tool->callers, 1, __ATOMIC_SEQ_CST);
     if (__atomic_load_n(&tool->is_closed, __ATOMIC_SEQ_CST) ||
         (tool->is_ready && !tool->is_ready())) {
@@ -83,7 +83,7 @@ bool tim_tool_enter(struct tim_tool *tool)
 void tim_tool_leave(struct tim_tool *tool)
 {
     __atomic_sub_fetch(&tool->callers, 1, __ATOMIC_SEQ_CST);
-    tim_recorder()->suppress_wrappers(-1);
+    timemory_gotcha_suppress(false);
     thread.depth--;
 }
 

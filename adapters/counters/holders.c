@@ -33,12 +33,7 @@ static struct {
 
 static uint32_t current_epoch(void)
 {
-    static uint32_t (*fork_epoch)(void);
-
-    uint32_t (*function)(void) = __atomic_load_n(&fork_epoch, __ATOMIC_RELAXED);
-    if (!function)
-        __atomic_store_n(&fork_epoch, function = tim_recorder()->fork_epoch, __ATOMIC_RELAXED);
-    return function();
+    return tim_recorder()->fork_epoch();
 }
 
 static void nap(void)
@@ -243,6 +238,11 @@ int tim_descriptor_limit(void)
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur > INT_MAX)
         return INT_MAX;
     return (int) (limit.rlim_cur - limit.rlim_cur / 4);
+}
+
+int tim_descriptor_lowest(int limit)
+{
+    return limit > 2 * TIM_FIRST_DESCRIPTOR ? TIM_FIRST_DESCRIPTOR : STDERR_FILENO + 1;
 }
 
 int tim_series_explain_break(const char *component, uint64_t series)

@@ -65,6 +65,7 @@ bool tim_descriptor_is_intact(const struct tim_descriptor *descriptor);
 bool tim_descriptor_may_be_read(const struct tim_descriptor *descriptor);
 /* The last quarter of the numbers is left to the program. */
 int tim_descriptor_limit(void);
+int tim_descriptor_lowest(int limit);
 
 /* For a lap that began in `series` and did not end in it. Returns the instance's error. */
 int tim_series_explain_break(const char *component, uint64_t series);

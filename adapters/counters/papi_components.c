@@ -38,7 +38,7 @@ static const char *prepare(struct timemory_component *component)
     const char *problem = tim_papi_enter();
     if (!problem)
         problem = choose_events(component);
-    else if (tim_setting_is_on("PAPI_FAIL_ON_ERROR"))
+    else if (tim_is_on("PAPI_FAIL_ON_ERROR"))
         tim_papi_complain("%s", problem);
     tim_papi_leave();
     return problem;

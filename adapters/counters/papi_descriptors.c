@@ -15,7 +15,7 @@ bool tim_papi_opening_begin(struct tim_papi_opening *opening)
 {
     *opening = (struct tim_papi_opening){ 0 };
     int limit = tim_descriptor_limit();
-    int lowest = limit > 2 * TIM_FIRST_DESCRIPTOR ? TIM_FIRST_DESCRIPTOR : STDERR_FILENO + 1;
+    int lowest = tim_descriptor_lowest(limit);
     int fd = tim_perf_open_dummy();
     if (fd < 0) /* other kinds of event may need none */
         return fd != -EMFILE && fd != -ENFILE;

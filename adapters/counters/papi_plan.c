@@ -12,15 +12,10 @@ struct tim_papi_plan tim_papi_plan;
 
 static bool has_failed;
 
-bool tim_setting_is_on(const char *name)
-{
-    return strcmp(timemory_setting_get(name), "true") == 0;
-}
-
 void tim_papi_complain(const char *format, ...)
 {
-    bool is_fatal = tim_setting_is_on("PAPI_FAIL_ON_ERROR");
-    if (!is_fatal && tim_setting_is_on("PAPI_QUIET"))
+    bool is_fatal = tim_is_on("PAPI_FAIL_ON_ERROR");
+    if (!is_fatal && tim_is_on("PAPI_QUIET"))
         return;
     char text[768];
     va_list arguments;
@@ -85,10 +80,10 @@ static const char *explain_option(int error)
 void tim_papi_plan_begin(void)
 {
     struct tim_papi_plan *plan = &tim_papi_plan;
-    plan->has_one_thread = !tim_setting_is_on("PAPI_THREADING");
+    plan->has_one_thread = !tim_is_on("PAPI_THREADING");
     plan->thread = pthread_self();
     plan->overflow = (int) strtol(timemory_setting_get("PAPI_OVERFLOW"), NULL, 10);
-    if (tim_setting_is_on("PAPI_MULTIPLEXING")) {
+    if (tim_is_on("PAPI_MULTIPLEXING")) {
         plan->multiplexes = true;
         int error = tim_papi.PAPI_multiplex_init()
                         ?: try_set(tim_papi.PAPI_get_component_index("perf_event"), 0, 0);
@@ -97,7 +92,7 @@ void tim_papi_plan_begin(void)
                               explain_option(error));
         plan->multiplexes = !error;
     }
-    if (tim_setting_is_on("PAPI_ATTACH") &&
+    if (tim_is_on("PAPI_ATTACH") &&
         !(plan->target = strtoul(timemory_setting_get("TARGET_PID"), NULL, 10)))
         tim_papi_complain("TIMEMORY_PAPI_ATTACH has no effect; set TIMEMORY_TARGET_PID too");
     if (plan->overflow && (plan->target || plan->multiplexes)) {

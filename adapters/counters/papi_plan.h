@@ -40,6 +40,4 @@ int tim_papi_plan_create_set(int component, size_t count, int *set);
 void tim_papi_complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 void tim_papi_exit_if_failed(void);
 
-bool tim_setting_is_on(const char *name);
-
 #endif

@@ -53,7 +53,7 @@ void tim_perf_thread_close(struct tim_perf_thread *self)
 static int keep(struct tim_holder *holder, int fd)
 {
     int limit = tim_descriptor_limit();
-    int lowest = limit > 2 * TIM_FIRST_DESCRIPTOR ? TIM_FIRST_DESCRIPTOR : STDERR_FILENO + 1;
+    int lowest = tim_descriptor_lowest(limit);
     if (fd < lowest) {
         int moved = fcntl(fd, F_DUPFD_CLOEXEC, lowest);
         tim_perf_close(fd);

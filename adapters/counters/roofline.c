@@ -148,14 +148,13 @@ static const char *prepare(struct timemory_component *component)
     const char *problem = tim_papi_enter();
     problem =
         problem ? refuse(self, "PAPI", problem) : choose_events(self, component->name, is_bytes);
-    if (problem && tim_setting_is_on("PAPI_FAIL_ON_ERROR"))
+    if (problem && tim_is_on("PAPI_FAIL_ON_ERROR"))
         tim_papi_complain("%s: %s", component->name, problem);
     tim_papi_leave();
     if (problem)
         return problem;
 
-    bool names_types =
-        tim_setting_is_on("ROOFLINE_TYPE_LABELS") || tim_setting_is_on("ROOFLINE_TYPE_LABELS_CPU");
+    bool names_types = tim_is_on("ROOFLINE_TYPE_LABELS") || tim_is_on("ROOFLINE_TYPE_LABELS_CPU");
     snprintf(self->label, sizeof self->label, "cpu_roofline_%s%s%s",
              names_types && self != &doubles ? "float_" : "",
              names_types && self != &singles ? "double_" : "", is_bytes ? "ai" : "op");

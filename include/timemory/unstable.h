@@ -229,8 +229,6 @@ struct timemory_unstable {
     bool (*fork_bypassed_libc)(void);
     /* Whether this thread is ending its regions for _exit, possibly in a signal handler. */
     bool (*is_ending_abruptly)(void);
-    /* While the changes add up to more than zero, no wrapper counts this thread's calls. */
-    void (*suppress_wrappers)(int change);
 
     /* The merge of ranks; see docs/mpi.md. One thread calls these, before or after timemory has
      * been finalized. Those that return a number give 0 or a negative errno value. */

@@ -20,7 +20,6 @@
 #include "os/file.h"
 #include "os/fork.h"
 #include "os/lock.h"
-#include "os/own_calls.h"
 #include "os/process.h"
 #include "record/location.h"
 #include "record/recorder.h"
@@ -78,11 +77,6 @@ static int output_path(char *path, const char *stem, const char *extension)
     result = tim_folder_create(path);
     *slash = '/';
     return TIM_MIN(result, 0);
-}
-
-static void suppress_wrappers(int change)
-{
-    tim_hooks_suppressed += (unsigned) change;
 }
 
 static void add_default_members(const char *user_bundle, const char *components)
@@ -203,7 +197,6 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .fork_epoch = tim_fork_epoch,
         .fork_bypassed_libc = tim_fork_bypassed_libc,
         .is_ending_abruptly = tim_api_is_ending_abruptly,
-        .suppress_wrappers = suppress_wrappers,
         .rank_join = tim_ranks_join,
         .merge_timeout = merge_timeout,
         .merge_begin = tim_ranks_begin,
