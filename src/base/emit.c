@@ -1,6 +1,8 @@
 #include "base/emit.h"
 
 #include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
 
 #include "os/file.h"
 #include "os/pages.h"
@@ -82,4 +84,14 @@ void tim_emit_repeat(struct tim_emitter *out, char byte, size_t times)
         memset(tim_emit_room(out, part), byte, part);
         out->at += part;
     }
+}
+
+void tim_emit_format(struct tim_emitter *out, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *at = tim_emit_room(out, TIM_EMIT_ROOM);
+    int length = vsnprintf(at, TIM_EMIT_ROOM, format, arguments);
+    out->at = at + TIM_MIN(TIM_MAX(length, 0), TIM_EMIT_ROOM - 1);
+    va_end(arguments);
 }

@@ -38,6 +38,8 @@ int tim_emit_close(struct tim_emitter *out);
 void tim_emit_flush(struct tim_emitter *out);
 void tim_emit_long_bytes(struct tim_emitter *out, const void *bytes, size_t size);
 void tim_emit_repeat(struct tim_emitter *out, char byte, size_t times);
+/* For the command alone, since it follows the locale. Cut at TIM_EMIT_ROOM bytes. */
+void tim_emit_format(struct tim_emitter *out, const char *format, ...) TIM_PRINTF(2);
 
 /* Where the next `size` bytes go. Write there, then set out->at past them. */
 TIM_INLINE char *tim_emit_room(struct tim_emitter *out, size_t size)

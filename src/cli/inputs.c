@@ -21,7 +21,6 @@
 #define EXTENSION ".tim"
 /* Sorts last, and so never counts as the start of a run that has a readable file. */
 #define UNKNOWN_START INT64_MAX
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct file {
     const char *path;
@@ -204,16 +203,16 @@ static int compare_files(const void *first, const void *second)
 {
     const struct file *a = first, *b = second;
     if (a->started_ns != b->started_ns)
-        return ORDER(a->started_ns, b->started_ns);
+        return TIM_ORDER(a->started_ns, b->started_ns);
     if (a->is_3_3 != b->is_3_3)
-        return ORDER(a->is_3_3, b->is_3_3);
+        return TIM_ORDER(a->is_3_3, b->is_3_3);
     if (a->is_3_3 && tim_3_3_preference(a->path) != tim_3_3_preference(b->path))
-        return ORDER(tim_3_3_preference(a->path), tim_3_3_preference(b->path));
+        return TIM_ORDER(tim_3_3_preference(a->path), tim_3_3_preference(b->path));
     if (a->device != b->device)
-        return ORDER(a->device, b->device);
+        return TIM_ORDER(a->device, b->device);
     if (a->inode != b->inode)
-        return ORDER(a->inode, b->inode);
-    return ORDER(b->wanted, a->wanted);
+        return TIM_ORDER(a->inode, b->inode);
+    return TIM_ORDER(b->wanted, a->wanted);
 }
 
 /* Copies of one profile have one start, and so are neighbours. */

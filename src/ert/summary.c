@@ -1,30 +1,19 @@
 /* The peaks as a table. */
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "ert/ert.h"
-
-#define LONGEST_PIECE 256
-
-TIM_PRINTF(2) static void print(struct tim_emitter *out, const char *format, ...)
-{
-    char piece[LONGEST_PIECE];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(piece, sizeof piece, format, arguments);
-    va_end(arguments);
-    tim_emit_text(out, piece);
-}
 
 static void write_level(struct tim_emitter *out, const char *name,
                         const struct tim_ert_bandwidth *level)
 {
     bool is_large = level->working_set >= 10 << 20;
-    print(out, "  %-7s%8.1f GB/s  %7.0f %s", name, level->bytes_per_second / 1e9,
-          (double) level->working_set / (is_large ? 1 << 20 : 1 << 10), is_large ? "MiB" : "KiB");
+    tim_emit_format(out, "  %-7s%8.1f GB/s  %7.0f %s", name, level->bytes_per_second / 1e9,
+                    (double) level->working_set / (is_large ? 1 << 20 : 1 << 10),
+                    is_large ? "MiB" : "KiB");
     for (int i = 0; i < TIM_ERT_PATTERNS; i++) {
         if (level->by_pattern[i] > 0)
-            print(out, " %*.1f", i == TIM_ERT_STREAMING_TRIAD ? 8 : 7, level->by_pattern[i] / 1e9);
+            tim_emit_format(out, " %*.1f", i == TIM_ERT_STREAMING_TRIAD ? 8 : 7,
+                            level->by_pattern[i] / 1e9);
     }
     tim_emit_char(out, '\n');
 }
@@ -33,22 +22,23 @@ void tim_ert_write_summary(struct tim_emitter *out, const struct tim_ert_peaks *
 {
     static const char *const level_names[] = { "L1", "L2", "L3", "memory" };
 
-    print(out, "%s, %u thread%s, %s\n", peaks->name, peaks->threads, peaks->threads == 1 ? "" : "s",
-          peaks->kernel);
+    tim_emit_format(out, "%s, %u thread%s, %s\n", peaks->name, peaks->threads,
+                    peaks->threads == 1 ? "" : "s", peaks->kernel);
     for (int type = 0; type < TIM_ERT_TYPES; type++) {
         if (peaks->flops[type] > 0)
-            print(out, "  %-7s%8.1f GFLOP/s\n", tim_ert_type_names[type], peaks->flops[type] / 1e9);
+            tim_emit_format(out, "  %-7s%8.1f GFLOP/s\n", tim_ert_type_names[type],
+                            peaks->flops[type] / 1e9);
     }
     bool has_heading = false;
     for (int level = 0; level < TIM_ERT_LEVELS; level++) {
         if (peaks->bandwidth[level].bytes_per_second <= 0)
             continue;
         if (!has_heading) {
-            print(out, "%35s", "working set");
+            tim_emit_format(out, "%35s", "working set");
             for (int i = 0; i < TIM_ERT_PATTERNS; i++) {
                 if (i != TIM_ERT_STREAMING_TRIAD ||
                     peaks->bandwidth[TIM_ERT_DRAM].by_pattern[i] > 0)
-                    print(out, " %7s", tim_ert_pattern_names[i]);
+                    tim_emit_format(out, " %7s", tim_ert_pattern_names[i]);
             }
             tim_emit_char(out, '\n');
         }

@@ -28,6 +28,7 @@
 #define TIM_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define TIM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TIM_MAX(a, b) ((a) > (b) ? (a) : (b))
+#define TIM_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define TIM_ROUND_UP(size, unit) (((size) + (unit) -1) / (unit) * (unit))
 
 #define TIM_CACHE_LINE 64

@@ -8,7 +8,6 @@
 #include "profile/image.h"
 #include "profile/scan.h"
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 #define MOST_ATTEMPTS 100
 /* How far a young process's tick rate, and its pair of start times, may be off. */
 #define RATE_DOUBT 0.05
@@ -122,15 +121,16 @@ static int compare_laps(const void *first, const void *second)
 {
     const struct tim_open_lap *a = first, *b = second;
     if (a->thread != b->thread)
-        return ORDER(a->thread, b->thread);
-    return a->tick != b->tick ? ORDER(a->tick, b->tick) : ORDER(a->region, b->region);
+        return TIM_ORDER(a->thread, b->thread);
+    return a->tick != b->tick ? TIM_ORDER(a->tick, b->tick) : TIM_ORDER(a->region, b->region);
 }
 
 /* Of two entries for one thread, that with the laps comes first. */
 static int compare_places(const void *first, const void *second)
 {
     const struct tim_thread_place *a = first, *b = second;
-    return a->thread != b->thread ? ORDER(a->thread, b->thread) : ORDER(b->lap_count, a->lap_count);
+    return a->thread != b->thread ? TIM_ORDER(a->thread, b->thread)
+                                  : TIM_ORDER(b->lap_count, a->lap_count);
 }
 
 static bool place_threads(struct tim_activity *activity)

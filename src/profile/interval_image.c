@@ -6,18 +6,17 @@
 #include "os/cpu.h"
 
 #define MOST_PLACES 4096
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_edges(const void *first, const void *second)
 {
     const struct tim_image_edge *a = first, *b = second;
-    return ORDER(a->time_ns, b->time_ns);
+    return TIM_ORDER(a->time_ns, b->time_ns);
 }
 
 static int compare_series(const void *first, const void *second)
 {
     const struct tim_image_series *a = first, *b = second;
-    return ORDER(a->key, b->key);
+    return TIM_ORDER(a->key, b->key);
 }
 
 static size_t marks_in(const struct tim_scan *scan)

@@ -1,6 +1,5 @@
 /* The differential flame graph: the new program's shape, coloured by each region's change. */
 #include <errno.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -47,15 +46,6 @@ static struct frame *lay_out(const struct tim_comparison *comparison)
     return frames;
 }
 
-static TIM_PRINTF(2) void print(struct tim_emitter *out, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *at = tim_emit_room(out, TIM_EMIT_ROOM);
-    out->at += vsnprintf(at, TIM_EMIT_ROOM, format, arguments);
-    va_end(arguments);
-}
-
 static void write_frame(struct tim_emitter *out, const struct tim_comparison *comparison,
                         uint32_t index, double left, double width)
 {
@@ -71,24 +61,25 @@ static void write_frame(struct tim_emitter *out, const struct tim_comparison *co
     for (size_t side = 0; side < TIM_SIDES; side++) {
         struct tim_readable mean =
             tim_readable_amount(&comparison->value, fmax(change->means[side], 0));
-        print(out, "%s %s %s", side ? " to" : ":", mean.number, mean.unit);
+        tim_emit_format(out, "%s %s %s", side ? " to" : ":", mean.number, mean.unit);
     }
     struct tim_readable ratio = tim_readable_ratio(fmin(change->ratio, 999));
-    print(out, ", %s %s</title>", isnan(change->ratio) ? "" : ratio.number,
-          tim_status_word(comparison, change->status));
-    print(out,
-          "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" rx=\"2\" "
-          "fill=\"hsl(%d,%d%%,%.0f%%)\" stroke=\"#fff\"/>",
-          left, top, width, LEVEL_HEIGHT, hue, is_sure || change->status == TIM_ADDED ? 85 : 0,
-          is_sure ? 82 - 20 * strength : 86);
+    tim_emit_format(out, ", %s %s</title>", isnan(change->ratio) ? "" : ratio.number,
+                    tim_status_word(comparison, change->status));
+    tim_emit_format(out,
+                    "<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" rx=\"2\" "
+                    "fill=\"hsl(%d,%d%%,%.0f%%)\" stroke=\"#fff\"/>",
+                    left, top, width, LEVEL_HEIGHT, hue,
+                    is_sure || change->status == TIM_ADDED ? 85 : 0,
+                    is_sure ? 82 - 20 * strength : 86);
     size_t letters = (size_t) fmin(fmax((width - 8) / LETTER_WIDTH, 0), MOST_LETTERS);
     if (letters > 2) {
         char text[MOST_LETTERS * TIM_PLAIN_CHARACTER_SIZE];
         char *end = tim_plain_copy(text, row->label->text, row->label->length, letters);
-        print(out, "<text x=\"%.1f\" y=\"%d\">", left + 4, top + 14);
+        tim_emit_format(out, "<text x=\"%.1f\" y=\"%d\">", left + 4, top + 14);
         tim_emit_xml_text(out, text, (size_t) (end - text));
         if (is_sure && !isnan(change->ratio) && row->label->length + 9 <= letters)
-            print(out, " %s", ratio.number);
+            tim_emit_format(out, " %s", ratio.number);
         tim_emit_text(out, "</text>");
     }
     tim_emit_text(out, "</g>\n");
@@ -105,7 +96,7 @@ int tim_svg_comparison(struct tim_emitter *out, const struct tim_comparison *com
     for (size_t row = 1; row < tree->rows.count; row++)
         if (frames[row].size * scale >= LEAST_WIDTH)
             levels = TIM_MAX(levels, tree->rows.items[row].depth + 1);
-    print(
+    tim_emit_format(
         out,
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 %d %u\" font-family=\"monospace\" "
         "font-size=\"12\" role=\"img\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n"

@@ -58,25 +58,26 @@ static void write_theme(struct tim_emitter *out, const char *scope, const struct
         { ".above", "fill", theme->above },
     };
     for (size_t i = 0; i < TIM_COUNT_OF(rules); i++)
-        tim_svg_print(out, "%s.roofline %s{%s:%s}\n", scope, rules[i].selector, rules[i].property,
-                      rules[i].colour);
+        tim_emit_format(out, "%s.roofline %s{%s:%s}\n", scope, rules[i].selector, rules[i].property,
+                        rules[i].colour);
 }
 
 static void write_start(const struct tim_chart_style *style, struct tim_box all,
                         struct tim_emitter *out)
 {
-    tim_svg_print(out,
-                  "<svg%s class=\"roofline\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %.2f %.2f\" "
-                  "role=\"img\" aria-label=\"Roofline\">\n<style>\n%s",
-                  style->title ? " xmlns=\"http://www.w3.org/2000/svg\"" : "", style->width,
-                  style->height, all.right, all.bottom, shapes);
+    tim_emit_format(
+        out,
+        "<svg%s class=\"roofline\" width=\"%d\" height=\"%d\" viewBox=\"0 0 %.2f %.2f\" "
+        "role=\"img\" aria-label=\"Roofline\">\n<style>\n%s",
+        style->title ? " xmlns=\"http://www.w3.org/2000/svg\"" : "", style->width, style->height,
+        all.right, all.bottom, shapes);
     write_theme(out, "", &light);
     tim_emit_text(out, style->title ? "@media (prefers-color-scheme:dark){\n" : "");
     write_theme(out, style->title ? "" : "[data-theme=dark] ", &dark);
     tim_emit_text(out, style->title ? "}\n</style>\n" : "</style>\n");
     if (style->title)
-        tim_svg_print(out, "<rect class=\"card\" width=\"%.2f\" height=\"%.2f\"/>\n", all.right,
-                      all.bottom);
+        tim_emit_format(out, "<rect class=\"card\" width=\"%.2f\" height=\"%.2f\"/>\n", all.right,
+                        all.bottom);
 }
 
 static void write_title(const struct tim_roofline *roofline, const char *title, double width,
@@ -99,8 +100,8 @@ static void write_key(size_t left_out, struct tim_box all, struct tim_emitter *o
                                               { "above", "above the roof" } };
     struct tim_spot spot = { MARGIN, all.bottom - 13 };
     for (size_t i = 0; i < TIM_COUNT_OF(entries); i++) {
-        tim_svg_print(out, "<circle class=\"%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\"/>\n",
-                      entries[i][0], spot.x + 5, spot.y - 4);
+        tim_emit_format(out, "<circle class=\"%s\" cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\"/>\n",
+                        entries[i][0], spot.x + 5, spot.y - 4);
         tim_svg_text(out, "small", (struct tim_spot){ spot.x + 15, spot.y }, 0, entries[i][1]);
         spot.x += tim_text_width(entries[i][1], 11.5) + 30;
     }

@@ -46,9 +46,9 @@ static struct tim_spot spot_of(const struct panel *panel, const struct tim_point
 
 static void write_box(const struct panel *panel, const char *classes, struct tim_box box)
 {
-    tim_svg_print(panel->out,
-                  "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
-                  classes, box.left, box.top, box.right - box.left, box.bottom - box.top);
+    tim_emit_format(panel->out,
+                    "<rect class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\"/>\n",
+                    classes, box.left, box.top, box.right - box.left, box.bottom - box.top);
 }
 
 static void write_tick(const struct panel *panel, const char *classes, struct tim_spot spot,
@@ -185,10 +185,10 @@ static size_t list_edges(const struct panel *panel, struct edge *edges)
 static void write_edges(struct panel *panel, const struct edge *edges, size_t count)
 {
     const struct tim_box *frame = &panel->frame;
-    tim_svg_print(panel->out,
-                  "<path class=\"under\" d=\"M%.1f %.1fV%.1fL%.1f %.1fH%.1fV%.1fZ\"/>\n",
-                  edges[0].from.x, frame->bottom, edges[0].from.y, edges[0].to.x, edges[0].to.y,
-                  frame->right, frame->bottom);
+    tim_emit_format(panel->out,
+                    "<path class=\"under\" d=\"M%.1f %.1fV%.1fL%.1f %.1fH%.1fV%.1fZ\"/>\n",
+                    edges[0].from.x, frame->bottom, edges[0].from.y, edges[0].to.x, edges[0].to.y,
+                    frame->right, frame->bottom);
     for (size_t i = count; i-- > 0;) {
         char classes[32];
         struct tim_spot from = edges[i].from;
@@ -260,16 +260,16 @@ static void write_tooltip(const struct panel *panel, const struct tim_point_of_r
 static void write_marker(const struct panel *panel, const struct tim_point_of_region *point)
 {
     struct tim_spot spot = spot_of(panel, point, point->operations / point->seconds);
-    tim_svg_print(panel->out, "<g class=\"point %s\" data-point=\"%td\">", class_of(point),
-                  point - panel->roofline->points.items);
+    tim_emit_format(panel->out, "<g class=\"point %s\" data-point=\"%td\">", class_of(point),
+                    point - panel->roofline->points.items);
     write_tooltip(panel, point);
     int side = point->bytes > 0 ? -1 : 1;
     if (point->bytes > 0 && point->operations > 0)
-        tim_svg_print(panel->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\"/></g>\n", spot.x,
-                      spot.y, RADIUS);
+        tim_emit_format(panel->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"%.1f\"/></g>\n", spot.x,
+                        spot.y, RADIUS);
     else
-        tim_svg_print(panel->out, "<path d=\"M%.1f %.1fl%d -7v14z\"/></g>\n", spot.x + 6 * side,
-                      spot.y, -12 * side);
+        tim_emit_format(panel->out, "<path d=\"M%.1f %.1fl%d -7v14z\"/></g>\n", spot.x + 6 * side,
+                        spot.y, -12 * side);
 }
 
 static void label_point(struct panel *panel, const struct tim_point_of_region *point,

@@ -14,9 +14,7 @@ struct tim_axes {
 void tim_panel_write(const struct tim_roofline *roofline, uint32_t team, struct tim_axes axes,
                      struct tim_box area, double cutoff, struct tim_emitter *out);
 
-/* svg.c. Only for markup and numbers, of up to TIM_EMIT_ROOM bytes. */
-void tim_svg_print(struct tim_emitter *out, const char *format, ...) TIM_PRINTF(2);
-/* A whole element. `classes` may choose its anchor. */
+/* svg.c. A whole element. `classes` may choose its anchor. */
 void tim_svg_text(struct tim_emitter *out, const char *classes, struct tim_spot spot, double angle,
                   const char *text);
 void tim_svg_line(struct tim_emitter *out, const char *classes, struct tim_spot from,

@@ -11,13 +11,12 @@
 #define LEAST_BUSY 0.25
 /* The kernel brings other threads' CPU times up to date only at its ticks. */
 #define SHORTEST_FOR_CPU_NS 20e6
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 static int compare_shares(const void *first, const void *second)
 {
     const struct tim_share *a = first, *b = second;
-    return a->row != b->row ? ORDER(a->row, b->row)
-                            : ORDER(a->process->started_ns, b->process->started_ns);
+    return a->row != b->row ? TIM_ORDER(a->row, b->row)
+                            : TIM_ORDER(a->process->started_ns, b->process->started_ns);
 }
 
 /* Processes that were alive together. */

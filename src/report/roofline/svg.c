@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "report/plain_text.h"
@@ -7,23 +6,13 @@
 
 #define ELLIPSIS "…"
 
-void tim_svg_print(struct tim_emitter *out, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *at = tim_emit_room(out, TIM_EMIT_ROOM);
-    int length = vsnprintf(at, TIM_EMIT_ROOM, format, arguments);
-    out->at = at + TIM_MIN(TIM_MAX(length, 0), TIM_EMIT_ROOM - 1);
-    va_end(arguments);
-}
-
 void tim_svg_text(struct tim_emitter *out, const char *classes, struct tim_spot spot, double angle,
                   const char *text)
 {
-    tim_svg_print(out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\"", classes, spot.x, spot.y);
+    tim_emit_format(out, "<text class=\"%s\" x=\"%.1f\" y=\"%.1f\"", classes, spot.x, spot.y);
     if (angle != 0)
-        tim_svg_print(out, " transform=\"rotate(%.2f %.1f %.1f)\"", angle * 180 / M_PI, spot.x,
-                      spot.y);
+        tim_emit_format(out, " transform=\"rotate(%.2f %.1f %.1f)\"", angle * 180 / M_PI, spot.x,
+                        spot.y);
     tim_emit_char(out, '>');
     tim_emit_xml_text(out, text, strlen(text));
     tim_emit_text(out, "</text>\n");
@@ -32,8 +21,8 @@ void tim_svg_text(struct tim_emitter *out, const char *classes, struct tim_spot 
 void tim_svg_line(struct tim_emitter *out, const char *classes, struct tim_spot from,
                   struct tim_spot to)
 {
-    tim_svg_print(out, "<path class=\"%s\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", classes, from.x, from.y,
-                  to.x, to.y);
+    tim_emit_format(out, "<path class=\"%s\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", classes, from.x,
+                    from.y, to.x, to.y);
 }
 
 const char *tim_svg_shorten(char cut[TIM_SHORT_TEXT_SIZE], const char *text, double font_size,
