@@ -121,7 +121,7 @@ int tim_add_regions(PyObject *module)
         { "trace_init", trace_init, METH_VARARGS, NULL },
         { "trace_finalize", trace_finalize, METH_NOARGS, NULL },
         { "is_throttled", is_throttled, METH_O, NULL },
-        { "declare_work", (PyCFunction) (void (*)(void)) declare_work, METH_VARARGS | METH_KEYWORDS,
+        { "declare_work", TIM_METHOD(declare_work), METH_VARARGS | METH_KEYWORDS,
           "declare_work(operations, bytes)\n--\n\n"
           "Adds work to this thread's innermost open region, for the roofline." },
         FOR_EACH_FUNCTION_OF_A_TEXT(LIST){ 0 },

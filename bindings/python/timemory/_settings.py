@@ -32,7 +32,7 @@ def chosen() -> list[str]:
     return listed + [
         name
         for name in switches()
-        if name in _assigned or _is_in_environment(name) or not getattr(settings, name)
+        if name in _assigned or _is_in_environment(name) or _native.setting_get(name) != "true"
     ]
 
 
@@ -62,8 +62,9 @@ def _is_switch(name: str) -> bool:
         return name.isidentifier() and name.isascii() and name != "tag_"
     if not name.endswith("_enabled"):
         return False
-    if name not in switches():
-        _native.component_table()  # loads the plug-ins
+    if name in switches():
+        return True
+    _native.component_table()  # loads the plug-ins
     return name in switches()
 
 
