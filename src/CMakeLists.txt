@@ -44,9 +44,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 # The library is mapped into every process of a job, so what runs rarely is compiled for size.
 if(CMAKE_BUILD_TYPE STREQUAL Release)
-    include(CheckCCompilerFlag)
-    check_c_compiler_flag(-Oz TIMEMORY_HAS_OZ)
-    set(for_size $<IF:$<BOOL:${TIMEMORY_HAS_OZ}>,-Oz,-Os>)
+    # Not -Oz: GCC then loads constants with a push and a pop that its unwind tables omit, and a
+    # program that takes a backtrace in a signal handler crashes between the two.
+    set(for_size -Os)
     set(cold ${os_sources} ${settings_sources} ${profile_sources} ${components_sources}
         ${report_sources} ${record_sources} ${intercept_sources} ${sample_sources}
         ${instrument_sources} ${api_sources} ${base_sources})

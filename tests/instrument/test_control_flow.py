@@ -3,6 +3,7 @@
 import re
 import subprocess
 
+import harness
 import pytest
 from instrument.building import (
     MECHANISMS,
@@ -178,3 +179,12 @@ def test_exceptions_with_the_unwinder_linked_in(tmp_path_factory, run, stripped)
     done = run_hooked(run, ["--budget", "off", "--functions"], program)
     assert list(totals(done).values()).count(200) >= 7
     assert [row for row in done.report()["rows"] if row["open"] or len(row["path"]) > 20] == []
+
+
+@pytest.mark.unsanitized("this is about the released code")
+def test_no_constant_is_loaded_through_the_stack():
+    """GCC's unwind tables would omit that, and the storm of signals seldom hits it."""
+    command = ["objdump", "-d", "--no-show-raw-insn", harness.LIB / "libtimemory.so"]
+    code = subprocess.check_output(command, text=True)
+    assert "timemory_push_region" in code
+    assert re.findall(r"push +\$\w+\n.*\tpop ", code) == []
