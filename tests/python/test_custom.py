@@ -116,7 +116,7 @@ def test_a_failing_component_costs_its_own_laps(each_python):
 
 def test_hooks_that_let_other_threads_in(each_python):
     done = each_python("""
-        import gc, threading, time
+        import gc, os, threading, time
         from timemory import marker, profiler
         from timemory.component import Component
 
@@ -139,6 +139,9 @@ def test_hooks_that_let_other_threads_in(each_python):
 
         threads = [threading.Thread(target=work) for _ in range(3)]
         [each.start() for each in threads], [each.join() for each in threads]
+        # join() returns before a thread is gone, and until then its last laps are open.
+        while any(os.path.exists(f"/proc/self/task/{each.native_id}") for each in threads):
+            time.sleep(0.001)
     """)
     rows = done.report()["rows"]
     assert sum(row["sum"] for row in rows if row["path"][-1] == "shared") == 600

@@ -30,6 +30,8 @@ static void send_down_the_cable(void)
     struct sockaddr_ll address = { .sll_family = AF_PACKET,
                                    .sll_ifindex = (int) if_nametoindex("near") };
     int fd = socket(AF_PACKET, SOCK_RAW, 0);
+    /* The queue of a new link drops all frames until the kernel gets round to activating it. */
+    CHECK(setsockopt(fd, SOL_PACKET, PACKET_QDISC_BYPASS, &(int){ 1 }, sizeof(int)) == 0);
     for (int i = 0; i < PACKETS; i++)
         CHECK(sendto(fd, payload, sizeof payload, 0, (struct sockaddr *) &address, sizeof address) >
               0);
