@@ -18,8 +18,11 @@ struct tim_symbol {
 };
 
 /* clang-format off */
-#define TIM_NEEDED(table, function) { #function, &(table).function, false }
-#define TIM_OPTIONAL(table, function) { #function, &(table).function, true }
+/* A vendor's header may define a name as that of a later version, which is then the one to find. */
+#define TIM_SYMBOL(table, function, is_optional) { #function, &(table).function, is_optional }
+#define TIM_NEEDED(table, function) TIM_SYMBOL(table, function, false)
+#define TIM_OPTIONAL(table, function) TIM_SYMBOL(table, function, true)
+#define TIM_POINTER_TO(function) __typeof__(function) *function
 #define TIM_SYMBOLS(...) .symbols = (const struct tim_symbol[]){ __VA_ARGS__, { 0 } }
 /* clang-format on */
 

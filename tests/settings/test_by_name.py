@@ -42,7 +42,7 @@ def test_a_bad_name_or_value_changes_nothing(steps):
 
 
 def test_a_name_of_a_missing_feature_is_known(steps):
-    done = steps("set instruction_roofline off get instruction_roofline set upcxx_init on")
+    done = steps("set max_thread_bookmarks off get max_thread_bookmarks set upcxx_init on")
     assert done.lines == ["0", "off", "0"]
     [warning] = done.warnings
     assert "TIMEMORY_UPCXX_INIT has no effect" in warning

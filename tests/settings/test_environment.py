@@ -14,6 +14,8 @@ def test_defaults_are_those_of_3_3(probe):
         *"ALLOW_SIGNAL_HANDLER DART_LABEL".split(),
         *"ENABLE_MALLOCP ENABLE_MPIP ENABLE_OMPT LIBRARY_CTOR STACK_CLEARING".split(),
         *"MPIP_COMM_DATA MPI_THREAD MPI_FINALIZE_COMM_KEYVAL".split(),
+        *"ENABLE_NCCLP NCCLP_COMM_DATA NVTX_MARKER_DEVICE_SYNC".split(),
+        "CUPTI_PCSAMPLING_REGION_TOTALS",
         *(f"{kind}_OUTPUT" for kind in "AUTO COUT FILE TEXT JSON TREE FLAMEGRAPH".split()),
         *(f"PRINT_{column}" for column in columns.split()),
     }
@@ -130,7 +132,7 @@ def test_a_misspelt_name_gets_the_nearest(probe, typed, nearest):
 
 def test_unrelated_and_reserved_names_are_silent(probe):
     names = """ROOT DIR HOME PATH PREFIX VERSION LIB LIBRARY LIBRARIES INCLUDE_DIR MPI OMPT USE_MPI
-        PAPI_EVENTS ERT_MAX_DATA_SIZE_GPU NCCLP_COMM_DATA ENABLE_NCCLP
+        PAPI_EVENTS MAX_THREAD_BOOKMARKS NCCL_LIBRARY
         COMPILER_COMPONENTS COMPILER_ENABLED NVML_OUTPUT"""
     assert probe(**dict.fromkeys(names.split(), "x")).warnings == []
 

@@ -1,0 +1,13 @@
+# Finds the CUDA toolkit. Only its headers are needed: its libraries are loaded when a program
+# asks for a GPU component, so the result also runs on machines without them.
+if(NOT CUDACXX)
+    set(CUDACXX $ENV{CUDACXX})
+endif()
+get_filename_component(compiler_folder "${CUDACXX}" DIRECTORY)
+find_program(TIMEMORY_NVCC nvcc
+    HINTS ${compiler_folder} ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
+    PATHS /usr/local/cuda PATH_SUFFIXES bin)
+get_filename_component(TIMEMORY_CUDA_ROOT "${TIMEMORY_NVCC}/../.." ABSOLUTE)
+set(roots ${TIMEMORY_CUDA_ROOT} ${TIMEMORY_CUDA_ROOT}/extras/CUPTI)
+find_path(TIMEMORY_CUDA_INCLUDE_DIR cuda.h HINTS ${roots} PATH_SUFFIXES include)
+find_path(TIMEMORY_CUPTI_INCLUDE_DIR cupti.h HINTS ${roots} PATH_SUFFIXES include)
