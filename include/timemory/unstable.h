@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "timemory/component.h"
+#include "timemory/context.h"
 
 TIMEMORY_BEGIN_DECLARATIONS
 
@@ -32,7 +33,6 @@ TIMEMORY_BEGIN_DECLARATIONS
 
 struct dl_phdr_info;
 struct timemory_bundle;
-struct timemory_context;
 
 /* One function that stands in for many, whose arguments and results are all integers or pointers.
  */
@@ -96,6 +96,46 @@ struct timemory_mpi_adapter {
 
 /* A flag of a component whose settings choose its values: reports name even a single one. */
 #define TIMEMORY_CHOSEN_VALUES (1U << 29)
+
+/* Flags of a component whose laps are all late ones, in rows below the regions. Each row of its
+ * report includes those below it. In a region or a bundle its hooks run, but it takes no laps. */
+#define TIMEMORY_KEEPS_REGIONS (1U << 28)
+#define TIMEMORY_CHARGED_LATE (1U << 30 | TIMEMORY_KEEPS_REGIONS)
+
+/* Where a thread was when it started work on a device. Copy it freely; it is never released. With
+ * `place.opaque[0]` set to 0 it is the top of that thread's tree. */
+struct timemory_origin {
+    void *thread;
+    struct timemory_context place;
+};
+
+struct timemory_late_lap {
+    struct timemory_origin origin;
+    /* As registered. None of its values has the rule RATIO. */
+    const struct timemory_component *component;
+    /* The row below the origin, and that row's child or NULL; they may be mangled. Without a label
+     * it is the origin's own row, which is not for TIMEMORY_CHARGED_LATE. */
+    const char *label;
+    const char *detail;
+    const union timemory_number *values; /* in raw units */
+    /* For timelines: the name of a track or NULL, and two values of `ticks`. */
+    const char *track;
+    uint64_t start;
+    uint64_t end;
+};
+
+enum timemory_occasion {
+    TIMEMORY_SNAPSHOT, /* results are about to be read, merged or cleared; recording goes on */
+    TIMEMORY_END,      /* finalization: usually after the exit handlers, where CUDA shuts down */
+    /* The same for _exit or a crash, possibly in a signal handler or inside malloc. */
+    TIMEMORY_ABRUPT_END,
+};
+
+struct timemory_settler {
+    /* Adds the late laps that it can. Any thread, several at once, and also in forked children. */
+    void (*settle)(enum timemory_occasion occasion);
+    struct timemory_settler *next; /* the library's */
+};
 
 /* A component that src/components/adapted.c lists. */
 struct timemory_adapted {
@@ -214,6 +254,19 @@ struct timemory_unstable {
      * unless that is NULL. Rows above include it. */
     void (*charge)(enum timemory_amount kind, const char *label, const char *detail,
                    int64_t amount);
+
+    /* The calling thread's open region. False if the component is not to be measured now: paused,
+     * switched off, or inside a hook. */
+    bool (*capture_origin)(struct timemory_origin *origin,
+                           const struct timemory_component *component);
+    /* In an instance's hooks: its own region. False if that has no row. A STOP that leaves its lap
+     * to `add_late_laps` sets the error -ENOMSG. */
+    bool (*capture_row)(struct timemory_origin *origin, const struct timemory_instance *instance);
+    /* In the name of each origin's thread, even if that has ended or recording is paused. From any
+     * thread, also in a hook. A call takes the library's lock, which costs two system calls. */
+    void (*add_late_laps)(const struct timemory_late_lap *laps, size_t count);
+    /* For good, and once for each. */
+    void (*add_settler)(struct timemory_settler *settler);
 
     /* A line on stderr, or in the summary of `timemory run`. The same text is given once. */
     void (*warn)(const char *format, ...);

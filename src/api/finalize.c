@@ -15,6 +15,7 @@
 #include "os/lock.h"
 #include "os/own_calls.h"
 #include "os/process.h"
+#include "record/late.h"
 #include "record/life.h"
 #include "record/location.h"
 #include "record/recorder.h"
@@ -155,6 +156,11 @@ static bool keeps_file(bool wanted)
            (tim_is_dying() || !tim_ranks_cover_process());
 }
 
+static void settle_at_end(void)
+{
+    tim_late_settle(TIMEMORY_END);
+}
+
 static void finish(bool at_exit)
 {
     tim_recorder_start();
@@ -162,6 +168,7 @@ static void finish(bool at_exit)
     tim_crash_attempt(tim_sources_finish);
     if (tim_setting_flag(TIM_SETTING_STACK_CLEARING))
         tim_crash_attempt(tim_thread_end_regions);
+    tim_crash_attempt(settle_at_end);
     tim_recorder_close();
     tim_crash_attempt(tim_life_end_process);
     if (!tim_fork_is_child())
@@ -238,6 +245,7 @@ void tim_api_finalize_abruptly(void)
         tim_sources_finish();
         is_ending_abruptly = true;
         tim_thread_end_regions();
+        tim_late_settle(TIMEMORY_ABRUPT_END);
         tim_recorder_close();
         if (tim_store_is_open())
             tim_store_finish((is_wanted_even_if_empty() || !tim_store_is_empty()) &&
@@ -268,6 +276,7 @@ void tim_api_save_profile(void)
     struct host_state host;
     if (!tim_store_is_open() || !begin_writing(&host))
         return;
+    tim_late_settle(TIMEMORY_SNAPSHOT);
     tim_hooks_suppressed++;
     tim_store_checkpoint(false);
     tim_hooks_suppressed--;
@@ -280,6 +289,7 @@ static int report_now(const char *directory)
         return -ESHUTDOWN;
     if (!tim_store_is_open())
         return 0; /* nothing has been recorded */
+    tim_late_settle(TIMEMORY_SNAPSHOT);
     tim_hooks_suppressed++;
     int copied = tim_store_checkpoint(false);
     int written = write_views(directory, true, false);

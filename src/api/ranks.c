@@ -11,6 +11,7 @@
 #include "profile/piece.h"
 #include "profile/ranks.h"
 #include "record/clear.h"
+#include "record/late.h"
 #include "record/location.h"
 #include "record/recorder.h"
 #include "record/region.h"
@@ -69,6 +70,7 @@ int tim_ranks_begin(void)
         tim_region_close_all(self);
         tim_thread_leave(self);
     }
+    tim_late_settle(TIMEMORY_SNAPSHOT);
     int result = tim_store_pack(&piece.bytes);
     if (result < 0)
         return result;

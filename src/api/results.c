@@ -8,6 +8,7 @@
 #include "os/pages.h"
 #include "profile/tree.h"
 #include "record/clear.h"
+#include "record/late.h"
 #include "record/recorder.h"
 #include "settings/units.h"
 
@@ -26,6 +27,7 @@ static int merge(struct timemory_results *results, const char *name, enum tim_gr
 {
     if (!tim_store_is_open())
         return 0;
+    tim_late_settle(TIMEMORY_SNAPSHOT);
     tim_store_note_time();
     int result = tim_store_read(&results->profile);
     for (size_t i = 0; result == 0 && i < results->profile.components.count; i++) {
@@ -125,5 +127,6 @@ void tim_api_results_clear(const char *components)
     tim_user_bundles_expand(&selection);
     if (!components)
         memset(&selection, 0xff, sizeof selection);
+    tim_late_settle(TIMEMORY_SNAPSHOT);
     tim_clear(&selection);
 }

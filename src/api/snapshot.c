@@ -7,6 +7,7 @@
 #include "os/own_calls.h"
 #include "profile/image.h"
 #include "profile/ranks.h"
+#include "record/late.h"
 #include "record/store.h"
 #include "report/views.h"
 
@@ -22,6 +23,7 @@ static int add_other_ranks(const tim_bytes *own, timemory_sink sink, void *conte
 TIM_COLD int tim_snapshot_take(bool all_ranks, timemory_sink sink, void *context)
 {
     tim_bytes own = { 0 };
+    tim_late_settle(TIMEMORY_SNAPSHOT);
     tim_hooks_suppressed++;
     int result = tim_store_is_open() ? tim_store_pack(&own) : 0;
     if (result < 0)

@@ -21,6 +21,7 @@
 #include "os/fork.h"
 #include "os/lock.h"
 #include "os/process.h"
+#include "record/late.h"
 #include "record/location.h"
 #include "record/recorder.h"
 #include "record/source.h"
@@ -191,6 +192,10 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .bundle_destroy_at = tim_bundle_destroy_at,
         .add_default_members = add_default_members,
         .charge = tim_api_charge,
+        .capture_origin = tim_late_capture,
+        .capture_row = tim_late_capture_row,
+        .add_late_laps = tim_late_add,
+        .add_settler = tim_late_add_settler,
         .warn = tim_warn,
         .output_path = output_path,
         .rank = tim_launch_rank,

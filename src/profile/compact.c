@@ -76,6 +76,7 @@ static size_t copy_record(void *to, const struct tim_scan *scan, struct tim_file
     case TIM_RECORD_BUCKETS:
         return copy_spread(to, scan);
     case TIM_RECORD_EVENTS:
+    case TIM_RECORD_DEVICE_EVENTS:
         return tim_read_events(to, scan->record, scan->size);
     case TIM_RECORD_SERIES:
         return tim_series_copy(to, scan);
@@ -131,7 +132,7 @@ static int emit_chunks(struct sink *out, struct tim_scan *scan, struct tim_file_
     uint32_t tree = 0;
     int result = 0;
     while (!out->error && tim_scan_next(scan)) {
-        if ((scan->type == TIM_RECORD_EVENTS) != events)
+        if ((scan->type == TIM_RECORD_EVENTS || scan->type == TIM_RECORD_DEVICE_EVENTS) != events)
             continue;
         if (scan->tree != tree || chunk.count >= CHUNK_TARGET) {
             emit_chunk(out, header, chunk.items, tree, chunk.count);

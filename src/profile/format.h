@@ -94,6 +94,7 @@ enum tim_record_type {
     TIM_RECORD_SUMMARY = 80,
     TIM_RECORD_SUMMARY_ROW = 81,
     TIM_RECORD_EVENTS = 96,
+    TIM_RECORD_DEVICE_EVENTS = 97, /* all are laps, whose `counter` is the label of a track */
 };
 
 /* Every record starts with a tag, which is stored last. Sizes are multiples of 8. */

@@ -30,6 +30,7 @@ struct reader {
     size_t spread_limit;
     size_t events_limit;
     uint64_t *events_seen; /* by each tree, so far */
+    uint64_t device_events_seen;
     uint32_t running_count;
     struct tim_image_member *components;
     uint32_t component_limit;
@@ -131,6 +132,7 @@ static int count_record(struct reader *reader, const struct tim_scan *scan)
         reader->spread_limit++;
         return 0;
     case TIM_RECORD_EVENTS:
+    case TIM_RECORD_DEVICE_EVENTS:
         reader->events_limit++;
         return 0;
     case TIM_RECORD_ADDRESS:
@@ -318,9 +320,10 @@ static int read_events(struct reader *reader, const struct tim_scan *scan)
     tim_read_words(&head, record, sizeof head);
     if (head.count > (scan->size - sizeof head) / sizeof *head.events || first >= MOST_EVENTS)
         return damaged(reader, "a piece of its timeline has an impossible count");
+    bool is_device = scan->type == TIM_RECORD_DEVICE_EVENTS;
     image->events[image->events_count++] =
-        (struct tim_image_events){ record, scan->size, scan->tree };
-    uint64_t *seen = &reader->events_seen[scan->tree];
+        (struct tim_image_events){ record, scan->size, is_device ? TIM_DEVICES : scan->tree };
+    uint64_t *seen = is_device ? &reader->device_events_seen : &reader->events_seen[scan->tree];
     image->all_events += TIM_MAX(*seen, first + head.count) - *seen;
     *seen = TIM_MAX(*seen, first + head.count);
     image->kept_events += head.count;
@@ -348,6 +351,7 @@ static int read_definition(struct reader *reader, const struct tim_scan *scan)
     case TIM_RECORD_INHERITED_NODE:
         return read_node(reader, scan);
     case TIM_RECORD_EVENTS:
+    case TIM_RECORD_DEVICE_EVENTS:
         return read_events(reader, scan);
     case TIM_RECORD_LAPS:
     case TIM_RECORD_BUCKETS:

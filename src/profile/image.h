@@ -42,6 +42,8 @@ struct tim_image_spread {
     size_t size;
 };
 
+#define TIM_DEVICES UINT32_MAX /* in place of a tree */
+
 struct tim_image_events {
     const struct tim_events_record *record;
     size_t size;

@@ -25,6 +25,7 @@ static const uint8_t smallest_record[] = {
     [TIM_RECORD_SUMMARY] = sizeof(struct tim_summary_record),
     [TIM_RECORD_SUMMARY_ROW] = sizeof(struct tim_summary_row_record),
     [TIM_RECORD_EVENTS] = sizeof(struct tim_events_record),
+    [TIM_RECORD_DEVICE_EVENTS] = sizeof(struct tim_events_record),
 };
 
 void tim_scan_start(struct tim_scan *scan, const struct tim_span *spans, size_t count)

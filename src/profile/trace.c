@@ -66,6 +66,14 @@ static bool add_if_known(struct walk *walk, const struct tim_event *event)
            event->counter == DROPPED_EVENTS || add(walk, event, image->nodes[event->node].tree);
 }
 
+static bool add_device_lap(struct walk *walk, const struct tim_event *event)
+{
+    const struct tim_image *image = walk->process->image;
+    return event->node >= image->node_limit || !image->nodes[event->node].head ||
+           event->counter >= image->label_limit || !image->labels[event->counter] ||
+           add(walk, event, TIM_DEVICES);
+}
+
 static int compare_items(const void *first, const void *second)
 {
     const struct item *a = first, *b = second;
@@ -102,7 +110,7 @@ static bool add_record(struct walk *walk, const struct tim_events_record *record
                              tick_of_adding(&record->events[0]),
                              tick_of_adding(&record->events[record->count - 1]) };
     for (uint32_t i = 0; i < record->count; i++)
-        if (!add_if_known(walk, &record->events[i]))
+        if (!(tree == TIM_DEVICES ? add_device_lap : add_if_known)(walk, &record->events[i]))
             return false;
     return true;
 }
@@ -169,14 +177,20 @@ static int64_t time_of(const struct walk *walk, uint64_t tick)
     return ns < 9e18 ? (int64_t) ns : INT64_MAX;
 }
 
-static struct tim_track track_for(struct walk *walk, uint32_t thread, const char *lead,
+static struct tim_track track_for(struct walk *walk, const struct item *item, const char *lead,
                                   const char *ending)
 {
     struct tim_track track = { ++walk->tracks, walk->process_track.number, walk->process_track.pid,
                                .counter = NULL };
-    snprintf(track.name, sizeof track.name,
-             thread < TIM_OTHER_THREADS ? "%sthread %u%s" : "%sother threads %u%s", lead, thread,
-             ending);
+    uint32_t thread = item->thread, name = item->event.counter;
+    if (thread == TIM_DEVICES)
+        snprintf(track.name, sizeof track.name, "%s%.128s%s", lead,
+                 name == DROPPED_EVENTS ? "devices" : walk->process->image->labels[name]->text,
+                 ending);
+    else
+        snprintf(track.name, sizeof track.name,
+                 thread < TIM_OTHER_THREADS ? "%sthread %u%s" : "%sother threads %u%s", lead,
+                 thread, ending);
     return track;
 }
 
@@ -195,7 +209,9 @@ static bool fits(struct walk *walk, size_t index, const struct tim_event *lap)
 {
     struct lane *lane = &walk->lanes.items[index];
     end_laps(walk, lane, lap->tick);
-    return !lane->top || walk->items.items[lane->top - 1].event.end_tick >= lap->end_tick;
+    const struct item *top = lane->top ? &walk->items.items[lane->top - 1] : NULL;
+    /* Kernels of a graph may run side by side, but none runs inside another. */
+    return !top || (top->thread != TIM_DEVICES && top->event.end_tick >= lap->end_tick);
 }
 
 static struct lane *find_lane(struct walk *walk, const struct item *lap)
@@ -212,7 +228,7 @@ static struct lane *find_lane(struct walk *walk, const struct item *lap)
     struct lane *lane = TIM_ARRAY_APPEND(walk->lanes);
     if (!lane)
         return NULL;
-    *lane = (struct lane){ track_for(walk, lap->thread, "", count ? ", overlapping" : ""), 0 };
+    *lane = (struct lane){ track_for(walk, lap, "", count ? ", overlapping" : ""), 0 };
     lane->track.tid =
         count || lap->thread ? FIRST_MADE_UP_ID + (int32_t) lane->track.number : lane->track.pid;
     walk->visitor->track(walk->visitor->context, &lane->track);
@@ -277,7 +293,7 @@ static void visit_levels(struct walk *walk, const struct item *first, const stru
         describe_counter(walk->process->image, &first->event, lead);
     if (!counter)
         return;
-    struct tim_track track = track_for(walk, first->thread, lead, "");
+    struct tim_track track = track_for(walk, first, lead, "");
     track.counter = counter;
     walk->visitor->track(walk->visitor->context, &track);
     for (const struct item *item = first; item < end; item++)
@@ -306,7 +322,8 @@ static bool visit_process(struct walk *walk)
         while (end < walk->items.count && items[end].thread == items[first].thread &&
                items[end].event.counter == items[first].event.counter)
             end++;
-        if (items[first].event.counter)
+        uint32_t counter = items[first].event.counter;
+        if (items[first].thread == TIM_DEVICES ? counter == DROPPED_EVENTS : counter != 0)
             visit_levels(walk, &items[first], &items[end]);
         else if (!visit_laps(walk, &items[first], &items[end]))
             return false;

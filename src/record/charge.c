@@ -7,14 +7,21 @@
 #include "record/recorder.h"
 #include "settings/settings.h"
 
+struct tim_set *tim_charge_set(const struct timemory_component *component)
+{
+    struct tim_set_key key = {
+        .scope = (component->flags & TIM_SUMS_UPWARDS ? TIM_SCOPE_CHARGED : 0) |
+                 (tim_setting_flag(TIM_SETTING_FLAT_PROFILE) ? TIMEMORY_SCOPE_FLAT : 0),
+        .max_depth = (uint32_t) tim_setting_integer(TIM_SETTING_MAX_DEPTH),
+    };
+    tim_selection_add(&key.selection, component->enumerator);
+    return key.max_depth > 0 ? tim_set_of(&key) : NULL;
+}
+
 static TIM_COLD struct tim_set *resolve(struct tim_charger *charger, uint32_t generation)
 {
-    bool flat = tim_setting_flag(TIM_SETTING_FLAT_PROFILE);
-    struct tim_set_key key = { .scope = TIM_SCOPE_CHARGED | (flat ? TIMEMORY_SCOPE_FLAT : 0),
-                               .max_depth = (uint32_t) tim_setting_integer(TIM_SETTING_MAX_DEPTH) };
-    tim_selection_add(&key.selection, charger->component->enumerator);
-    bool wanted = key.max_depth > 0 && tim_component_is_on(charger->component);
-    struct tim_set *set = wanted ? tim_set_of(&key) : NULL;
+    const struct timemory_component *component = TIM_LOAD(charger->component);
+    struct tim_set *set = tim_component_is_on(component) ? tim_charge_set(component) : NULL;
     TIM_PUBLISH(charger->resolved, (uint64_t) generation << 32 | (set ? set->id : 0));
     return set;
 }
@@ -96,6 +103,13 @@ struct tim_node *tim_charge_row(struct tim_thread *self, struct tim_charger *cha
     return set ? descend(self, set, parent_for(self, set), path, length) : NULL;
 }
 
+struct tim_node *tim_charge_descend(struct tim_thread *self, struct tim_set *set,
+                                    struct tim_node *parent, struct tim_label *const *path,
+                                    size_t length)
+{
+    return descend(self, set, parent, path, length);
+}
+
 struct tim_node *tim_charge_row_under(struct tim_thread *self, struct tim_charger *charger,
                                       struct tim_node *place, struct tim_label *const *path,
                                       size_t length)
@@ -104,6 +118,11 @@ struct tim_node *tim_charge_row_under(struct tim_thread *self, struct tim_charge
     if (!set)
         return NULL;
     bool flat = set->key.scope & TIMEMORY_SCOPE_FLAT;
-    return descend(self, set, flat ? self->root : tim_parent_exact_anchor(self, place), path,
-                   length);
+    return tim_charge_descend(self, set, flat ? self->root : tim_parent_exact_anchor(self, place),
+                              path, length);
+}
+
+bool tim_charge_is_wanted(struct tim_thread *self, struct tim_charger *charger)
+{
+    return begin(self, charger) != NULL;
 }

@@ -34,6 +34,14 @@ struct tim_node *tim_charge_row_under(struct tim_thread *self, struct tim_charge
                                       struct tim_node *place, struct tim_label *const *path,
                                       size_t length);
 
+/* The steps of those two, for laps that are added long after it was decided to take them. A NULL
+ * `parent` gives the overflow row. */
+bool tim_charge_is_wanted(struct tim_thread *self, struct tim_charger *charger);
+struct tim_set *tim_charge_set(const struct timemory_component *component);
+struct tim_node *tim_charge_descend(struct tim_thread *self, struct tim_set *set,
+                                    struct tim_node *parent, struct tim_label *const *path,
+                                    size_t length);
+
 /* Adds one lap, of the component's `value_count` numbers in raw units, to such a row. */
 static inline void tim_charge_lap(struct tim_thread *self, struct tim_node *row,
                                   const union timemory_number *values)

@@ -103,8 +103,8 @@ static bool reserve_index(struct tim_thread *self)
     return true;
 }
 
-/* The label's id in this process's profile, or 0. Two threads may store one label; that is fine. */
-static uint32_t store_label(struct tim_thread *self, struct tim_label *label, enum tim_need need)
+/* Two threads may store one label; that is fine. */
+uint32_t tim_node_store_label(struct tim_thread *self, struct tim_label *label, enum tim_need need)
 {
     uint64_t note = TIM_ACQUIRE(label->note);
     if (note >> 32 == self->epoch)
@@ -128,7 +128,7 @@ static struct tim_node *create(struct tim_thread *self, struct tim_node *parent,
                                struct tim_label *label, struct tim_set *set,
                                enum tim_record_type type, enum tim_need need)
 {
-    uint32_t label_id = label ? store_label(self, label, need) : 0;
+    uint32_t label_id = label ? tim_node_store_label(self, label, need) : 0;
     if (!label_id || !tim_set_store(set, &self->appender))
         return NULL;
     size_t size = sizeof(struct tim_node) + set->cells * sizeof(struct tim_node_cell);

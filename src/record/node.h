@@ -26,6 +26,9 @@ struct tim_node *tim_node_open_path(const struct tim_thread *self);
 /* Copies a path that was open at a fork into the thread's tree, and returns its end. */
 struct tim_node *tim_node_copy_path(struct tim_thread *self, struct tim_node *inherited);
 
+/* The label's id in this process's profile, or 0. */
+uint32_t tim_node_store_label(struct tim_thread *self, struct tim_label *label, enum tim_need need);
+
 struct tim_node *tim_node_find(const struct tim_thread *self, const struct tim_node *parent,
                                const struct tim_name *name, const struct tim_set *set);
 /* The same, but the child is made if need be. NULL if that cannot be. */

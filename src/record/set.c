@@ -1,5 +1,7 @@
 #include "record/set.h"
 
+#include <timemory/unstable.h>
+
 #include "base/log.h"
 #include "base/merge_rule.h"
 #include "base/spelling.h"
@@ -71,7 +73,8 @@ static void add_member(struct tim_set *set, const struct timemory_component *com
         set->cells += member->cells;
         set->needs_meter = true;
     }
-    set->has_rows |= member->cells > 0 && set->key.max_depth > 0;
+    set->has_rows |=
+        (member->cells > 0 || component->flags & TIMEMORY_KEEPS_REGIONS) && set->key.max_depth > 0;
     set->has_markers |= member->cells == 0;
 }
 

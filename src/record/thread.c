@@ -12,6 +12,7 @@
 #include "record/clear.h"
 #include "record/delay.h"
 #include "record/frames.h"
+#include "record/late.h"
 #include "record/life.h"
 #include "record/node.h"
 #include "record/parent.h"
@@ -170,6 +171,7 @@ static void refresh(struct tim_thread *self)
     /* Closing advances the generation, and that one must never be reached. */
     if (tim_recorder_is_closed())
         self->ready_state = TIM_STATE_STALE;
+    tim_late_catch_up(self);
     tim_clear_catch_up(self);
     tim_trace_follow_settings(self);
     tim_stack_forget_set(self);

@@ -173,6 +173,7 @@ struct tim_thread {
 
     struct tim_thread *proxy;       /* for the sampler */
     struct tim_thread *waits_proxy; /* waits.c */
+    struct tim_thread *late_proxy;  /* late.c */
     uint32_t waits_locked_in;
 
     uint32_t ready_state;
@@ -180,7 +181,8 @@ struct tim_thread {
     uint32_t destructor_round;
     bool can_inline; /* with any plain set */
     bool in_hook;
-    bool measuring;  /* whether the tree's record knows of the thread that has it now */
+    bool measuring; /* whether the tree's record knows of the thread that has it now */
+    bool traces_devices;
     bool is_delayed; /* it makes no rows yet; see record/delay.h */
     struct tim_thread *next_idle;
     const struct tim_thread *older;

@@ -3,6 +3,7 @@
 #include "base/merge_rule.h"
 #include "os/lock.h"
 #include "record/instance.h"
+#include "record/node.h"
 #include "record/recorder.h"
 #include "record/ticks.h"
 #include "settings/settings.h"
@@ -51,7 +52,8 @@ static TIM_COLD struct tim_events_record *grow(struct tim_thread *self)
     if (!record)
         return NULL;
     record->scratch = newest ? newest->scratch : (uintptr_t) record;
-    tim_store_publish(record, TIM_RECORD_EVENTS, TIM_EVENTS_RECORD_SIZE);
+    tim_store_publish(record, self->traces_devices ? TIM_RECORD_DEVICE_EVENTS : TIM_RECORD_EVENTS,
+                      TIM_EVENTS_RECORD_SIZE);
     if (newest)
         newest->scratch = (uintptr_t) record;
     else
@@ -99,6 +101,17 @@ void tim_trace_lap(struct tim_thread *self, const struct tim_node *node, uint64_
 {
     if (self->events)
         add(self, &(struct tim_event){ start, { end }, node->id, 0 });
+}
+
+void tim_trace_device_lap(struct tim_thread *proxy, const struct tim_node *node, const char *track,
+                          uint64_t start, uint64_t end)
+{
+    proxy->traces_devices = true;
+    tim_trace_follow_settings(proxy);
+    struct tim_label *label = proxy->events ? tim_name_intern_or_overflow(track) : NULL;
+    uint32_t id = label ? tim_node_store_label(proxy, label, TIM_NEED_ESSENTIAL) : 0;
+    if (id)
+        add(proxy, &(struct tim_event){ start, { end }, node->id, id });
 }
 
 void tim_trace_values(struct tim_thread *self, const struct tim_node *node,

@@ -34,6 +34,10 @@ void tim_trace_before_reading(struct tim_thread *self, const struct timemory_com
 void tim_trace_lap(struct tim_thread *self, const struct tim_node *node, uint64_t start,
                    uint64_t end);
 
+/* Into the ring of a proxy that serves nothing else, if there is a timeline. */
+void tim_trace_device_lap(struct tim_thread *proxy, const struct tim_node *node, const char *track,
+                          uint64_t start, uint64_t end);
+
 struct tim_instance;
 void tim_trace_values(struct tim_thread *self, const struct tim_node *node,
                       const struct tim_instance *instance, uint64_t now);

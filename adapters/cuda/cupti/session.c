@@ -1,0 +1,203 @@
+#include "cuda/cupti/session.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "cuda/driver.h"
+
+#define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
+#define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
+#define CALLBACK_IDS (8 * sizeof listeners->wanted[0])
+
+static struct {
+    TIM_POINTER_TO(cuptiSubscribe);
+    TIM_POINTER_TO(cuptiEnableCallback);
+    TIM_POINTER_TO(cuptiGetCallbackName);
+} cupti;
+static struct tim_binding binding = {
+    TIM_CUPTI,
+    TIM_SYMBOLS(TIM_NEEDED(cupti, cuptiSubscribe), TIM_NEEDED(cupti, cuptiEnableCallback),
+                TIM_NEEDED(cupti, cuptiGetCallbackName)),
+};
+
+static struct {
+    TIM_POINTER_TO(cuDriverGetVersion);
+} driver;
+static struct tim_binding driver_binding = {
+    TIM_CUDA_DRIVER,
+    TIM_SYMBOLS(TIM_NEEDED(driver, cuDriverGetVersion)),
+};
+
+static pthread_mutex_t joining = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t settling = PTHREAD_ERRORCHECK_MUTEX_INITIALIZER_NP;
+static CUpti_SubscriberHandle subscriber;
+static struct tim_cupti_listener *listeners;
+static uint32_t epoch; /* of the process that first tried to subscribe */
+static const char *obstacle;
+/* CUDA has been seen to work, and an exit handler of ours will run before it shuts down. */
+static bool is_alive;
+static __thread bool is_in_listener;
+
+static bool is_forked(void)
+{
+    return LOAD(epoch) && LOAD(epoch) != tim_recorder()->fork_epoch();
+}
+
+bool tim_cupti_is_usable(void)
+{
+    return LOAD(epoch) && !is_forked() && !LOAD(obstacle);
+}
+
+static void settle_listeners(bool is_last, bool is_exiting)
+{
+    /* The lock is this thread's already if a signal handler has called exit. */
+    if (!tim_cupti_is_usable() || pthread_mutex_lock(&settling) != 0)
+        return;
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    bool was_in_listener = is_in_listener;
+    is_in_listener = true;
+    timemory_gotcha_suppress(true);
+    for (const struct tim_cupti_listener *one = LOAD(listeners); one; one = one->next)
+        if (one->settle && LOAD(is_alive))
+            one->settle(is_last);
+    timemory_gotcha_suppress(false);
+    is_in_listener = was_in_listener;
+    if (is_exiting)
+        STORE(is_alive, false);
+    pthread_mutex_unlock(&settling);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+void tim_cupti_settle(bool is_last)
+{
+    settle_listeners(is_last, false);
+}
+
+static void settle_for_recorder(enum timemory_occasion occasion)
+{
+    if (occasion != TIMEMORY_ABRUPT_END)
+        tim_cupti_settle(occasion == TIMEMORY_END);
+}
+
+static void settle_at_exit(void)
+{
+    settle_listeners(true, true);
+}
+
+/* Handlers run in reverse order, so ours is added once there is a context: after those of CUDA and
+ * CUPTI. One that is added while the process exits runs next. */
+static void precede_shutdown(void)
+{
+    if (!LOAD(is_alive) && !__atomic_exchange_n(&is_alive, true, __ATOMIC_ACQ_REL))
+        atexit(settle_at_exit);
+}
+
+static void note_fatal_error(const CUpti_StateData *data)
+{
+    const char *cause = tim_cupti_explain("CUPTI", data->notification.result);
+    STORE(obstacle, cause ? cause : "CUPTI has shut down");
+    tim_recorder()->warn("the cupti components have stopped, and lack the latest GPU work: %s",
+                         LOAD(obstacle));
+}
+
+static uint64_t *wanted_word(struct tim_cupti_listener *listener, CUpti_CallbackDomain domain,
+                             CUpti_CallbackId id)
+{
+    return &listener->wanted[domain - CUPTI_CB_DOMAIN_DRIVER_API][id / 64];
+}
+
+static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                              const void *data)
+{
+    (void) unused;
+    if (!tim_cupti_is_usable())
+        return;
+    int saved_errno = errno;
+    if (domain == CUPTI_CB_DOMAIN_STATE && id == CUPTI_CBID_STATE_FATAL_ERROR) {
+        note_fatal_error(data);
+    } else if (domain <= CUPTI_CB_DOMAIN_RESOURCE && id < CALLBACK_IDS && !is_in_listener) {
+        if (domain == CUPTI_CB_DOMAIN_RESOURCE
+                ? id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED
+                : ((const CUpti_CallbackData *) data)->context != NULL)
+            precede_shutdown();
+        is_in_listener = true;
+        for (struct tim_cupti_listener *one = LOAD(listeners); one; one = one->next)
+            if (*wanted_word(one, domain, id) >> id % 64 & 1)
+                one->call(domain, id, data);
+        is_in_listener = false;
+    }
+    errno = saved_errno;
+}
+
+static const char *subscribe(void)
+{
+    static struct timemory_settler settler = { .settle = settle_for_recorder };
+
+    const char *reason = tim_bind(&driver_binding);
+    if (reason || (reason = tim_bind(&binding)) ||
+        (reason = tim_cupti_explain("cuptiSubscribe",
+                                    cupti.cuptiSubscribe(&subscriber, dispatch, NULL))))
+        return reason;
+    tim_recorder()->add_settler(&settler);
+    /* An earlier CUPTI refuses this one. */
+    cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+    return tim_cupti_explain("cuptiEnableCallback",
+                             cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                                       CUPTI_CBID_RESOURCE_CONTEXT_CREATED));
+}
+
+/* The library may know more functions than the headers did, so it is asked. NULL for no callback.
+ */
+static const char *name_of(CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    const char *name;
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        return id < CUPTI_CBID_RESOURCE_SIZE ? "" : NULL;
+    return cupti.cuptiGetCallbackName(domain, id, &name) == CUPTI_SUCCESS ? name : NULL;
+}
+
+static const char *join(struct tim_cupti_listener *listener)
+{
+    for (CUpti_CallbackDomain domain = CUPTI_CB_DOMAIN_DRIVER_API;
+         domain <= CUPTI_CB_DOMAIN_RESOURCE; domain++) {
+        for (CUpti_CallbackId id = 1; id < CALLBACK_IDS; id++) {
+            const char *name = name_of(domain, id);
+            if (!name || !listener->wants(domain, id, name))
+                continue;
+            CUptiResult result = cupti.cuptiEnableCallback(1, subscriber, domain, id);
+            /* That is for a function which has a name, but no callback any more. */
+            if (result != CUPTI_SUCCESS && result != CUPTI_ERROR_INVALID_PARAMETER)
+                return tim_cupti_explain("cuptiEnableCallback", result);
+            *wanted_word(listener, domain, id) |= UINT64_C(1) << id % 64;
+        }
+    }
+    listener->next = listeners;
+    STORE(listeners, listener);
+    return NULL;
+}
+
+const char *tim_cupti_listen(struct tim_cupti_listener *listener)
+{
+    if (is_forked())
+        return tim_cupti_unavailable();
+    pthread_mutex_lock(&joining);
+    if (!epoch) {
+        STORE(epoch, tim_recorder()->fork_epoch());
+        STORE(obstacle, subscribe());
+    }
+    const char *reason = LOAD(obstacle) ? LOAD(obstacle) : join(listener);
+    pthread_mutex_unlock(&joining);
+    return reason;
+}
+
+const char *tim_cupti_unavailable(void)
+{
+    if (LOAD(obstacle))
+        return LOAD(obstacle);
+    if (is_forked())
+        return "CUPTI was started before this process was forked";
+    const char *reason = tim_look_for(&driver_binding);
+    return reason ? reason : tim_look_for(&binding);
+}
