@@ -23,7 +23,7 @@ FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread -DTIMEMORY_BUILD_PYTHON=O
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test lint bench packages clean
+.PHONY: demo test test-gpu lint bench packages clean
 
 demo: build-demo
 	cd build/demo && TIMEMORY_COUT_OUTPUT=off bin/heat
@@ -31,6 +31,10 @@ demo: build-demo
 
 test:
 	+.ci/test $(TEST_BUILDS)
+
+# CHECKS picks some by name.
+test-gpu:
+	python3 -B tests/gpu/hardware/run.py $(CHECKS)
 
 test-%: $(VENV)/installed build-%
 	cd build/$* && ctest --parallel $(JOBS) --output-on-failure

@@ -13,3 +13,5 @@ foreach(source IN LISTS unit_sources)
     add_test(NAME ${name} COMMAND test-${name})
     set_tests_properties(${name} PROPERTIES TIMEOUT 120)
 endforeach()
+
+add_subdirectory(gpu/stand_ins)

@@ -1,0 +1,36 @@
+# Stand-ins for NVIDIA's libraries, written against the headers of CUDA 13; see gpu.h.
+if(NOT TIMEMORY_CUDA_INCLUDE_DIR OR NOT EXISTS ${TIMEMORY_CUPTI_INCLUDE_DIR}/cupti_version.h)
+    return()
+endif()
+file(STRINGS ${TIMEMORY_CUDA_INCLUDE_DIR}/cuda.h is_13 REGEX "define CUDA_VERSION 13")
+if(NOT is_13)
+    return()
+endif()
+
+# Makes lib<name>.so.<version> of the files that match the patterns, if there are any.
+function(add_stand_in name version)
+    file(GLOB sources CONFIGURE_DEPENDS ${ARGN})
+    if(NOT sources)
+        return()
+    endif()
+    set(target stand-in-${name})
+    add_library(${target} SHARED ${sources})
+    target_include_directories(${target} PRIVATE .)
+    target_include_directories(${target} SYSTEM PRIVATE
+        ${TIMEMORY_CUDA_INCLUDE_DIR} ${TIMEMORY_CUPTI_INCLUDE_DIR})
+    target_compile_options(${target} PRIVATE -O0 -Wno-missing-prototypes)
+    target_link_libraries(${target} PRIVATE Threads::Threads ${CMAKE_DL_LIBS} m)
+    target_link_options(${target} PRIVATE LINKER:-z,nodelete)
+    if(NOT name STREQUAL cuda)
+        target_link_libraries(${target} PRIVATE stand-in-cuda)
+    endif()
+    set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SOVERSION ${version}
+        C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-ins)
+endfunction()
+
+add_stand_in(cuda 1 driver*.c kernels*.c)
+add_stand_in(cudart 13 runtime*.c)
+target_link_options(stand-in-cudart PRIVATE LINKER:--default-symver)
+add_stand_in(cupti 13 cupti*.c)
+add_stand_in(nccl 2 nccl*.c)
+add_stand_in(nvidia-ml 1 nvml*.c)
