@@ -118,11 +118,11 @@ void sim_observe(struct sim_observer *observer);
 void sim_add_kernel(struct sim_kernel *kernel);
 
 /* In a file kernels_*.c. */
-#define SIM_KERNEL_NAMED(text, function)                                     \
-    __attribute__((constructor)) static void add_##function(void)            \
-    {                                                                        \
-        static struct sim_kernel kernel = { .name = text, .run = function }; \
-        sim_add_kernel(&kernel);                                             \
+#define SIM_KERNEL_NAMED(text, function)                                         \
+    __attribute__((constructor)) static void add_##function(void)                \
+    {                                                                            \
+        static struct sim_kernel kernel = { .name = (text), .run = (function) }; \
+        sim_add_kernel(&kernel);                                                 \
     }
 
 /* As if from the call in progress on this thread. `work` is copied. */
