@@ -58,6 +58,7 @@ bench: $(VENV)/installed build-bench
 	cd build/bench && bin/bench-io
 	cd build/bench && bin/bench-sampling
 	cd build/bench && bin/bench-gotcha
+	cd build/bench && if [ -e bin/bench-nvtx ]; then bin/bench-nvtx; fi
 	cd build/bench && if [ -e bin/bench-functions ]; then bin/bench-functions; fi
 	cd build/bench && python3 ../../bench/budget.py bin/timemory 15 default
 	cd build/bench && bin/bench-counters

@@ -31,6 +31,10 @@ TIMEMORY_BEGIN_DECLARATIONS
 #define TIMEMORY_ORDER_INIT_FUNCTIONS "TIMEMORY_RUNNER_INIT_FUNCTIONS"
 #define TIMEMORY_ORDER_FINI_FUNCTIONS "TIMEMORY_RUNNER_FINI_FUNCTIONS"
 
+/* NVTX loads the one tool that this variable names. */
+#define TIMEMORY_NVTX_VARIABLE "NVTX_INJECTION64_PATH"
+#define TIMEMORY_NVTX_TOOL "libtimemory-nvtx.so"
+
 struct dl_phdr_info;
 struct timemory_bundle;
 

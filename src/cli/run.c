@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include <timemory/unstable.h>
 
 #include "base/log.h"
 #include "base/runner.h"
@@ -151,6 +154,24 @@ static bool tell_python(struct tim_run *run, const char *value)
     return tim_run_extend_variable("PYTHONPATH", folder, ':', true);
 }
 
+/* The library would set the variable too, but other libraries' constructors may come first. It
+ * is also the one to say that another tool keeps its place. */
+static bool tell_nvtx(struct tim_run *run, const char *value)
+{
+    (void) value;
+    char tool[PATH_MAX + sizeof TIMEMORY_NVTX_TOOL];
+    if (!tim_run_find_library(tool))
+        return false;
+    memcpy(strrchr(tool, '/') + 1, TIMEMORY_NVTX_TOOL, sizeof TIMEMORY_NVTX_TOOL);
+    if (access(tool, F_OK) != 0) {
+        tim_inform("this build has no " TIMEMORY_NVTX_TOOL ", which needs NVTX's headers");
+        return false;
+    }
+    run->follows_nvtx = true;
+    const char *other = getenv(TIMEMORY_NVTX_VARIABLE);
+    return (other && *other) || tim_run_set_variable(TIMEMORY_NVTX_VARIABLE, tool);
+}
+
 /* An option that stands for a setting needs nothing but its row. */
 static const struct row {
     const char *name;
@@ -195,6 +216,8 @@ static const struct row {
       .help = "Measure OpenMP's parallel regions, tasks and waits" },
     { "kokkos", 0, NULL, "KOKKOS_TOOLS_LIBS", KOKKOS_TOOL, .take = tell_old_kokkos,
       .help = "Measure Kokkos's kernels, regions, allocations and copies" },
+    { "nvtx", 0, NULL, "TIMEMORY_NVTX", "on", .take = tell_nvtx,
+      .help = "Turn the program's NVTX ranges into regions" },
     { "python", 0, NULL, NULL, "on", .take = tell_python,
       .help = "Measure the calls of Python functions" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
@@ -307,8 +330,9 @@ int tim_run_command(int argc, char **argv)
         return status;
     if (run.counts_events && !add_counters_to_components())
         return TIM_EXIT_TROUBLE;
-    if (run.target && run.profiles_python) {
-        tim_inform("--python cannot attach; it needs to start the interpreter");
+    if (run.target && (run.profiles_python || run.follows_nvtx)) {
+        tim_inform(run.follows_nvtx ? "--nvtx cannot attach; NVTX chooses its tool as it starts"
+                                    : "--python cannot attach; it needs to start the interpreter");
         return TIM_EXIT_TROUBLE;
     }
     if (run.target &&

@@ -21,6 +21,7 @@ struct tim_run {
     const char *label;
     int64_t delay_ns;
     bool profiles_python;
+    bool follows_nvtx;
     bool counts_events;
     pid_t target; /* of --pid; 0 without it */
     /* These act on us, and the program may then outlive us. NULL passes every signal on. */

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from typing import Any
 
 _PACKAGE = os.path.dirname(__file__) + os.sep
+# A range that began inside a measured call would end up beside what it encloses.
+_ANNOTATORS = ("/nvtx/nvtx.py", "/nvtx/colors.py", "/torch/cuda/nvtx.py")
 
 
 class Config:
@@ -55,7 +57,7 @@ class Config:
 
     def accepts(self, function: str, file: str) -> bool:
         is_accepted = (
-            (self.include_internal or not file.startswith(_PACKAGE))
+            (self.include_internal or not (file.startswith(_PACKAGE) or file.endswith(_ANNOTATORS)))
             and not _matches(self.skip_functions, function)
             and not _matches(self.skip_filenames, file)
             and (not self.only_functions or _matches(self.only_functions, function))
