@@ -35,7 +35,7 @@ Case = tuple[int, str, str]  # threads, level, pattern
 
 
 def our_peaks(timemory: str, options: list[str]) -> Any:
-    command = [timemory, "ert", "--no-sweep", "-o", "-", *options]
+    command = [timemory, "ert", "--cpu", "--no-sweep", "-o", "-", *options]
     document = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     return document["timemory"]["ranks"][0]["roofline"]["peaks"]
 

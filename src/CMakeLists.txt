@@ -114,6 +114,7 @@ file(GLOB ert_sources CONFIGURE_DEPENDS ert/*.c)
 target_sources(tim-tools PRIVATE ${ert_sources})
 # A debug build has to measure the same machine.
 set_property(SOURCE ${ert_sources} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-fast-math -falign-loops=64)
+include(${PROJECT_SOURCE_DIR}/cmake/ert_gpu.cmake)
 set_target_properties(tim-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 foreach(kind shared static)

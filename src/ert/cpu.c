@@ -11,6 +11,7 @@
 
 #define MOST_PROCESSORS 8192
 #define HUGE_PAGE (2u << 20)
+#define COMPUTE_OPS 4096
 
 struct cpu {
     struct tim_ert_device device;
@@ -116,14 +117,20 @@ struct tim_ert_device *tim_ert_open_cpu(const struct tim_ert_request *request,
         tim_inform("measuring %u instead of %u threads: no more can run at once here",
                    placement.threads, request->threads);
     cpu->device = (struct tim_ert_device){ .workers = placement.threads,
+                                           .types = TIM_ERT_CPU_TYPES,
                                            .granule = TIM_CACHE_LINE,
+                                           .compute_ops = COMPUTE_OPS,
                                            .compute_bytes = TIM_ERT_COMPUTE_BYTES,
                                            .run = run,
                                            .close = close_cpu };
-    for (int pattern = 0; pattern < TIM_ERT_PATTERNS; pattern++)
-        cpu->device.has_pattern[pattern] = kernel->move[pattern] != NULL;
-    cpu->device.has_alternative =
-        !request->kernel && kernel->rival && kernel->rival->is_supported();
+    for (int level = 0; level < TIM_ERT_LEVELS; level++) {
+        for (int pattern = 0; pattern < TIM_ERT_PATTERNS; pattern++)
+            cpu->device.has_pattern[level][pattern] =
+                kernel->move[pattern] &&
+                (pattern != TIM_ERT_STREAMING_TRIAD || level == TIM_ERT_DRAM);
+    }
+    cpu->device.variants =
+        !request->kernel && kernel->rival && kernel->rival->is_supported() ? 2 : 1;
     plan(&cpu->device, &placement, request);
     describe(&result->peaks, kernel, placement.threads);
     result->alignment = TIM_MAX(request->alignment, HUGE_PAGE);

@@ -5,7 +5,8 @@
 #include "base/log.h"
 #include "ert/device.h"
 
-const char *const tim_ert_type_names[] = { "fp32", "fp64" };
+const char *const tim_ert_type_names[] = { "fp32", "fp64", "fp16" };
+const unsigned tim_ert_type_bytes[] = { 4, 8, 2 };
 const char *const tim_ert_level_names[] = { "l1", "l2", "l3", "dram" };
 const char *const tim_ert_pattern_names[] = { "load", "load4", "copy",    "update",
                                               "axpy", "triad", "triad_nt" };
@@ -22,7 +23,8 @@ bool tim_ert_measure(const struct tim_ert_request *request, struct tim_ert_resul
         whole.seconds = TIM_ERT_DEFAULT_SECONDS;
     if (!whole.progress)
         whole.progress = show_nothing;
-    struct tim_ert_device *device = tim_ert_open_cpu(&whole, result);
+    struct tim_ert_device *device =
+        (whole.is_gpu ? tim_ert_open_gpu : tim_ert_open_cpu)(&whole, result);
     if (!device)
         return false;
     bool is_done = tim_ert_find_peaks(device, &whole, &result->peaks) &&

@@ -8,7 +8,9 @@
 enum tim_ert_type {
     TIM_ERT_FP32,
     TIM_ERT_FP64,
-    TIM_ERT_TYPES
+    TIM_ERT_FP16, /* only on a GPU */
+    TIM_ERT_TYPES,
+    TIM_ERT_CPU_TYPES = TIM_ERT_FP16
 };
 
 enum tim_ert_level {
@@ -39,11 +41,33 @@ extern const char *const tim_ert_pattern_names[TIM_ERT_PATTERNS];
 #define TIM_ERT_MOST_OPS 128
 #define TIM_ERT_DEFAULT_SECONDS 5
 
+#define TIM_ERT_MOST_COUNTS 64
+
+struct tim_ert_counts {
+    unsigned items[TIM_ERT_MOST_COUNTS];
+    size_t count;
+};
+
+/* Every combination of the lists is measured, and the peaks are the highest of all. */
+struct tim_ert_gpu_request {
+    unsigned index;
+    unsigned grid_size;                     /* as many blocks as run at once */
+    struct tim_ert_counts threads, streams; /* one of each; every thread has that many streams */
+    struct tim_ert_counts block_sizes;      /* 32, 128, 256, 512 and 1024 */
+};
+
+/* Of a launch on a GPU; zeros on processors. */
+struct tim_ert_shape {
+    unsigned streams, grid_size, block_size;
+};
+
 /* Zero is the default of each field. Sizes are in bytes, of all threads together. */
 struct tim_ert_request {
+    bool is_gpu; /* then `threads` and `kernel` are ignored, else `gpu` is */
+    struct tim_ert_gpu_request gpu;
     unsigned threads; /* one for each core; more than can run at once are reduced, with a notice */
     const char *kernel; /* the widest that the processor runs, and its rival */
-    double seconds;     /* for the peaks; the sweep takes up to half as long again */
+    double seconds; /* for the peaks; the sweep takes up to half as long again, or twice on a GPU */
     bool skips_type[TIM_ERT_TYPES];
     uint64_t most_bytes; /* a level that needs more is left out */
     uint64_t alignment;
@@ -62,9 +86,11 @@ struct tim_ert_bandwidth {
 };
 
 struct tim_ert_peaks {
-    const char *device;
+    const char *device; /* "cpu" or "gpu" */
+    bool is_gpu;
+    unsigned index; /* among the GPUs */
     char name[128];
-    unsigned threads;
+    unsigned threads; /* 1 for a GPU */
     const char *kernel;
     double flops[TIM_ERT_TYPES]; /* 0 if skipped */
     bool flops_were_disturbed[TIM_ERT_TYPES];
@@ -77,6 +103,7 @@ struct tim_ert_sample {
     unsigned ops;
     uint64_t working_set, passes, total_bytes, total_ops;
     int64_t ns;
+    struct tim_ert_shape shape;
 };
 
 struct tim_ert_result {
@@ -89,6 +116,10 @@ struct tim_ert_result {
 /* The defaults, with what the ERT_ settings say. Call tim_settings_read_environment first. False
  * after a message. */
 bool tim_ert_request_from_settings(struct tim_ert_request *request);
+bool tim_ert_gpu_request_from_settings(struct tim_ert_request *request);
+
+/* Those of the first vendor that has any. */
+unsigned tim_ert_count_gpus(bool says_why_none);
 
 /* How many threads a request for `threads` gets. */
 unsigned tim_ert_cpu_threads(unsigned threads);

@@ -36,6 +36,8 @@ static void put_rates(struct tim_emitter *out, const char *before, const char *c
 static void write_peaks(struct tim_emitter *out, const struct tim_ert_peaks *peaks)
 {
     put_text(out, "\n    {\"device\": ", peaks->device);
+    if (peaks->is_gpu)
+        put_count(out, ", \"index\": ", peaks->index);
     put_text(out, ", \"name\": ", peaks->name);
     put_count(out, ", \"threads\": ", peaks->threads);
     put_text(out, ", \"kernel\": ", peaks->kernel);
@@ -65,6 +67,8 @@ static void write_peaks(struct tim_emitter *out, const struct tim_ert_peaks *pea
 static void write_sample(struct tim_emitter *out, const struct tim_ert_result *result,
                          const struct tim_ert_sample *sample)
 {
+    static const char *const c_types[TIM_ERT_TYPES] = { "float", "double", "half" };
+
     put_text(out, "\n    {\"label\": ", sample->ops == 1 ? "scalar_add" : "vector_fma");
     put_count(out, ", \"working-set\": ", sample->working_set);
     put_count(out, ", \"trials\": ", sample->passes);
@@ -74,9 +78,15 @@ static void write_sample(struct tim_emitter *out, const struct tim_ert_result *r
     put_count(out, ", \"counter\": {\"laps\": 1, \"value\": ", sample->ns);
     put_count(out, ", \"accum\": ", sample->ns);
     put_text(out, "}, \"device\": ", result->peaks.device);
-    put_text(out, ", \"dtype\": ", sample->type == TIM_ERT_FP32 ? "float" : "double");
+    put_text(out, ", \"dtype\": ", c_types[sample->type]);
     put_count(out, ", \"exec-params\": {\"nthreads\": ", result->peaks.threads);
     put_count(out, ", \"alignment\": ", result->alignment);
+    if (result->peaks.is_gpu) {
+        put_count(out, ", \"index\": ", result->peaks.index);
+        put_count(out, ", \"nstreams\": ", sample->shape.streams);
+        put_count(out, ", \"grid_size\": ", sample->shape.grid_size);
+        put_count(out, ", \"block_size\": ", sample->shape.block_size);
+    }
     tim_emit_text(out, "}}");
 }
 

@@ -19,7 +19,7 @@ struct tim_ert_kernel {
     const char *name;
     bool (*is_supported)(void);
     const struct tim_ert_kernel *rival; /* narrower, and yet faster on some processors; or NULL */
-    tim_ert_compute *compute[TIM_ERT_TYPES];
+    tim_ert_compute *compute[TIM_ERT_CPU_TYPES];
     tim_ert_move *move[TIM_ERT_PATTERNS]; /* NULL where the instructions are lacking */
 };
 

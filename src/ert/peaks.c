@@ -7,31 +7,41 @@
 
 #define TRIAL_NS 500000
 #define BATCH_NS 50000
-#define COMPUTE_OPS 4096
 #define COMPUTE_TRIALS 8
 #define CACHE_TRIALS 4
 #define MEMORY_TRIALS 3
 /* From this size on, a worker takes so long over a pass that a turn has only one. */
 #define HUGE_BYTES (512u << 20)
-#define MOST_PROBES \
-    (2 * (TIM_ERT_TYPES + TIM_ERT_LEVELS * TIM_ERT_SIZES_PER_LEVEL * TIM_ERT_PATTERNS))
+#define MOST_PROBES          \
+    (TIM_ERT_MOST_VARIANTS * \
+     (TIM_ERT_TYPES + TIM_ERT_LEVELS * TIM_ERT_SIZES_PER_LEVEL * TIM_ERT_PATTERNS))
 
 struct probe {
     struct tim_ert_job job; /* without passes until its first turn */
-    enum tim_ert_level level;
     int64_t spent_ns;
 };
 
-static struct tim_ert_job bandwidth_job(enum tim_ert_level level, enum tim_ert_pattern pattern,
+static bool is_huge(const struct tim_ert_device *device, uint64_t bytes)
+{
+    return bytes >= HUGE_BYTES && !device->has_shapes;
+}
+
+static int64_t trial_ns(const struct tim_ert_device *device)
+{
+    return device->batch_ns ? 0 : TRIAL_NS;
+}
+
+static struct tim_ert_job bandwidth_job(const struct tim_ert_device *device,
+                                        enum tim_ert_level level, enum tim_ert_pattern pattern,
                                         uint64_t bytes)
 {
-    struct tim_ert_job job = { .pattern = pattern, .bytes = bytes };
+    struct tim_ert_job job = { .pattern = pattern, .level = level, .bytes = bytes };
     if (level == TIM_ERT_DRAM) {
         /* A worker that ran on while others were held up would have the caches to itself. */
         job.passes = 1;
-        job.trials = bytes < HUGE_BYTES ? MEMORY_TRIALS : 1;
+        job.trials = is_huge(device, bytes) ? 1 : MEMORY_TRIALS;
     } else {
-        job.duration_ns = TRIAL_NS;
+        job.duration_ns = trial_ns(device);
         job.trials = CACHE_TRIALS;
     }
     return job;
@@ -41,29 +51,29 @@ static size_t list_probes(const struct tim_ert_device *device,
                           const struct tim_ert_request *request, struct probe *probes)
 {
     size_t count = 0;
-    for (int type = 0; type < TIM_ERT_TYPES; type++) {
+    for (int type = 0; type < device->types; type++) {
         if (!request->skips_type[type])
-            probes[count++] = (struct probe){ .job = { .ops = COMPUTE_OPS,
-                                                       .type = type,
-                                                       .bytes = device->compute_bytes,
-                                                       .duration_ns = TRIAL_NS,
-                                                       .trials = COMPUTE_TRIALS } };
+            probes[count++].job = (struct tim_ert_job){ .ops = device->compute_ops,
+                                                        .type = type,
+                                                        .bytes = device->compute_bytes,
+                                                        .duration_ns = trial_ns(device),
+                                                        .trials = COMPUTE_TRIALS };
     }
     for (int level = 0; level < TIM_ERT_LEVELS; level++) {
         for (int size = 0; size < TIM_ERT_SIZES_PER_LEVEL; size++) {
             uint64_t bytes = device->level_bytes[level][size];
             for (int pattern = 0; bytes && pattern < TIM_ERT_PATTERNS; pattern++) {
-                if (device->has_pattern[pattern] &&
-                    (pattern != TIM_ERT_STREAMING_TRIAD || level == TIM_ERT_DRAM))
-                    probes[count++] = (struct probe){ .job = bandwidth_job(level, pattern, bytes),
-                                                      .level = level };
+                if (device->has_pattern[level][pattern])
+                    probes[count++].job = bandwidth_job(device, level, pattern, bytes);
             }
         }
     }
-    for (size_t i = 0, usual = count; device->has_alternative && i < usual; i++) {
-        if (probes[i].job.bytes < HUGE_BYTES) {
-            probes[count] = probes[i];
-            probes[count++].job.is_alternative = true;
+    for (size_t variant = 1, usual = count; variant < device->variants; variant++) {
+        for (size_t i = 0; i < usual; i++) {
+            if (!is_huge(device, probes[i].job.bytes)) {
+                probes[count] = probes[i];
+                probes[count++].job.variant = variant;
+            }
         }
     }
     return count;
@@ -88,9 +98,9 @@ static void keep_best(struct tim_ert_peaks *peaks, const struct probe *probe,
         }
         return;
     }
-    struct tim_ert_bandwidth *level = &peaks->bandwidth[probe->level];
+    struct tim_ert_bandwidth *level = &peaks->bandwidth[job->level];
     level->by_pattern[job->pattern] = TIM_MAX(level->by_pattern[job->pattern], rate);
-    if (rate > level->bytes_per_second && sets_roof(probe->level, job->pattern)) {
+    if (rate > level->bytes_per_second && sets_roof(job->level, job->pattern)) {
         level->bytes_per_second = rate;
         level->working_set = trial->working_set;
         level->pattern = job->pattern;
@@ -102,7 +112,8 @@ static bool take_turn(struct tim_ert_device *device, struct probe *probe,
                       struct tim_ert_peaks *peaks)
 {
     struct tim_ert_trial trial;
-    if (!probe->job.passes && !tim_ert_calibrate(device, &probe->job, BATCH_NS, &trial))
+    int64_t batch_ns = TIM_MAX(device->batch_ns, BATCH_NS);
+    if (!probe->job.passes && !tim_ert_calibrate(device, &probe->job, batch_ns, &trial))
         return false;
     if (!device->run(device, &probe->job, &trial))
         return false;
@@ -129,9 +140,9 @@ static int64_t shares_of_time(const struct probe *probe)
 {
     if (probe->job.ops)
         return 4;
-    if (probe->level != TIM_ERT_DRAM)
+    if (probe->job.level != TIM_ERT_DRAM)
         return 1;
-    return sets_roof(probe->level, probe->job.pattern) ? 16 : 6;
+    return sets_roof(probe->job.level, probe->job.pattern) ? 16 : 6;
 }
 
 bool tim_ert_find_peaks(struct tim_ert_device *device, const struct tim_ert_request *request,
@@ -140,8 +151,11 @@ bool tim_ert_find_peaks(struct tim_ert_device *device, const struct tim_ert_requ
     struct probe probes[MOST_PROBES] = { 0 };
     size_t count = list_probes(device, request, probes);
     char step[64];
-    snprintf(step, sizeof step, "peaks of %u thread%s", peaks->threads,
-             peaks->threads == 1 ? "" : "s");
+    if (peaks->is_gpu)
+        snprintf(step, sizeof step, "peaks of GPU %u", peaks->index);
+    else
+        snprintf(step, sizeof step, "peaks of %u thread%s", peaks->threads,
+                 peaks->threads == 1 ? "" : "s");
 
     int64_t start = tim_clock_ns(CLOCK_MONOTONIC), now = start;
     bool is_right = true;

@@ -3,6 +3,15 @@
 
 #include "ert/ert.h"
 
+static bool has_column(const struct tim_ert_peaks *peaks, int pattern)
+{
+    bool has = false;
+    for (int level = 0; level < TIM_ERT_LEVELS; level++)
+        has |= peaks->bandwidth[level].by_pattern[pattern] > 0;
+    return has;
+}
+
+/* A level lacks only the last of the columns. */
 static void write_level(struct tim_emitter *out, const char *name,
                         const struct tim_ert_bandwidth *level)
 {
@@ -21,13 +30,17 @@ static void write_level(struct tim_emitter *out, const char *name,
 void tim_ert_write_summary(struct tim_emitter *out, const struct tim_ert_peaks *peaks)
 {
     static const char *const level_names[] = { "L1", "L2", "L3", "memory" };
+    static const enum tim_ert_type by_size[] = { TIM_ERT_FP16, TIM_ERT_FP32, TIM_ERT_FP64 };
 
-    tim_emit_format(out, "%s, %u thread%s, %s\n", peaks->name, peaks->threads,
-                    peaks->threads == 1 ? "" : "s", peaks->kernel);
-    for (int type = 0; type < TIM_ERT_TYPES; type++) {
-        if (peaks->flops[type] > 0)
-            tim_emit_format(out, "  %-7s%8.1f GFLOP/s\n", tim_ert_type_names[type],
-                            peaks->flops[type] / 1e9);
+    if (peaks->is_gpu)
+        tim_emit_format(out, "%s, GPU %u, %s\n", peaks->name, peaks->index, peaks->kernel);
+    else
+        tim_emit_format(out, "%s, %u thread%s, %s\n", peaks->name, peaks->threads,
+                        peaks->threads == 1 ? "" : "s", peaks->kernel);
+    for (size_t i = 0; i < TIM_COUNT_OF(by_size); i++) {
+        if (peaks->flops[by_size[i]] > 0)
+            tim_emit_format(out, "  %-7s%8.1f GFLOP/s\n", tim_ert_type_names[by_size[i]],
+                            peaks->flops[by_size[i]] / 1e9);
     }
     bool has_heading = false;
     for (int level = 0; level < TIM_ERT_LEVELS; level++) {
@@ -36,8 +49,7 @@ void tim_ert_write_summary(struct tim_emitter *out, const struct tim_ert_peaks *
         if (!has_heading) {
             tim_emit_format(out, "%35s", "working set");
             for (int i = 0; i < TIM_ERT_PATTERNS; i++) {
-                if (i != TIM_ERT_STREAMING_TRIAD ||
-                    peaks->bandwidth[TIM_ERT_DRAM].by_pattern[i] > 0)
+                if (has_column(peaks, i))
                     tim_emit_format(out, " %7s", tim_ert_pattern_names[i]);
             }
             tim_emit_char(out, '\n');

@@ -87,7 +87,7 @@ static void *serve(void *argument)
     for (await(&member->has_job); team->job; await(&member->has_job)) {
         struct tim_ert_work work;
         unsigned trials = count_trials(team->job);
-        tim_ert_work_begin(&work, team->job->is_alternative ? team->kernel->rival : team->kernel,
+        tim_ert_work_begin(&work, team->job->variant ? team->kernel->rival : team->kernel,
                            team->job, member->data);
         for (unsigned trial = 0; trial < trials; trial++) {
             meet(team);

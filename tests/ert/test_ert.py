@@ -172,12 +172,6 @@ def test_a_terminal_gets_a_bar(tmp_path):
     assert re.search(rb"\r\[#* *\] peaks of 1 thread, \d+ of 100.*\r +\r", shown)
 
 
-def test_gpu_options_are_accepted(run):
-    gpu = ["--gpu", "--num-gpus", 2, "--gpu-types", "fp16", "fp32", "--gpu-max-size", 9]
-    done = run(ERT, *TINY, "--no-sweep", "-t1", "--cpu", "true", *gpu)
-    assert "the GPU options are ignored" in done.stderr
-
-
 @pytest.mark.single_threaded
 @pytest.mark.parametrize(
     ("words", "settings", "message"),
@@ -192,8 +186,10 @@ def test_gpu_options_are_accepted(run):
         ("--time 0", {}, "not a number of seconds"),
         ("--output=", {}, "the name of the output is empty"),
         ("--cpu-min-size 2048 --cpu-max-size 1", {}, "is above the largest"),
-        ("--gpu", {}, "cannot measure a GPU"),
-        ("--cpu off", {}, "nothing to measure"),
+        ("--gpu-types fp8", {}, "unknown type 'fp8'"),
+        ("--gpu-num-threads-per-block 64 2048", {}, "'2048' is not a whole number"),
+        ("--gpu-min-size 2 --gpu-max-size 1", {}, "above the largest for the GPU"),
+        ("--cpu off --gpu off", {}, "nothing to measure"),
         ("", {"TIMEMORY_ERT_SKIP_OPS": "2 x"}, "'x' is not a number of operations"),
         ("", {"TIMEMORY_ERT_ALIGNMENT": 48}, "48 is not a power of two"),
     ],

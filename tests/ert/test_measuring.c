@@ -70,7 +70,7 @@ static void passes_stop_before_a_float_loses_count(void **state)
 }
 
 /* A millisecond for anything, in which update is the fastest, memory is disturbed, and the
- * alternative is better at fp32. */
+ * second variant is better at fp32. */
 static bool pretend(struct tim_ert_device *device, const struct tim_ert_job *job,
                     struct tim_ert_trial *best)
 {
@@ -79,7 +79,7 @@ static bool pretend(struct tim_ert_device *device, const struct tim_ert_job *job
         .working_set = job->bytes,
         .passes = job->passes,
         .bytes = bytes[job->pattern],
-        .ops = job->type == TIM_ERT_FP32 && job->is_alternative ? 20 : 10,
+        .ops = job->type == TIM_ERT_FP32 && job->variant ? 20 : 10,
         .ns = 1000000,
         .was_disturbed = job->bytes == device->level_bytes[TIM_ERT_DRAM][0],
     };
@@ -97,7 +97,9 @@ static void every_pattern_has_a_turn_and_memory_ignores_stores_in_place(void **s
     struct tim_ert_device device = {
         .workers = 1,
         .level_bytes = { [TIM_ERT_L2] = { 7 }, [TIM_ERT_DRAM] = { 99 } },
-        .has_alternative = true,
+        .types = TIM_ERT_CPU_TYPES,
+        .variants = 2,
+        .compute_ops = 2,
         .run = pretend
     };
     memset(device.has_pattern, true, sizeof device.has_pattern);

@@ -17,8 +17,10 @@ MAY_USE = {
     "report": ["profile", "settings"],
     "api": ["sample", "instrument", "report"],
     "symbols": ["profile"],
-    "ert": ["settings"],
-    "counters": [],  # in adapters/
+    "ert": ["settings", "common", "cuda"],
+    "counters": [],  # in adapters/, as are the next two
+    "common": [],
+    "cuda": [],
     "cli": ["counters", "ert", "report", "symbols", "components"],
 }
 

@@ -29,7 +29,7 @@ int main(void)
 {
     static const uint64_t sizes[] = { 64, 448, TIM_ERT_COMPUTE_BYTES, LARGEST };
     for (size_t i = 0; i < TIM_COUNT_OF(sizes); i++) {
-        for (int type = 0; type < TIM_ERT_TYPES; type++) {
+        for (int type = 0; type < TIM_ERT_CPU_TYPES; type++) {
             for (unsigned ops = 1; ops <= TIM_ERT_MOST_OPS; ops *= 2)
                 check((struct tim_ert_job){ .ops = ops, .type = type, .bytes = sizes[i] });
         }

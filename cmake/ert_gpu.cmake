@@ -1,0 +1,68 @@
+# Compiles the kernels of `timemory ert` for each vendor whose tools are found. Only the devices'
+# code is made, which the command embeds: nothing of a vendor's is linked.
+set(ert_gpu ${PROJECT_SOURCE_DIR}/src/ert/gpu)
+set(probe ${PROJECT_BINARY_DIR}/generated/empty.cu)
+file(WRITE ${probe} "")
+target_sources(tim-tools PRIVATE ${ert_gpu}/gpu.c ${ert_gpu}/cuda.c ${ert_gpu}/hip.c)
+
+# The rest is the compiler's command.
+function(timemory_embed_kernels vendor dialect headers)
+    set(image ${PROJECT_BINARY_DIR}/generated/ert_kernels.${vendor})
+    add_custom_command(OUTPUT ${image} COMMAND ${ARGN} ${ert_gpu}/kernels.cu -o ${image}
+        DEPENDS ${ert_gpu}/kernels.cu ${ert_gpu}/launch.h ${ert_gpu}/dialect_${dialect}.h VERBATIM)
+    set_property(SOURCE ${ert_gpu}/${vendor}.c APPEND PROPERTY OBJECT_DEPENDS ${image})
+    set_property(SOURCE ${ert_gpu}/${vendor}.c APPEND PROPERTY
+        COMPILE_DEFINITIONS KERNELS_FILE="${image}")
+    target_include_directories(tim-tools SYSTEM PRIVATE ${headers})
+endfunction()
+
+# The first of each generation, whose code runs on all of it. Half precision needs at least 60.
+if(TIMEMORY_NVCC AND TIMEMORY_CUDA_INCLUDE_DIR AND NOT DEFINED TIMEMORY_CUDA_ARCHITECTURES)
+    execute_process(COMMAND ${TIMEMORY_NVCC} --list-gpu-code OUTPUT_VARIABLE listed ERROR_QUIET)
+    string(REGEX MATCHALL "sm_([6-9]0|75|[1-9][0-9]0)\n" listed "${listed}\n")
+    string(REGEX MATCHALL "[0-9]+" listed "${listed}")
+    # nvcc refuses a host compiler that is newer than itself, or has no C++.
+    execute_process(COMMAND ${TIMEMORY_NVCC} -allow-unsupported-compiler -ptx ${probe} -o ${probe}.out
+        RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    if(NOT failed)
+        set(TIMEMORY_CUDA_ARCHITECTURES "${listed}" CACHE STRING
+            "For the kernels of timemory ert, the oldest first. Later devices use its PTX")
+    endif()
+endif()
+if(TIMEMORY_NVCC AND TIMEMORY_CUDA_INCLUDE_DIR AND TIMEMORY_CUDA_ARCHITECTURES)
+    list(GET TIMEMORY_CUDA_ARCHITECTURES 0 oldest)
+    string(REPLACE ";" ",sm_" codes "${TIMEMORY_CUDA_ARCHITECTURES}")
+    timemory_embed_kernels(cuda nvidia ${TIMEMORY_CUDA_INCLUDE_DIR}
+        ${TIMEMORY_NVCC} -allow-unsupported-compiler -Wno-deprecated-gpu-targets -fatbin
+        -arch=compute_${oldest} -code=compute_${oldest},sm_${codes})
+else()
+    message(STATUS "No kernels for NVIDIA's GPUs in `timemory ert`: they need an nvcc that works")
+endif()
+
+find_path(TIMEMORY_HIP_INCLUDE_DIR hip/hip_runtime_api.h
+    HINTS ENV ROCM_PATH ENV HIP_PATH PATHS /opt/rocm PATH_SUFFIXES include)
+if(TIMEMORY_HIP_INCLUDE_DIR)
+    find_program(TIMEMORY_HIP_CLANG NAMES amdclang clang NAMES_PER_DIR
+        HINTS ${TIMEMORY_HIP_INCLUDE_DIR}/../llvm/bin ${TIMEMORY_HIP_INCLUDE_DIR}/../bin)
+endif()
+set(hip_command ${TIMEMORY_HIP_CLANG} -x hip --cuda-device-only -nogpuinc -nogpulib -O2)
+# AMD has no portable code, and each compiler knows other devices.
+if(TIMEMORY_HIP_CLANG AND NOT DEFINED TIMEMORY_HIP_ARCHITECTURES)
+    execute_process(COMMAND ${TIMEMORY_HIP_CLANG} --target=amdgcn-amd-amdhsa -nogpulib
+        --print-supported-cpus OUTPUT_VARIABLE listed ERROR_VARIABLE listed)
+    string(REGEX MATCHALL "gfx(908|90a|942|950|1030|1100|1101|1200|1201)\n" listed "${listed}")
+    string(REGEX MATCHALL "gfx[0-9a-f]+" listed "${listed}")
+    execute_process(COMMAND ${hip_command} --offload-arch=gfx908 ${probe} -o ${probe}.out
+        RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    if(NOT failed)
+        set(TIMEMORY_HIP_ARCHITECTURES "${listed}" CACHE STRING "For the kernels of timemory ert")
+    endif()
+endif()
+if(TIMEMORY_HIP_CLANG AND TIMEMORY_HIP_ARCHITECTURES)
+    list(TRANSFORM TIMEMORY_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE targets)
+    timemory_embed_kernels(hip amd ${TIMEMORY_HIP_INCLUDE_DIR} ${hip_command} ${targets})
+    set_property(SOURCE ${ert_gpu}/hip.c APPEND PROPERTY COMPILE_DEFINITIONS
+        __HIP_PLATFORM_AMD__ LIBRARY_FOLDER="${TIMEMORY_HIP_INCLUDE_DIR}/../lib")
+else()
+    message(STATUS "No kernels for AMD's GPUs in `timemory ert`: they need HIP's headers, Clang and lld")
+endif()
