@@ -35,6 +35,12 @@ TIMEMORY_BEGIN_DECLARATIONS
 #define TIMEMORY_NVTX_VARIABLE "NVTX_INJECTION64_PATH"
 #define TIMEMORY_NVTX_TOOL "libtimemory-nvtx.so"
 
+/* CUDA's driver calls the library that this variable names. */
+#define TIMEMORY_GPU_VARIABLE "CUDA_INJECTION64_PATH"
+#define TIMEMORY_GPU_TOOL "libtimemory-cuda.so"
+/* Set in `timemory avail`, which unlike a measured program may start a driver to ask it. */
+#define TIMEMORY_ORDER_PROBING "TIMEMORY_RUNNER_PROBING"
+
 struct dl_phdr_info;
 struct timemory_bundle;
 
@@ -212,6 +218,8 @@ struct timemory_unstable {
     /* Whether the thread of this id is one of timemory's, which run none of the program's code.
      */
     bool (*is_helper_thread)(int id);
+    /* Detached, with signals blocked. Returns 0, or anything else if there is no thread. */
+    int (*start_helper_thread)(void *(*body)(void *) );
 
     /* Called once by `timemory run --pid`, on a new thread. Without that the next two are
      * false. */

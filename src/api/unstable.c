@@ -174,6 +174,7 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .watch_libraries = tim_scan_watch_libraries,
         .visit_libraries = tim_scan_visit,
         .is_helper_thread = tim_is_helper_thread,
+        .start_helper_thread = tim_start_helper_thread,
         .attach = tim_api_attach,
         .stop_threads = tim_attachment_stop_threads,
         .print_in_command = tim_attachment_print,

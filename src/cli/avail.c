@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <timemory/unstable.h>
+
 #include "base/log.h"
 #include "base/spelling.h"
 #include "cli/catalogue.h"
@@ -339,6 +341,7 @@ static int run(int argc, char **argv)
     };
     regex_t *compiled = calloc((size_t) argc, sizeof *compiled);
     bool done = false;
+    setenv(TIMEMORY_ORDER_PROBING, "1", 1);
     if (request.patterns && compiled)
         done = parse(&request, argc, argv) && serve(&request, compiled);
     else

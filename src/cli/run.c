@@ -154,15 +154,34 @@ static bool tell_python(struct tim_run *run, const char *value)
     return tim_run_extend_variable("PYTHONPATH", folder, ':', true);
 }
 
+/* The path of an adapter beside the library, which need not exist. */
+static bool find_tool(char path[PATH_MAX + NAME_MAX], const char *file)
+{
+    if (!tim_run_find_library(path))
+        return false;
+    snprintf(strrchr(path, '/') + 1, NAME_MAX, "%s", file);
+    return true;
+}
+
+/* Without that, as when another tool has the variable, CUPTI starts with the program. */
+static bool tell_cuda(struct tim_run *run, const char *value)
+{
+    (void) run, (void) value;
+    char tool[PATH_MAX + NAME_MAX];
+    const char *other = getenv(TIMEMORY_GPU_VARIABLE);
+    return find_tool(tool, TIMEMORY_GPU_TOOL) &&
+           ((other && *other) || access(tool, F_OK) != 0 ||
+            tim_run_set_variable(TIMEMORY_GPU_VARIABLE, tool));
+}
+
 /* The library would set the variable too, but other libraries' constructors may come first. It
  * is also the one to say that another tool keeps its place. */
 static bool tell_nvtx(struct tim_run *run, const char *value)
 {
     (void) value;
-    char tool[PATH_MAX + sizeof TIMEMORY_NVTX_TOOL];
-    if (!tim_run_find_library(tool))
+    char tool[PATH_MAX + NAME_MAX];
+    if (!find_tool(tool, TIMEMORY_NVTX_TOOL))
         return false;
-    memcpy(strrchr(tool, '/') + 1, TIMEMORY_NVTX_TOOL, sizeof TIMEMORY_NVTX_TOOL);
     if (access(tool, F_OK) != 0) {
         tim_inform("this build has no " TIMEMORY_NVTX_TOOL ", which needs NVTX's headers");
         return false;
@@ -216,6 +235,8 @@ static const struct row {
       .help = "Measure OpenMP's parallel regions, tasks and waits" },
     { "kokkos", 0, NULL, "KOKKOS_TOOLS_LIBS", KOKKOS_TOOL, .take = tell_old_kokkos,
       .help = "Measure Kokkos's kernels, regions, allocations and copies" },
+    { "gpu", 0, NULL, "TIMEMORY_GPU", "on", .take = tell_cuda,
+      .help = "Measure CUDA's kernels, copies and memsets" },
     { "nvtx", 0, NULL, "TIMEMORY_NVTX", "on", .take = tell_nvtx,
       .help = "Turn the program's NVTX ranges into regions" },
     { "python", 0, NULL, NULL, "on", .take = tell_python,

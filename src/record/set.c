@@ -127,7 +127,7 @@ struct tim_set *tim_set_by_id(uint16_t id)
     return TIM_ACQUIRE(sets_by_id[id]);
 }
 
-static bool can_measure(const struct timemory_component *component)
+bool tim_set_can_measure(const struct timemory_component *component)
 {
     if (!component || !tim_component_is_on(component))
         return false;
@@ -147,7 +147,7 @@ static TIM_COLD struct tim_set *resolve(struct tim_lineup *lineup, uint32_t gene
     struct tim_selection asked = lineup->selection;
     tim_user_bundles_expand(&asked);
     for (int n = tim_selection_next(&asked, 0); n >= 0; n = tim_selection_next(&asked, n + 1))
-        if (can_measure(tim_component_at(n)))
+        if (tim_set_can_measure(tim_component_at(n)))
             tim_selection_add(&key.selection, n);
     /* As the clock, the tracer leaves a region on the inlined path. */
     if (tim_selection_has(&key.selection, TIMEMORY_PERFETTO_TRACE_idx)) {
@@ -156,7 +156,7 @@ static TIM_COLD struct tim_set *resolve(struct tim_lineup *lineup, uint32_t gene
         tim_trace_switch_on();
     }
     bool measures = tim_selection_next(&key.selection, 0) >= 0;
-    if (tim_heap_joins_regions() && can_measure(&tim_component_memory_allocations))
+    if (tim_heap_joins_regions() && tim_set_can_measure(&tim_component_memory_allocations))
         tim_selection_add(&key.selection, TIMEMORY_MEMORY_ALLOCATIONS_idx);
     struct tim_set *set = measures ? tim_set_of(&key) : NULL;
     TIM_PUBLISH(lineup->resolved, (uint64_t) generation << 32 | (set ? set->id : 0));

@@ -48,6 +48,9 @@ struct tim_set *tim_set_of(const struct tim_set_key *key);
 struct tim_set *tim_lineup_resolve(struct tim_lineup *lineup, uint32_t generation);
 struct tim_set *tim_set_by_id(uint16_t id);
 
+/* Prepares a component that is switched on, and warns once if it is unavailable. */
+bool tim_set_can_measure(const struct timemory_component *component);
+
 /* Makes sure that the profile describes the set. False without memory. */
 bool tim_set_store(struct tim_set *set, struct tim_appender *appender);
 

@@ -14,18 +14,21 @@ struct tim_cupti_reader {
     const CUpti_ActivityKind *kinds;
     /* Whether the function of the driver or the runtime with this name may cause such records. */
     bool (*causes)(const char *function);
-    /* These three may be NULL. */
+    /* These four may be NULL. */
     bool (*is_wanted)(void); /* at each such call, on its thread */
     /* One call at a time, for all readers, and only with records of its kinds. It must not call
-     * CUDA. The record is gone afterwards. */
+     * CUDA. */
     void (*read)(const CUpti_Activity *record);
     void (*lose)(size_t count); /* CUPTI has dropped records, of whatever kinds */
+    void (*end_batch)(void);    /* before the records that it has read are gone */
 
     unsigned number; /* ours */
 };
 
-/* Once for each reader, and not from inside a callback. Returns NULL, or a reason that lasts. */
+/* Once for each reader, and not from inside a callback. Returns NULL, or a reason that lasts.
+ * While the injection is ahead the reader only waits, and a failure then becomes a notice. */
 const char *tim_cupti_read(struct tim_cupti_reader *reader);
+void tim_cupti_start_waiting_readers(void);
 
 enum tim_cause {
     TIM_CAUSE_KNOWN,

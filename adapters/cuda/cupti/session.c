@@ -4,21 +4,23 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "cuda/cupti/injection.h"
+#include "cuda/cupti/no_device.h"
 #include "cuda/driver.h"
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
-#define CALLBACK_IDS (8 * sizeof listeners->wanted[0])
 
 static struct {
     TIM_POINTER_TO(cuptiSubscribe);
+    TIM_POINTER_TO(cuptiUnsubscribe);
     TIM_POINTER_TO(cuptiEnableCallback);
     TIM_POINTER_TO(cuptiGetCallbackName);
 } cupti;
 static struct tim_binding binding = {
     TIM_CUPTI,
-    TIM_SYMBOLS(TIM_NEEDED(cupti, cuptiSubscribe), TIM_NEEDED(cupti, cuptiEnableCallback),
-                TIM_NEEDED(cupti, cuptiGetCallbackName)),
+    TIM_SYMBOLS(TIM_NEEDED(cupti, cuptiSubscribe), TIM_NEEDED(cupti, cuptiUnsubscribe),
+                TIM_NEEDED(cupti, cuptiEnableCallback), TIM_NEEDED(cupti, cuptiGetCallbackName)),
 };
 
 static struct {
@@ -49,7 +51,27 @@ bool tim_cupti_is_usable(void)
     return LOAD(epoch) && !is_forked() && !LOAD(obstacle);
 }
 
-static void settle_listeners(bool is_last, bool is_exiting)
+enum stage {
+    SO_FAR,
+    LAST,
+    EXITING,
+    LEAVING
+};
+
+static void leave(void)
+{
+    STORE(obstacle, "the program uses CUPTI itself");
+    for (const struct tim_cupti_listener *one = LOAD(listeners); one; one = one->next)
+        if (one->leave)
+            one->leave();
+    cupti.cuptiUnsubscribe(subscriber);
+    tim_no_device_forget();
+    tim_recorder()->warn("the program has started a profiler of its own, and CUPTI serves one at a "
+                         "time; the cupti components measure nothing from there on");
+}
+
+/* With NULL, all of them. */
+static void settle_listeners(const struct tim_cupti_listener *only, enum stage stage)
 {
     /* The lock is this thread's already if a signal handler has called exit. */
     if (!tim_cupti_is_usable() || pthread_mutex_lock(&settling) != 0)
@@ -60,38 +82,52 @@ static void settle_listeners(bool is_last, bool is_exiting)
     is_in_listener = true;
     timemory_gotcha_suppress(true);
     for (const struct tim_cupti_listener *one = LOAD(listeners); one; one = one->next)
-        if (one->settle && LOAD(is_alive))
-            one->settle(is_last);
+        if (one->settle && (!only || one == only) && LOAD(is_alive) && !LOAD(obstacle))
+            one->settle(stage != SO_FAR);
+    if (stage == EXITING)
+        STORE(is_alive, false);
+    if (stage == LEAVING && !LOAD(obstacle))
+        leave();
     timemory_gotcha_suppress(false);
     is_in_listener = was_in_listener;
-    if (is_exiting)
-        STORE(is_alive, false);
     pthread_mutex_unlock(&settling);
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-void tim_cupti_settle(bool is_last)
+void tim_cupti_settle_one(const struct tim_cupti_listener *listener, bool is_last)
 {
-    settle_listeners(is_last, false);
+    settle_listeners(listener, is_last ? LAST : SO_FAR);
 }
 
 static void settle_for_recorder(enum timemory_occasion occasion)
 {
     if (occasion != TIMEMORY_ABRUPT_END)
-        tim_cupti_settle(occasion == TIMEMORY_END);
+        settle_listeners(NULL, occasion == TIMEMORY_END ? LAST : SO_FAR);
 }
 
 static void settle_at_exit(void)
 {
-    settle_listeners(true, true);
+    settle_listeners(NULL, EXITING);
+}
+
+/* The program's call would fail, or take our buffers' callbacks. Ours never pass through here. */
+static bool see_other_client(const uintptr_t *arguments, const void *caller)
+{
+    (void) arguments, (void) caller;
+    int saved_errno = errno;
+    settle_listeners(NULL, LEAVING);
+    errno = saved_errno;
+    return false;
 }
 
 /* Handlers run in reverse order, so ours is added once there is a context: after those of CUDA and
  * CUPTI. One that is added while the process exits runs next. */
 static void precede_shutdown(void)
 {
-    if (!LOAD(is_alive) && !__atomic_exchange_n(&is_alive, true, __ATOMIC_ACQ_REL))
-        atexit(settle_at_exit);
+    if (LOAD(is_alive) || __atomic_exchange_n(&is_alive, true, __ATOMIC_ACQ_REL))
+        return;
+    atexit(settle_at_exit);
+    tim_no_device_forget();
 }
 
 static void note_fatal_error(const CUpti_StateData *data)
@@ -112,15 +148,22 @@ static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_C
                               const void *data)
 {
     (void) unused;
-    if (!tim_cupti_is_usable())
+    if (LOAD(obstacle))
         return;
     int saved_errno = errno;
-    if (domain == CUPTI_CB_DOMAIN_STATE && id == CUPTI_CBID_STATE_FATAL_ERROR) {
+    bool is_new_context =
+        domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED;
+    if (is_forked()) {
+        if (is_new_context)
+            tim_recorder()->warn(
+                "the cupti components do not measure a child that was forked after "
+                "CUPTI had started; 'timemory run --gpu' starts it only with CUDA");
+    } else if (domain == CUPTI_CB_DOMAIN_STATE && id == CUPTI_CBID_STATE_FATAL_ERROR) {
         note_fatal_error(data);
-    } else if (domain <= CUPTI_CB_DOMAIN_RESOURCE && id < CALLBACK_IDS && !is_in_listener) {
-        if (domain == CUPTI_CB_DOMAIN_RESOURCE
-                ? id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED
-                : ((const CUpti_CallbackData *) data)->context != NULL)
+    } else if (domain <= CUPTI_CB_DOMAIN_RESOURCE && id < TIM_CUPTI_CALLBACK_IDS &&
+               !is_in_listener) {
+        if (is_new_context ||
+            (domain != CUPTI_CB_DOMAIN_RESOURCE && ((const CUpti_CallbackData *) data)->context))
             precede_shutdown();
         is_in_listener = true;
         for (struct tim_cupti_listener *one = LOAD(listeners); one; one = one->next)
@@ -141,6 +184,9 @@ static const char *subscribe(void)
                                     cupti.cuptiSubscribe(&subscriber, dispatch, NULL))))
         return reason;
     tim_recorder()->add_settler(&settler);
+    tim_recorder()->observe("cuptiSubscribe", see_other_client);
+    tim_recorder()->observe("cuptiSubscribe_v2", see_other_client);
+    tim_recorder()->observe("cuptiActivityRegisterCallbacks", see_other_client);
     /* An earlier CUPTI refuses this one. */
     cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
     return tim_cupti_explain("cuptiEnableCallback",
@@ -162,7 +208,7 @@ static const char *join(struct tim_cupti_listener *listener)
 {
     for (CUpti_CallbackDomain domain = CUPTI_CB_DOMAIN_DRIVER_API;
          domain <= CUPTI_CB_DOMAIN_RESOURCE; domain++) {
-        for (CUpti_CallbackId id = 1; id < CALLBACK_IDS; id++) {
+        for (CUpti_CallbackId id = 1; id < TIM_CUPTI_CALLBACK_IDS; id++) {
             const char *name = name_of(domain, id);
             if (!name || !listener->wants(domain, id, name))
                 continue;
@@ -199,5 +245,8 @@ const char *tim_cupti_unavailable(void)
     if (is_forked())
         return "CUPTI was started before this process was forked";
     const char *reason = tim_look_for(&driver_binding);
-    return reason ? reason : tim_look_for(&binding);
+    if (reason || tim_injection_is_ahead())
+        return reason;
+    reason = tim_look_for(&binding);
+    return !reason && getenv(TIMEMORY_ORDER_PROBING) ? tim_no_device_probe() : reason;
 }

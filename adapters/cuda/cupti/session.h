@@ -16,6 +16,8 @@
     .remedy = "add the folder of the CUDA toolkit's libcupti.so to LD_LIBRARY_PATH"
 /* clang-format on */
 
+#define TIM_CUPTI_CALLBACK_IDS 2048
+
 struct tim_cupti_listener {
     /* Asked once for each callback of the domains DRIVER_API, RUNTIME_API and RESOURCE. In the
      * first two `name` is the function's, perhaps with a suffix such as _v2 or _ptsz; else "". */
@@ -27,9 +29,12 @@ struct tim_cupti_listener {
      * alive. With `is_last` the process is exiting or timemory is finalizing. If a later exit
      * handler uses the GPU, there is another such call. */
     void (*settle)(bool is_last);
+    /* May be NULL. After a last `settle`, when the program takes CUPTI for a profiler of its own.
+     */
+    void (*leave)(void);
 
     struct tim_cupti_listener *next;
-    uint64_t wanted[3][32];
+    uint64_t wanted[3][TIM_CUPTI_CALLBACK_IDS / 64];
 };
 
 /* These return NULL, or a reason that lasts. */
@@ -43,7 +48,7 @@ const char *tim_cupti_explain(const char *function, CUptiResult result);
 
 /* Whether CUPTI may be called: not in a forked child, nor after it has failed for good. */
 bool tim_cupti_is_usable(void);
-/* Calls every listener's `settle`, if that is safe. Not from a `settle`. */
-void tim_cupti_settle(bool is_last);
+/* Calls the listener's `settle`, if that is safe. Not from a `settle`. */
+void tim_cupti_settle_one(const struct tim_cupti_listener *listener, bool is_last);
 
 #endif

@@ -1,0 +1,246 @@
+#include "cuda/cupti/records.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "cuda/cupti/causes.h"
+#include "cuda/cupti/flusher.h"
+#include "cuda/cupti/injection.h"
+#include "cuda/cupti/no_device.h"
+
+#define MOST_READERS 8
+/* CUPTI keeps a buffer back while one of its kernels runs, so a large one would delay many. */
+#define BUFFER_SIZE ((size_t) 256 * 1024)
+
+static struct {
+    TIM_POINTER_TO(cuptiActivityRegisterCallbacks);
+    TIM_POINTER_TO(cuptiActivityEnable);
+    TIM_POINTER_TO(cuptiActivityDisable);
+    TIM_POINTER_TO(cuptiActivityFlushAll);
+    TIM_POINTER_TO(cuptiActivityGetNextRecord);
+    TIM_POINTER_TO(cuptiActivityGetNumDroppedRecords);
+} cupti;
+static struct tim_binding binding = {
+    TIM_CUPTI,
+    TIM_SYMBOLS(TIM_NEEDED(cupti, cuptiActivityEnable), TIM_NEEDED(cupti, cuptiActivityDisable),
+                TIM_NEEDED(cupti, cuptiActivityRegisterCallbacks),
+                TIM_NEEDED(cupti, cuptiActivityFlushAll),
+                TIM_NEEDED(cupti, cuptiActivityGetNextRecord),
+                TIM_NEEDED(cupti, cuptiActivityGetNumDroppedRecords)),
+};
+
+static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+static struct tim_cupti_reader *readers[MOST_READERS];
+static struct tim_cupti_listener listeners[MOST_READERS];
+static unsigned asked;   /* the readers beyond `started` wait for the injection */
+static unsigned started; /* those that failed included */
+/* For each function of the driver and of the runtime, a bit for each reader that it concerns. */
+static uint8_t concerned[2][TIM_CUPTI_CALLBACK_IDS];
+
+static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
+
+#define FOR_READERS(reader)                                \
+    for (struct tim_cupti_reader **at_ = readers, *reader; \
+         at_ < readers + __atomic_load_n(&started, __ATOMIC_ACQUIRE) && (reader = *at_); at_++)
+
+static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
+{
+    timemory_gotcha_suppress(true);
+    *buffer = malloc(BUFFER_SIZE); /* without one, CUPTI counts what it drops */
+    timemory_gotcha_suppress(false);
+    *size = *buffer ? BUFFER_SIZE : 0;
+    *most_records = 0;
+}
+
+static bool reads(const struct tim_cupti_reader *reader, CUpti_ActivityKind kind)
+{
+    const CUpti_ActivityKind *one = reader->kinds;
+    while (*one && *one != kind)
+        one++;
+    return *one != CUPTI_ACTIVITY_KIND_INVALID;
+}
+
+static void deliver(uint8_t *buffer, size_t size)
+{
+    CUpti_Activity *record = NULL;
+    CUptiResult result = CUPTI_ERROR_MAX_LIMIT_REACHED;
+    size_t dropped = 0;
+    if (cupti.cuptiActivityGetNumDroppedRecords(NULL, 0, &dropped) != CUPTI_SUCCESS)
+        dropped = 0;
+    pthread_mutex_lock(&reading);
+    while (size &&
+           (result = cupti.cuptiActivityGetNextRecord(buffer, size, &record)) == CUPTI_SUCCESS) {
+        FOR_READERS(reader) {
+            if (reader->read && reads(reader, record->kind))
+                reader->read(record);
+        }
+    }
+    dropped += result != CUPTI_ERROR_MAX_LIMIT_REACHED; /* at least the one that is unreadable */
+    FOR_READERS(reader) {
+        if (dropped && reader->lose)
+            reader->lose(dropped);
+        if (reader->end_batch)
+            reader->end_batch();
+    }
+    pthread_mutex_unlock(&reading);
+}
+
+static void CUPTIAPI take_buffer(CUcontext context, uint32_t stream, uint8_t *buffer, size_t size,
+                                 size_t used)
+{
+    (void) context, (void) stream, (void) size;
+    timemory_gotcha_suppress(true);
+    if (tim_cupti_is_usable())
+        deliver(buffer, used);
+    free(buffer);
+    timemory_gotcha_suppress(false);
+}
+
+/* Forcing it makes the records of running kernels come without their times. */
+static void flush(bool is_last)
+{
+    cupti.cuptiActivityFlushAll(is_last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+    deliver(NULL, 0);
+}
+
+/* Child kernels come with their parents, and cannot be asked for. */
+static const char *switch_kinds(const struct tim_cupti_reader *reader, bool on)
+{
+    const char *reason = NULL;
+    for (const CUpti_ActivityKind *kind = reader->kinds; *kind && !reason; kind++) {
+        if (*kind != CUPTI_ACTIVITY_KIND_CDP_KERNEL && on)
+            reason = tim_cupti_explain("cuptiActivityEnable", cupti.cuptiActivityEnable(*kind));
+        else if (*kind != CUPTI_ACTIVITY_KIND_CDP_KERNEL)
+            cupti.cuptiActivityDisable(*kind);
+    }
+    return reason;
+}
+
+static void leave(void)
+{
+    FOR_READERS(reader)
+        switch_kinds(reader, false);
+}
+
+static bool ends_context(CUpti_CallbackDomain domain, CUpti_CallbackId id)
+{
+    if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
+        return id == CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020;
+    return id == CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2 ||
+           id == CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2;
+}
+
+static void see_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
+{
+    /* The runtime's call of the driver has the same id, and several listeners lead here. */
+    static __thread uint32_t latest;
+    static __thread uint8_t asked_about_latest;
+
+    const CUpti_CallbackData *call = data;
+    if (call->callbackSite != CUPTI_API_ENTER)
+        return;
+    if (ends_context(domain, id))
+        tim_cupti_settle_one(listeners, false);
+    uint8_t open =
+        __atomic_load_n(&concerned[domain - CUPTI_CB_DOMAIN_DRIVER_API][id], __ATOMIC_ACQUIRE);
+    if (call->correlationId != latest)
+        asked_about_latest = 0;
+    if (!(open &= ~asked_about_latest))
+        return;
+    latest = call->correlationId;
+    asked_about_latest |= open;
+
+    struct tim_call_site site = { .correlation = call->correlationId };
+    for (; open; open &= open - 1) {
+        const struct tim_cupti_reader *reader = readers[__builtin_ctz(open)];
+        if ((!reader->is_wanted || reader->is_wanted()) &&
+            tim_recorder()->capture_origin(&site.origin, reader->component))
+            site.readers |= 1U << reader->number;
+    }
+    tim_causes_add(&site);
+    tim_flusher_start(listeners);
+}
+
+/* For the reader that is starting. */
+static bool wants(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *name)
+{
+    if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+        return false;
+    const struct tim_cupti_reader *reader = readers[started - 1];
+    if (!reader->causes(name))
+        return reader->number == 0 && ends_context(domain, id);
+    __atomic_or_fetch(&concerned[domain - CUPTI_CB_DOMAIN_DRIVER_API][id], 1U << reader->number,
+                      __ATOMIC_RELEASE);
+    return true;
+}
+
+/* Subscribing comes first, as it tells whether CUPTI is free. The kinds come last, so that no
+ * record lacks its call. */
+static const char *start_next(void)
+{
+    static const char *obstacle;
+
+    struct tim_cupti_reader *reader = readers[started];
+    struct tim_cupti_listener *listener = &listeners[started];
+    bool is_first = started == 0;
+    __atomic_store_n(&started, started + 1, __ATOMIC_RELEASE);
+    *listener = (struct tim_cupti_listener){ .wants = wants,
+                                             .call = see_call,
+                                             .settle = is_first ? flush : NULL,
+                                             .leave = is_first ? leave : NULL };
+    if (obstacle || (obstacle = tim_cupti_unavailable()) || (obstacle = tim_bind(&binding)) ||
+        (obstacle = tim_cupti_listen(listener)))
+        return obstacle;
+    if (is_first)
+        obstacle =
+            tim_cupti_explain("cuptiActivityRegisterCallbacks",
+                              cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer));
+    return obstacle ? obstacle : switch_kinds(reader, true);
+}
+
+const char *tim_cupti_read(struct tim_cupti_reader *reader)
+{
+    const char *reason = tim_cupti_unavailable();
+    if (reason)
+        return reason;
+    pthread_mutex_lock(&starting);
+    bool is_waiting = started < asked || tim_injection_is_ahead();
+    if (asked == MOST_READERS) {
+        reason = "too many components read CUPTI's records";
+    } else {
+        reader->number = asked;
+        readers[asked++] = reader;
+        reason = is_waiting ? NULL : start_next();
+    }
+    pthread_mutex_unlock(&starting);
+    if (!reason)
+        tim_no_device_watch(reader->component);
+    return reason;
+}
+
+void tim_cupti_start_waiting_readers(void)
+{
+    timemory_gotcha_suppress(true);
+    pthread_mutex_lock(&starting);
+    for (const char *told = NULL; started < asked;) {
+        const char *name = readers[started]->component->name;
+        const char *reason = start_next();
+        if (reason && reason != told) {
+            tim_recorder()->warn("component '%s' is unavailable: %s", name, told = reason);
+            tim_no_device_forget();
+        }
+    }
+    pthread_mutex_unlock(&starting);
+    timemory_gotcha_suppress(false);
+}
+
+enum tim_cause tim_cupti_cause(const struct tim_cupti_reader *reader, uint32_t correlation,
+                               struct timemory_origin *origin)
+{
+    struct tim_call_site call;
+    bool is_known = tim_causes_find(correlation, &call);
+    *origin = call.origin;
+    if (!(call.readers >> reader->number & 1))
+        return TIM_CAUSE_UNMEASURED;
+    return is_known ? TIM_CAUSE_KNOWN : TIM_CAUSE_UNKNOWN;
+}

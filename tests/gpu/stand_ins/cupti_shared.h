@@ -1,0 +1,19 @@
+/* For the files of the stand-in for CUPTI.
+ *
+ *     SIM_CUPTI_BUSY  if set, another tool has subscribed
+ *     SIM_CUPTI_DROP  of this many activity records, one is dropped
+ */
+#ifndef SIM_CUPTI_SHARED_H
+#define SIM_CUPTI_SHARED_H
+
+#include <cupti.h>
+
+#include "gpu.h"
+
+/* First in each function. Forbids a call in the child of a process that has used CUPTI, or after
+ * CUDA has shut down. */
+void sim_cupti_check(const char *function);
+/* Calls the subscriber, if it has enabled this callback. */
+void sim_cupti_tell(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data);
+
+#endif
