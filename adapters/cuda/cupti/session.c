@@ -39,6 +39,7 @@ static uint32_t epoch; /* of the process that first tried to subscribe */
 static const char *obstacle;
 /* CUDA has been seen to work, and an exit handler of ours will run before it shuts down. */
 static bool is_alive;
+static bool has_exited;
 static __thread bool is_in_listener;
 
 static bool is_forked(void)
@@ -107,6 +108,7 @@ static void settle_for_recorder(enum timemory_occasion occasion)
 
 static void settle_at_exit(void)
 {
+    STORE(has_exited, true);
     settle_listeners(NULL, EXITING);
 }
 
@@ -128,6 +130,14 @@ static void precede_shutdown(void)
         return;
     atexit(settle_at_exit);
     tim_no_device_forget();
+}
+
+/* CUDA's own shutdown makes calls too, when CUPTI's destructors may have run. */
+static bool shows_life(const CUpti_CallbackData *call)
+{
+    return call->context &&
+           (!LOAD(has_exited) || strstr(call->functionName, "Launch") ||
+            strstr(call->functionName, "Memcpy") || strstr(call->functionName, "Memset"));
 }
 
 static void note_fatal_error(const CUpti_StateData *data)
@@ -162,8 +172,7 @@ static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_C
         note_fatal_error(data);
     } else if (domain <= CUPTI_CB_DOMAIN_RESOURCE && id < TIM_CUPTI_CALLBACK_IDS &&
                !is_in_listener) {
-        if (is_new_context ||
-            (domain != CUPTI_CB_DOMAIN_RESOURCE && ((const CUpti_CallbackData *) data)->context))
+        if (is_new_context || (domain != CUPTI_CB_DOMAIN_RESOURCE && shows_life(data)))
             precede_shutdown();
         is_in_listener = true;
         for (struct tim_cupti_listener *one = LOAD(listeners); one; one = one->next)
