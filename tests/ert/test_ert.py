@@ -36,7 +36,7 @@ def roofline(data):
 
 def measure(*options, **settings):
     env = {f"TIMEMORY_ERT_{name}": value for name, value in settings.items()}
-    done = harness.timemory("ert", "-o", "-", *options, env=env)
+    done = harness.timemory("ert", "--cpu", "-o", "-", *options, env=env)
     assert done.returncode == 0, done.stderr
     return roofline(done.stdout)
 

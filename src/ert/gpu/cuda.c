@@ -74,7 +74,6 @@ static const char *remedy_for(CUresult error)
     case CUDA_ERROR_INVALID_IMAGE:
         return "; build timemory with a toolkit that suits this device and driver";
     case CUDA_ERROR_OUT_OF_MEMORY:
-    case CUDA_ERROR_DEVICE_UNAVAILABLE:
         return "; another program may be using the device";
     default:
         return "";

@@ -71,10 +71,12 @@ template <typename Reals> DEVICE Reals wrap(Reals value)
     return value;
 }
 
+/* clang-format off */
 #define EACH_CHAIN(function, ...)      \
     EACH(i, Packs)                     \
         EACH(j, pack_of<Reals>::count) \
-    chains[i].items[j] = function(chains[i].items[j], ##__VA_ARGS__)
+            chains[i].items[j] = function(chains[i].items[j], ##__VA_ARGS__)
+/* clang-format on */
 
 template <typename Reals> struct computing {
     unsigned steps;

@@ -1,5 +1,6 @@
 // The source of ERT's kernels, with a dialect that runs a thread at a time and counts what it does.
-// ERT_FAULT=operation, store or load spoils one of these. See stand_ins/kernels_ert.c.
+// ERT_FAULT=operation, store or load spoils one of these, and "load in copy" only in that kernel.
+// See stand_ins/kernels_ert.c.
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -109,9 +110,12 @@ extern "C" amounts run_on_cpu(unsigned kernel, const tim_gpu_launch *launch, uns
 {
 #define FUNCTION(name) tim_##name,
     static void (*const functions[])(tim_gpu_launch) = { TIM_GPU_KERNELS(FUNCTION) };
+#define NAME(name) #name,
+    static const char *const names[] = { TIM_GPU_KERNELS(NAME) };
 
-    const char *asked = getenv("ERT_FAULT");
-    fault = asked && kernel == launch->kernel && !launch->earlier_passes ? *asked : 0;
+    const char *asked = getenv("ERT_FAULT"), *where = asked ? strrchr(asked, ' ') : nullptr;
+    bool is_here = kernel == launch->kernel && (!where || strcmp(where + 1, names[kernel]) == 0);
+    fault = asked && is_here && !launch->earlier_passes ? *asked : 0;
     done = amounts();
     for (block_index = 0; block_index < blocks; block_index++)
         for (thread_index = 0; thread_index < launch->block_size; thread_index++)

@@ -87,7 +87,7 @@ static void run(struct sim_work *work)
     double ns = (double) done.bytes / (!done.bytes_past_l1       ? L1_RATE
                                        : working_set <= L2_BYTES ? L2_RATE
                                                                  : MEMORY_RATE);
-    if (done.operations && (double) done.operations / operation_rates[kernel] > ns)
+    if (kernel <= TIM_GPU_fp64 && (double) done.operations / operation_rates[kernel] > ns)
         ns = (double) done.operations / operation_rates[kernel];
     /* The streams share the device. */
     ns *= (double) launch->threads / (work->grid[0] * work->block[0]);
