@@ -42,6 +42,15 @@ void tim_switch_turn_off(struct tim_switch *power)
     }
 }
 
+void tim_switch_try_again(struct tim_switch *power)
+{
+    if (!lock(power))
+        return;
+    if (power->regions && !power->is_on && !power->is_finished)
+        power->is_on = power->turn_on();
+    unlock(power);
+}
+
 static void before_fork(void)
 {
     int saved_errno = errno;

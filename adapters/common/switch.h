@@ -28,6 +28,9 @@ struct tim_switch {
 /* Until the next outermost region. */
 void tim_switch_turn_off(struct tim_switch *power);
 
+/* If a region is open and `turn_on` gave false. */
+void tim_switch_try_again(struct tim_switch *power);
+
 void tim_switch_init(const struct timemory_component *component);
 void tim_switch_start(struct timemory_instance *self);
 void tim_switch_stop(struct timemory_instance *self);

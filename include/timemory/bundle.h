@@ -151,6 +151,7 @@ TIMEMORY_ARGUMENT_MAKER(timemory_real, double, TIMEMORY_TYPE_REAL, real, double)
 TIMEMORY_ARGUMENT_MAKER(timemory_text, const char *, TIMEMORY_TYPE_TEXT, text, const char *)
 TIMEMORY_ARGUMENT_MAKER(timemory_pointer, const void *, TIMEMORY_TYPE_POINTER, pointer,
                         const void *)
+TIMEMORY_ARGUMENT_MAKER(timemory_stream, const void *, TIMEMORY_TYPE_STREAM, pointer, const void *)
 #undef TIMEMORY_ARGUMENT_MAKER
 
 /* timemory_bundle_store(&bundle, timemory_real(residual), TIMEMORY_MERGE_MAX) */

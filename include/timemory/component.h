@@ -41,9 +41,10 @@ enum timemory_type {
     TIMEMORY_TYPE_INTEGER = 0,
     TIMEMORY_TYPE_UNSIGNED = 1,
     TIMEMORY_TYPE_REAL = 2,
-    /* These two are for arguments only. */
+    /* These are for arguments only. */
     TIMEMORY_TYPE_TEXT = 3,
-    TIMEMORY_TYPE_POINTER = 4
+    TIMEMORY_TYPE_POINTER = 4,
+    TIMEMORY_TYPE_STREAM = 5 /* a cudaStream_t or hipStream_t, in `pointer` */
 };
 
 /* How laps, threads and processes make a total. */

@@ -112,6 +112,9 @@ struct timemory_mpi_adapter {
 #define TIMEMORY_KEEPS_REGIONS (1U << 28)
 #define TIMEMORY_CHARGED_LATE (1U << 30 | TIMEMORY_KEEPS_REGIONS)
 
+/* A flag of a component whose instances have their whole totals only after TIMEMORY_GET. */
+#define TIMEMORY_TOTAL_AT_GET (1U << 26)
+
 /* Where a thread was when it started work on a device. Copy it freely; it is never released. With
  * `place.opaque[0]` set to 0 it is the top of that thread's tree. */
 struct timemory_origin {

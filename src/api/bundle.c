@@ -300,8 +300,13 @@ void tim_api_bundle_combine(struct timemory_bundle *bundle, struct timemory_bund
     struct tim_bundle_body *from = tim_bundle_body(other);
     for (struct tim_instance *member = into && from ? into->meter.first : NULL; member;
          member = member->next) {
-        const struct tim_instance *match = tim_meter_find(&from->meter, member->shown.component);
-        if (match)
-            tim_instance_combine(member, match, sign < 0 ? -1 : 1);
+        struct tim_instance *match = tim_meter_find(&from->meter, member->shown.component);
+        if (!match)
+            continue;
+        if (member->shown.component->flags & TIMEMORY_TOTAL_AT_GET) {
+            tim_api_instance_apply(&member->shown, TIMEMORY_GET, NULL, 0);
+            tim_api_instance_apply(&match->shown, TIMEMORY_GET, NULL, 0);
+        }
+        tim_instance_combine(member, match, sign < 0 ? -1 : 1);
     }
 }

@@ -107,6 +107,12 @@ static bool convert(PyObject *object, bool takes_text, struct timemory_argument 
     return !PyErr_Occurred();
 }
 
+static bool takes_stream(const struct timemory_component *component)
+{
+    return component->enumerator == TIMEMORY_CUDA_EVENT_idx ||
+           component->enumerator == TIMEMORY_HIP_EVENT_idx;
+}
+
 static PyObject *apply(struct instance *self, int operation, PyObject *const *given,
                        Py_ssize_t count)
 {
@@ -116,6 +122,8 @@ static PyObject *apply(struct instance *self, int operation, PyObject *const *gi
     for (Py_ssize_t i = 0; i < count; i++)
         if (!convert(given[i], !(self->component->flags & TIMEMORY_TRACKS_DATA), &arguments[i]))
             return NULL;
+    if (count && takes_stream(self->component) && PyIndex_Check(given[0]))
+        arguments[0] = timemory_stream((void *) (uintptr_t) arguments[0].as.integer);
     if (!claim(self))
         return NULL;
     timemory_bundle_apply(&self->bundle, operation, count ? arguments : NULL, (size_t) count);
@@ -210,8 +218,14 @@ static PyObject *take(struct instance *self, enum reading reading)
     if (!claim_to_read(self))
         return NULL;
     struct timemory_instance *member = member_of(self);
-    if (reading != RAW_TOTAL)
+    if (reading != LEVEL && self->component->flags & TIMEMORY_TOTAL_AT_GET) {
+        /* The device may be waiting for a callback in Python. */
+        PyThreadState *thread = PyEval_SaveThread();
+        timemory_instance_apply(member, TIMEMORY_GET, NULL, 0);
+        PyEval_RestoreThread(thread);
+    } else if (reading != RAW_TOTAL) {
         timemory_instance_apply(member, reading == LEVEL ? TIMEMORY_RECORD : TIMEMORY_GET, NULL, 0);
+    }
     PyObject *numbers = numbers_of(member, reading);
     release(self);
     return numbers;

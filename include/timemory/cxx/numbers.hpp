@@ -8,6 +8,10 @@
 #include "timemory/bundle.h"
 #include "timemory/cxx/meta.hpp"
 
+/* What cudaStream_t and hipStream_t point to. */
+struct CUstream_st;
+struct ihipStream_t;
+
 namespace tim
 {
 namespace detail
@@ -108,6 +112,12 @@ inline timemory_argument to_argument(timemory_merge rule, rank<2>)
 inline timemory_argument to_argument(std::nullptr_t, rank<2>)
 {
     return timemory_pointer(nullptr);
+}
+template <class T,
+          only_if<std::is_same<T, CUstream_st>::value || std::is_same<T, ihipStream_t>::value> = 0>
+timemory_argument to_argument(T *stream, rank<2>)
+{
+    return timemory_stream(stream);
 }
 inline timemory_argument to_argument(const char *text, rank<2>)
 {

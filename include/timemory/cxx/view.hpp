@@ -63,6 +63,14 @@ public:
     {
         apply(TIMEMORY_STORE, arguments...);
     }
+    template <class... Arguments> void mark_begin(const Arguments &...arguments)
+    {
+        apply(TIMEMORY_MARK_BEGIN, arguments...);
+    }
+    template <class... Arguments> void mark_end(const Arguments &...arguments)
+    {
+        apply(TIMEMORY_MARK_END, arguments...);
+    }
     void measure()
     {
         apply(TIMEMORY_MEASURE);

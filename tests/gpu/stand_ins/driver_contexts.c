@@ -94,6 +94,11 @@ static CUresult close_context(CUcontext context)
     return CUDA_SUCCESS;
 }
 
+void sim_reset_device(CUdevice device)
+{
+    close_context(&primaries[device]);
+}
+
 #define IF_INITIALIZED(result) (sim_state() ? sim_state() : (result))
 
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)

@@ -5,7 +5,16 @@ struct CUevent_st {
     uint32_t context_id;
     bool is_timed, is_destroyed, is_captured;
     uint64_t time; /* 0 until it is recorded */
+    uint64_t tries, records_seen;
 };
+
+static uint64_t records;
+static CUresult failure;
+
+void sim_fail_events(CUresult error)
+{
+    failure = error;
+}
 
 static CUevent checked(CUevent event)
 {
@@ -45,6 +54,7 @@ static CUresult record(CUevent event, CUstream stream)
         return CUDA_ERROR_INVALID_CONTEXT;
     if (checked(event)->context != stream->context)
         sim_forbid("an event is recorded on a stream of another context");
+    records++;
     event->is_captured = stream->capture;
     if (!stream->capture)
         event->time = stream->busy_until = sim_ready_time(stream);
@@ -53,24 +63,23 @@ static CUresult record(CUevent event, CUstream stream)
 
 CUresult cuEventRecord(CUevent event, CUstream stream)
 {
-    return DRIVER(cuEventRecord, record(event, sim_stream(stream)), event, stream);
+    return DRIVER(cuEventRecord, failure ?: record(event, sim_stream(stream)), event, stream);
 }
 
-/* A program that does nothing but poll gets there in the end. */
+/* A program that goes on polling, and records nothing meanwhile, gets there in the end. */
 static CUresult query(CUevent event)
 {
-    static __thread uint32_t previous, tries;
     sim_check_unsafe("cuEventQuery");
-    tries = sim_correlation() == previous + 1 ? tries + 1 : 0;
-    previous = sim_correlation();
-    if (tries > 100)
+    event->tries = event->records_seen == records ? event->tries + 1 : 0;
+    event->records_seen = records;
+    if (event->tries > 2 && time_of(event) < sim_now() + SIM_ENDLESS_NS)
         sim_wait_until(time_of(event));
     return time_of(event) <= sim_now() ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
 }
 
 CUresult cuEventQuery(CUevent event)
 {
-    return DRIVER(cuEventQuery, query(event), event);
+    return DRIVER(cuEventQuery, failure ?: query(event), event);
 }
 
 CUresult cuEventSynchronize(CUevent event)

@@ -19,11 +19,18 @@
 #include <cuda.h>
 #include <cupti_callbacks.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum {
     SIM_MOST_DEVICES = 8,
     SIM_QUEUE_LENGTH = 1024,
     SIM_KERNEL_NS = 1000
 };
+
+/* Polling an event does not see the end of so long a kernel. */
+#define SIM_ENDLESS_NS UINT64_C(1000000000000000)
 
 struct CUctx_st {
     uint32_t id; /* a primary context keeps its address over a reset, but not this */
@@ -129,6 +136,10 @@ void sim_add_kernel(struct sim_kernel *kernel);
 CUresult sim_submit(CUstream stream, const struct sim_work *work);
 /* Lets all devices finish, without a call that observers or the log would see. */
 void sim_finish(void);
+/* Unseen in the same way. */
+void sim_reset_device(CUdevice device);
+/* From now on recording and querying give this, as after a kernel has crashed. */
+void sim_fail_events(CUresult error);
 /* The device time up to which the host has waited, in nanoseconds. */
 uint64_t sim_now(void);
 /* CUDA_SUCCESS between cuInit and the exit handler that it registers, and not in a forked child. */
@@ -138,5 +149,9 @@ bool sim_is_device_memory(const void *address);
 /* Adds a line to SIM_GPU_CALLS. */
 void sim_log(const char *name);
 __attribute__((noreturn, format(printf, 1, 2))) void sim_forbid(const char *format, ...);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

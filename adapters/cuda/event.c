@@ -1,0 +1,189 @@
+/* cuda_event. Calls of the driver leave the runtime's last error as it is. */
+#include "common/events.h"
+#include "cuda/driver.h"
+
+/* Every driver has the first version, which differs only in reporting the errors of other work. */
+#undef cuEventElapsedTime
+
+static struct {
+    TIM_POINTER_TO(cuEventRecord);
+    TIM_POINTER_TO(cuEventCreate);
+    TIM_POINTER_TO(cuEventQuery);
+    CUresult (*cuEventElapsedTime)(float *ms, CUevent begin, CUevent end);
+    TIM_POINTER_TO(cuStreamCreate);
+    TIM_POINTER_TO(cuStreamGetCtx);
+    TIM_POINTER_TO(cuStreamIsCapturing);
+    TIM_POINTER_TO(cuThreadExchangeStreamCaptureMode);
+    TIM_POINTER_TO(cuCtxGetCurrent);
+    CUresult (*cuCtxGetId)(CUcontext context, unsigned long long *id); /* since CUDA 12 */
+    TIM_POINTER_TO(cuCtxPushCurrent);
+    TIM_POINTER_TO(cuCtxPopCurrent);
+    TIM_POINTER_TO(cuGetErrorName);
+} driver;
+
+static struct tim_binding binding = {
+    TIM_CUDA_DRIVER,
+    TIM_SYMBOLS(TIM_NEEDED(driver, cuEventRecord), TIM_NEEDED(driver, cuEventCreate),
+                TIM_NEEDED(driver, cuEventQuery), TIM_NEEDED(driver, cuEventElapsedTime),
+                TIM_NEEDED(driver, cuStreamCreate), TIM_NEEDED(driver, cuStreamGetCtx),
+                TIM_NEEDED(driver, cuStreamIsCapturing),
+                TIM_NEEDED(driver, cuThreadExchangeStreamCaptureMode),
+                TIM_NEEDED(driver, cuCtxGetCurrent), TIM_NEEDED(driver, cuCtxGetId),
+                TIM_NEEDED(driver, cuCtxPushCurrent), TIM_NEEDED(driver, cuCtxPopCurrent),
+                TIM_NEEDED(driver, cuGetErrorName)),
+};
+
+static int outcome(CUresult result)
+{
+    switch (result) {
+    case CUDA_ERROR_NOT_INITIALIZED:
+    case CUDA_ERROR_DEINITIALIZED:
+    case CUDA_ERROR_NO_DEVICE:
+    case CUDA_ERROR_INVALID_CONTEXT:
+    case CUDA_ERROR_CONTEXT_IS_DESTROYED:
+        return TIM_EVENT_NO_CONTEXT;
+    case CUDA_ERROR_NOT_READY:
+        return TIM_EVENT_NOT_READY;
+    case CUDA_ERROR_STREAM_CAPTURE_IMPLICIT:
+        return TIM_EVENT_CAPTURED;
+    default:
+        return (int) result;
+    }
+}
+
+static const char *error_name(int error)
+{
+    const char *name;
+    return driver.cuGetErrorName((CUresult) error, &name) == CUDA_SUCCESS
+               ? name
+               : "an error that the driver cannot name";
+}
+
+static int open_calls(int *saved, bool is_ending)
+{
+    (void) is_ending;
+    CUstreamCaptureMode mode = CU_STREAM_CAPTURE_MODE_RELAXED;
+    CUresult result = driver.cuThreadExchangeStreamCaptureMode(&mode);
+    *saved = (int) mode;
+    return outcome(result);
+}
+
+static void close_calls(int saved)
+{
+    CUstreamCaptureMode mode = (CUstreamCaptureMode) saved;
+    driver.cuThreadExchangeStreamCaptureMode(&mode);
+}
+
+static int refuse_capture(CUstream stream)
+{
+    CUstreamCaptureStatus status;
+    int error = outcome(driver.cuStreamIsCapturing(stream, &status));
+    return error || status == CU_STREAM_CAPTURE_STATUS_NONE ? error : TIM_EVENT_CAPTURED;
+}
+
+static int context_of(void *stream, struct tim_gpu_context *context)
+{
+    CUcontext handle = NULL;
+    unsigned long long id = 0;
+    int error = tim_is_default_stream(stream) ? outcome(driver.cuCtxGetCurrent(&handle))
+                : refuse_capture(stream) ?: outcome(driver.cuStreamGetCtx(stream, &handle));
+    if (!error)
+        error = handle ? outcome(driver.cuCtxGetId(handle, &id)) : TIM_EVENT_NO_CONTEXT;
+    *context = (struct tim_gpu_context){ handle, id };
+    return error;
+}
+
+/* A primary context has the same handle after a reset. */
+static bool exists(struct tim_gpu_context context)
+{
+    unsigned long long id;
+    return driver.cuCtxGetId(context.handle, &id) == CUDA_SUCCESS && id == context.id;
+}
+
+static int enter(struct tim_gpu_context context, int *saved)
+{
+    CUcontext current = NULL;
+    driver.cuCtxGetCurrent(&current);
+    *saved = current != context.handle;
+    return *saved ? outcome(driver.cuCtxPushCurrent(context.handle)) : 0;
+}
+
+static void leave(int has_pushed)
+{
+    CUcontext popped;
+    if (has_pushed)
+        driver.cuCtxPopCurrent(&popped);
+}
+
+static int create_event(void **event)
+{
+    return outcome(driver.cuEventCreate((CUevent *) event, CU_EVENT_DEFAULT));
+}
+
+static int create_stream(void **stream)
+{
+    return outcome(driver.cuStreamCreate((CUstream *) stream, CU_STREAM_NON_BLOCKING));
+}
+
+static int record(void *event, void *stream)
+{
+    return refuse_capture(stream) ?: outcome(driver.cuEventRecord(event, stream));
+}
+
+static int elapsed(float *ms, void *begin, void *end)
+{
+    return outcome(driver.cuEventQuery(end) ?: driver.cuEventElapsedTime(ms, begin, end));
+}
+
+const struct tim_event_calls tim_event_calls = {
+    .component = "cuda_event",
+    .error_name = error_name,
+    .open = open_calls,
+    .close = close_calls,
+    .context_of = context_of,
+    .exists = exists,
+    .enter = enter,
+    .leave = leave,
+    .create_event = create_event,
+    .create_stream = create_stream,
+    .record = record,
+    .elapsed = elapsed,
+};
+
+static bool see_context_end(const uintptr_t *arguments, const void *caller)
+{
+    (void) arguments, (void) caller;
+    tim_events_settle(TIMEMORY_SNAPSHOT);
+    return false;
+}
+
+static const char *unavailable(void)
+{
+    return tim_look_for(&binding);
+}
+
+/* Only CUPTI tells of every end of a context, but subscribing would lock other profilers out. So a
+ * reset by a runtime that is linked statically is noticed only afterwards. */
+static const char *prepare(struct timemory_component *component)
+{
+    static const char *const enders[] = {
+        "cudaDeviceReset",
+        "cuCtxDestroy_v2",
+        "cuDevicePrimaryCtxReset_v2",
+        "cuDevicePrimaryCtxRelease_v2",
+    };
+
+    (void) component;
+    const char *reason = tim_bind(&binding);
+    if (reason)
+        return reason;
+    tim_events_prepare();
+    for (size_t i = 0; i < sizeof enders / sizeof *enders; i++)
+        tim_recorder()->observe(enders[i], see_context_end);
+    return NULL;
+}
+
+const struct timemory_adapted tim_cuda_event = {
+    .component = { .name = "cuda_event", .unavailable = unavailable, TIM_MEASURES_EVENTS },
+    .prepare = prepare,
+};
