@@ -44,3 +44,15 @@ if(TARGET timemory::timemory-fortran-shared)
         target_link_libraries(poisson PRIVATE timemory::timemory-fortran-shared)
     endif()
 endif()
+
+# timemory's own build sets this if it has an nvcc that works. The file says how to build it by hand.
+if(TIMEMORY_CUDA_ARCHITECTURES AND NOT TIMEMORY_SANITIZER)
+    set(streams ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/streams)
+    add_custom_command(OUTPUT ${streams}
+        COMMAND ${TIMEMORY_NVCC} -allow-unsupported-compiler -cudart shared
+            -I${timemory_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/streams.cu -o ${streams}
+            -L$<TARGET_FILE_DIR:timemory-cxx-shared> -ltimemory
+            -Xlinker -rpath=$<TARGET_FILE_DIR:timemory-cxx-shared>:${TIMEMORY_CUDA_ROOT}/lib64
+        DEPENDS streams.cu timemory-cxx-shared VERBATIM)
+    add_custom_target(streams-example ALL DEPENDS ${streams})
+endif()

@@ -51,7 +51,8 @@ def must(command, seconds, **options):
 
 def build_timemory(build):
     print(f"Building in {build}", flush=True)
-    must(["cmake", "-S", REPOSITORY, "-B", build, "-DTIMEMORY_BUILD_FORTRAN=OFF"], 60)
+    options = ["-DTIMEMORY_BUILD_FORTRAN=OFF", "-DTIMEMORY_BUILD_EXAMPLES=ON"]
+    must(["cmake", "-S", REPOSITORY, "-B", build, *options], 60)
     must(["cmake", "--build", build, "--parallel", str(len(os.sched_getaffinity(0)))], 240)
 
 
