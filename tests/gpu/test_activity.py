@@ -242,8 +242,8 @@ def test_children_that_are_first_to_use_cuda(simulate, activity, measure):
     assert done.stderr.count("do not measure a child that was forked") == 2
 
 
-def test_a_process_without_cuda_is_left_alone(simulate, gpu_calls):
-    assert not notices(simulate(*RUN, "true")) and not gpu_calls()
+def test_a_process_without_cuda_is_left_alone(simulate, program, gpu_calls):
+    assert not notices(simulate(*RUN, program("activity_on_cpu.c"))) and not gpu_calls()
 
 
 def test_the_programs_own_profiler_takes_over(measure):

@@ -39,9 +39,14 @@ static uint8_t concerned[2][TIM_CUPTI_CALLBACK_IDS];
 
 static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
 
-#define FOR_READERS(reader)                                \
-    for (struct tim_cupti_reader **at_ = readers, *reader; \
-         at_ < readers + __atomic_load_n(&started, __ATOMIC_ACQUIRE) && (reader = *at_); at_++)
+/* NULL past the last that has started. */
+static const struct tim_cupti_reader *reader_at(unsigned number)
+{
+    return number < __atomic_load_n(&started, __ATOMIC_ACQUIRE) ? readers[number] : NULL;
+}
+
+#define FOR_READERS(reader) \
+    for ((reader) = reader_at(0); (reader); (reader) = reader_at((reader)->number + 1))
 
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
@@ -62,6 +67,7 @@ static bool reads(const struct tim_cupti_reader *reader, CUpti_ActivityKind kind
 
 static void deliver(uint8_t *buffer, size_t size)
 {
+    const struct tim_cupti_reader *reader;
     CUpti_Activity *record = NULL;
     CUptiResult result = CUPTI_ERROR_MAX_LIMIT_REACHED;
     size_t dropped = 0;
@@ -118,6 +124,7 @@ static const char *switch_kinds(const struct tim_cupti_reader *reader, bool on)
 
 static void leave(void)
 {
+    const struct tim_cupti_reader *reader;
     FOR_READERS(reader)
         switch_kinds(reader, false);
 }
