@@ -6,7 +6,8 @@ foreach(library cxx-shared stubs-shared jump-shared)
     set_property(TARGET timemory-${library} PROPERTY VERSION)
 endforeach()
 # Two copies of a tool would each count. Their need for libtimemory.so.3.3 still fixes the release.
-foreach(library c-shared fortran-shared compiler-instrument mallocp-library mpip-library ompt-library)
+foreach(library c-shared fortran-shared compiler-instrument mallocp-library mpip-library
+        ncclp-library ompt-library)
     if(TARGET timemory-${library})
         set_property(TARGET timemory-${library} PROPERTY VERSION)
         set_property(TARGET timemory-${library} PROPERTY SOVERSION)

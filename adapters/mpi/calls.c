@@ -3,19 +3,17 @@
  * thread's outermost call is a region, and the first C function of that name within it gives the
  * bytes. */
 #include <errno.h>
-#include <fnmatch.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include <timemory/bundle.h>
 
+#include "../common/permits.h"
 #include "bytes.h"
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELAXED)
 #define PREFIX_LENGTH (sizeof "MPI_" - 1)
-#define SEPARATORS ",; \t\r\n"
 
 /* The longest is Fortran's mpi_rget_accumulate. */
 #define PARAMETERS                                                                             \
@@ -181,24 +179,9 @@ __attribute__((no_sanitize("address"))) static uintptr_t wrap(PARAMETERS)
                                                  : original(ARGUMENTS);
 }
 
-static bool is_listed(const char *list, const char *name)
-{
-    char pattern[64];
-    while (*(list += strspn(list, SEPARATORS))) {
-        int length = (int) strcspn(list, SEPARATORS);
-        snprintf(pattern, sizeof pattern, "%.*s", length, list);
-        if (fnmatch(pattern, name, FNM_CASEFOLD) == 0)
-            return true;
-        list += length;
-    }
-    return false;
-}
-
 static bool is_permitted(const char *name)
 {
-    const char *permitted = timemory_setting_get("MPIP_PERMIT_LIST");
-    return (!permitted[strspn(permitted, SEPARATORS)] || is_listed(permitted, name)) &&
-           !is_listed(timemory_setting_get("MPIP_REJECT_LIST"), name);
+    return tim_is_permitted(name, "MPIP_PERMIT_LIST", "MPIP_REJECT_LIST");
 }
 
 void tim_calls_follow_settings(void)

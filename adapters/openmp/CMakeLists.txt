@@ -1,4 +1,4 @@
-timemory_add_tool_library(ompt gomp.c location.c teams.c tool.c)
+timemory_add_tool_library(ompt gomp.c location.c teams.c tool.c ../common/callee.c)
 target_link_options(timemory-ompt-library PRIVATE LINKER:-z,nodelete)
 
 # It lies among Clang's own headers, which must stay out of another compiler's search path.

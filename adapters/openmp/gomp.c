@@ -7,6 +7,7 @@
 
 #include <timemory/gotcha.h>
 
+#include "../common/callee.h"
 #include "openmp.h"
 
 #define PARAMETERS                                                                             \
@@ -76,29 +77,13 @@ static bool matches(const char *symbol)
     return (*symbol == 'G' || *symbol == 'o') && find(symbol);
 }
 
-static void *library_at(const void *code)
-{
-    Dl_info found;
-    return code && dladdr(code, &found) ? dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-}
-
-/* Under lazy binding the original is not known yet, so this searches as the loader will. */
-static void *find_runtime(const void *original, const void *caller)
-{
-    void *runtime = library_at(original);
-    void *function = runtime ? dlsym(runtime, "omp_get_thread_num") : NULL;
-    function = function ? function : dlsym(RTLD_DEFAULT, "omp_get_thread_num");
-    void *own = function ? NULL : library_at(caller);
-    return library_at(own ? dlsym(own, "omp_get_thread_num") : function);
-}
-
 /* LLVM's and Intel's runtimes have these entry points too, and report them through OMPT. */
 static struct definition *define(const struct timemory_wrapped *wrapped, const void *caller)
 {
     int saved_errno = errno;
     timemory_gotcha_suppress(true);
     struct definition *definition = calloc(1, sizeof *definition);
-    void *library = find_runtime(wrapped->original, caller);
+    void *library = tim_library_called(wrapped->original, caller, "omp_get_thread_num");
     if (definition && library && !dlsym(library, "__kmpc_fork_call") &&
         (*(void **) &definition->thread_number = dlsym(library, "omp_get_thread_num")) &&
         (*(void **) &definition->most_threads = dlsym(library, "omp_get_max_threads")))

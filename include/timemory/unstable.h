@@ -170,6 +170,7 @@ struct timemory_adapter {
 enum timemory_amount {
     TIMEMORY_AMOUNT_KOKKOS_MEMORY,
     TIMEMORY_AMOUNT_MPI_DATA,
+    TIMEMORY_AMOUNT_NCCL_DATA,
 };
 
 struct timemory_setting_description {

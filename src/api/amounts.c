@@ -7,10 +7,12 @@
 
 extern const struct timemory_component tim_component_kokkos_memory;
 extern const struct timemory_component tim_component_mpi_comm_data;
+extern const struct timemory_component tim_component_nccl_comm_data;
 
 static struct tim_charger chargers[] = {
     [TIMEMORY_AMOUNT_KOKKOS_MEMORY] = { .component = &tim_component_kokkos_memory },
     [TIMEMORY_AMOUNT_MPI_DATA] = { .component = &tim_component_mpi_comm_data },
+    [TIMEMORY_AMOUNT_NCCL_DATA] = { .component = &tim_component_nccl_comm_data },
 };
 
 void tim_api_charge(enum timemory_amount kind, const char *label, const char *detail,

@@ -9,6 +9,8 @@
 #include "intercept/hook.h"
 #include "os/process.h"
 #include "os/tool.h"
+#include "record/source.h"
+#include "settings/settings.h"
 
 struct tool {
     const char *setting; /* that names the library */
@@ -67,4 +69,19 @@ static void *find(struct tool *tool, const char *name, const void *own)
 
 TOOL(mallocp, "MALLOCP_LIBRARY")
 TOOL(mpip, "MPIP_LIBRARY")
+TOOL(ncclp, "NCCLP_LIBRARY")
 TOOL(ompt, "OMPT_LIBRARY")
+
+static void follow_nccl_settings(void)
+{
+    if (!tim_setting_flag(TIM_SETTING_NCCLP) && !TIM_ACQUIRE(ncclp.handle))
+        return;
+    void (*follow)(void) = find(&ncclp, "timemory_ncclp_follow_settings", NULL);
+    if (follow)
+        follow();
+}
+
+const struct tim_source tim_source_nccl = {
+    .variable = "TIMEMORY_NCCLP",
+    .follow_settings = follow_nccl_settings,
+};

@@ -20,3 +20,12 @@ const struct timemory_component tim_component_mpi_comm_data = {
     .flags = TIM_SUMS_UPWARDS,
     TIM_VALUES({ .quantity = TIMEMORY_QUANTITY_MEMORY }),
 };
+
+const struct timemory_component tim_component_nccl_comm_data = {
+    TIM_BUILTIN(TIM_NUMBER_NCCL_COMM_DATA),
+    .name = "nccl_comm_data",
+    .description = "Bytes that NCCL calls move",
+    .tags = "category::external" TIM_TAG_MEMORY,
+    .flags = TIM_SUMS_UPWARDS,
+    TIM_VALUES({ .quantity = TIMEMORY_QUANTITY_MEMORY }),
+};

@@ -87,9 +87,10 @@ def test_tools(each_python):
             block = bytearray(5_000_000)
         assert timemory.stop_mallocp(first) == 0
         assert timemory.stop_ompt(timemory.start_ompt()) == 0
-        assert timemory.start_ncclp() == timemory.start_ncclp() == timemory.stop_ncclp(0) == 0
+        assert (timemory.start_ncclp(), timemory.start_ncclp()) == (1, 0)
+        assert timemory.settings.ncclp
+        assert timemory.stop_ncclp(1) == 0 and not timemory.settings.ncclp
     """)
-    assert done.stderr.count("cannot measure NCCL") == 1
     assert max(row["sum"] for row in done.rows("malloc_gotcha").values()) >= 5
 
 

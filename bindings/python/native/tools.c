@@ -4,18 +4,8 @@
 /* As in 3.3, no header declares these. */
 uint64_t timemory_start_mallocp(void), timemory_stop_mallocp(uint64_t id);
 uint64_t timemory_start_mpip(void), timemory_stop_mpip(uint64_t id);
+uint64_t timemory_start_ncclp(void), timemory_stop_ncclp(uint64_t id);
 uint64_t timemory_start_ompt(void), timemory_stop_ompt(uint64_t id);
-
-static uint64_t start_absent_ncclp(void)
-{
-    tim_recorder->warn("start_ncclp has no effect: this version of timemory cannot measure NCCL");
-    return 0;
-}
-
-static uint64_t stop_absent_ncclp(uint64_t Py_UNUSED(id))
-{
-    return 0;
-}
 
 static PyObject *start(uint64_t (*function)(void))
 {
@@ -47,7 +37,7 @@ static PyObject *stop(uint64_t (*function)(uint64_t), PyObject *argument)
     }
 TOOL(mallocp, timemory_start_mallocp, timemory_stop_mallocp)
 TOOL(mpip, timemory_start_mpip, timemory_stop_mpip)
-TOOL(ncclp, start_absent_ncclp, stop_absent_ncclp)
+TOOL(ncclp, timemory_start_ncclp, timemory_stop_ncclp)
 TOOL(ompt, timemory_start_ompt, timemory_stop_ompt)
 
 int tim_add_tools(PyObject *module)
@@ -55,11 +45,11 @@ int tim_add_tools(PyObject *module)
     static PyMethodDef functions[] = {
         { "start_mallocp", start_mallocp, METH_NOARGS, "Measures the heap. Returns an id." },
         { "start_mpip", start_mpip, METH_NOARGS, "Measures MPI calls. Returns an id." },
-        { "start_ncclp", start_ncclp, METH_NOARGS, "Says that NCCL cannot be measured." },
+        { "start_ncclp", start_ncclp, METH_NOARGS, "Measures NCCL calls. Returns an id." },
         { "start_ompt", start_ompt, METH_NOARGS, "Measures OpenMP. Returns an id." },
         { "stop_mallocp", stop_mallocp, METH_O, "Ends what gave this id." },
         { "stop_mpip", stop_mpip, METH_O, "Ends what gave this id." },
-        { "stop_ncclp", stop_ncclp, METH_O, "Returns 0." },
+        { "stop_ncclp", stop_ncclp, METH_O, "Ends what gave this id." },
         { "stop_ompt", stop_ompt, METH_O, "Ends what gave this id." },
         { 0 },
     };
