@@ -12,11 +12,12 @@ CONDA_newest := python
 OTHER_PYTHONS := build/python-oldest/bin/python build/python-newest/bin/python
 ALL_PYTHONS := $(subst $() ,;,$(PYTHON) $(abspath $(OTHER_PYTHONS)))
 ITT := build/itt/lib/libittnotify.a
+NVML := build/nvml/lib/stubs/libnvidia-ml.so
 
 FLAGS_demo := -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_PYTHON=OFF
 FLAGS_bench := -DTIMEMORY_BUILD_BENCHMARKS=ON -DTIMEMORY_PYTHON_EXECUTABLES=$(PYTHON)
 TESTING := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_DEVELOPER=ON \
-	-DTIMEMORY_ITT_ROOT=$(CURDIR)/build/itt
+	-DTIMEMORY_ITT_ROOT=$(CURDIR)/build/itt -DTIMEMORY_NVML_ROOT=$(CURDIR)/build/nvml
 FLAGS_test := $(TESTING) -DTIMEMORY_BUILD_BENCHMARKS=ON '-DTIMEMORY_PYTHON_EXECUTABLES=$(ALL_PYTHONS)'
 FLAGS_address := $(TESTING) -DTIMEMORY_SANITIZER=address,undefined -DTIMEMORY_PYTHON_EXECUTABLES=$(PYTHON)
 FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread -DTIMEMORY_BUILD_PYTHON=OFF
@@ -73,7 +74,7 @@ build-%:
 
 build-test build-address build-bench: $(VENV)/installed
 build-test: $(OTHER_PYTHONS)
-build-test build-address build-thread: $(ITT)
+build-test build-address build-thread: $(ITT) $(NVML)
 # Ninja is quicker. The other builds keep the default, which users get.
 build-address build-thread: export CMAKE_GENERATOR := Ninja
 build-thread: | packages
@@ -89,6 +90,12 @@ $(ITT):
 		micromamba create --yes --quiet --prefix $(CURDIR)/build/itt --no-deps \
 			--override-channels --channel conda-forge ittapi-static, \
 		@echo "No micromamba here, so the tests of VTune's components will be skipped" >&2)
+
+$(NVML):
+	$(if $(shell command -v micromamba), \
+		micromamba create --yes --quiet --prefix $(CURDIR)/build/nvml --no-deps \
+			--override-channels --channel conda-forge cuda-nvml-dev, \
+		@echo "No micromamba here, so the tests of timemory-nvml will be skipped" >&2)
 
 packages:
 	@.ci/install-packages

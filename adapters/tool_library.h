@@ -67,20 +67,20 @@ static inline bool turn_on(const char *setting)
 }
 
 /* The entry points of a library that only switches a setting on and off. */
-#define SWITCH_LIBRARY(tool, setting) \
-    static bool is_running; \
-    static uint64_t start(void) \
-    { \
+#define SWITCH_LIBRARY(tool, setting)                                                         \
+    static bool is_running;                                                                   \
+    static uint64_t start(void)                                                               \
+    {                                                                                         \
         return is_running || !is_on("ENABLE_" setting) ? 0 : (is_running = turn_on(setting)); \
-    } \
-    static uint64_t stop(uint64_t id) \
-    { \
-        if (id > 0 && is_running) { \
-            timemory_setting_set(setting, NULL); \
-            is_running = false; \
-        } \
-        return id == 0; \
-    } \
+    }                                                                                         \
+    static uint64_t stop(uint64_t id)                                                         \
+    {                                                                                         \
+        if (id > 0 && is_running) {                                                           \
+            timemory_setting_set(setting, NULL);                                              \
+            is_running = false;                                                               \
+        }                                                                                     \
+        return id == 0;                                                                       \
+    }                                                                                         \
     TOOL_LIBRARY(tool)
 
 #endif

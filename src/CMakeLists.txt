@@ -178,10 +178,22 @@ if(TIMEMORY_NCURSES_INCLUDE_DIR)
 else()
     message(STATUS "No live view in `timemory top`: it needs libncurses-dev")
 endif()
+# Likewise NVML, which some CUDA toolkits leave to a package of its own.
+find_path(TIMEMORY_NVML_INCLUDE_DIR nvml.h HINTS ${TIMEMORY_NVML_ROOT} ${TIMEMORY_CUDA_ROOT}
+    PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
+if(TIMEMORY_NVML_INCLUDE_DIR)
+    file(STRINGS ${TIMEMORY_NVML_INCLUDE_DIR}/nvml.h has_recent_nvml REGEX nvmlDeviceGetMemoryInfo_v2)
+endif()
+if(has_recent_nvml)
+    target_include_directories(timemory-command SYSTEM PRIVATE ${TIMEMORY_NVML_INCLUDE_DIR})
+    set_property(SOURCE cli/nvml_library.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_NVML)
+else()
+    message(STATUS "No recent nvml.h, so `timemory nvml` cannot watch GPUs; see TIMEMORY_NVML_ROOT")
+endif()
 file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(timemory-command PROPERTIES
     OUTPUT_NAME timemory INSTALL_RPATH $ORIGIN/${bindir_to_libdir})
-foreach(tool avail ert roofline run)
+foreach(tool avail ert nvml roofline run)
     set(link $<TARGET_FILE_DIR:timemory-command>/timemory-${tool})
     add_custom_command(TARGET timemory-command POST_BUILD
         COMMAND ${CMAKE_COMMAND} -E create_symlink timemory ${link})

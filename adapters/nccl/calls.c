@@ -1,4 +1,5 @@
-/* NCCL's calls as regions. It implements some by way of others, so only a thread's outermost counts.
+/* NCCL's calls as regions. It implements some by way of others, so only a thread's outermost
+ * counts.
  */
 #include <dlfcn.h>
 #include <errno.h>

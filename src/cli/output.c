@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -40,6 +41,32 @@ bool tim_output_has_colour(const struct tim_output *output, enum tim_colour_choi
         return choice == TIM_COLOUR_ALWAYS;
     return isatty(output->emitter.fd) && !(refusal && *refusal) &&
            !(terminal && strcmp(terminal, "dumb") == 0);
+}
+
+bool tim_output_add_extension(char path[PATH_MAX], const char *extension)
+{
+    const char *dot = strrchr(path, '.');
+    size_t used = strlen(path);
+    return (dot && strcmp(dot, extension) == 0) ||
+           (size_t) snprintf(path + used, PATH_MAX - used, "%s", extension) < PATH_MAX - used;
+}
+
+bool tim_output_can_write(const char *path)
+{
+    char copy[PATH_MAX];
+    const char *existing = memcpy(copy, path, strlen(path) + 1);
+    struct stat status;
+    int error;
+    while ((error = stat(existing, &status) == 0 ? 0 : errno) == ENOENT && existing == copy &&
+           strcmp(copy, ".") != 0)
+        existing = dirname(copy);
+    if (!error && S_ISDIR(status.st_mode) && strcmp(existing, path) == 0)
+        error = EISDIR;
+    else if (!error && eaccess(existing, W_OK) != 0)
+        error = errno;
+    if (error)
+        tim_inform("cannot write %s: %s", path, tim_error_text(-error));
+    return !error;
 }
 
 static bool is_profile(const char *path)

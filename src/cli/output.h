@@ -17,6 +17,11 @@ struct tim_output {
 bool tim_output_open(struct tim_output *output, const char *path);
 bool tim_output_close(struct tim_output *output, int error);
 
+/* Unless it is there already. False if it does not fit. */
+bool tim_output_add_extension(char path[PATH_MAX], const char *extension);
+/* For a file that is written only after a run. Creates nothing. False after a message. */
+bool tim_output_can_write(const char *path);
+
 enum tim_colour_choice {
     TIM_COLOUR_AUTO, /* on a terminal, unless NO_COLOR is set or TERM is dumb */
     TIM_COLOUR_ALWAYS,

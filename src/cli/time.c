@@ -4,18 +4,17 @@
 #include <errno.h>
 #include <libgen.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cli/output.h"
 #include "cli/subcommand.h"
 #include "os/file.h"
 #include "settings/launch.h"
 #include "settings/paths.h"
 #include "settings/variables.h"
 
-#define EXTENSION ".json"
 #define LONGEST_DEFAULT_STEM 200
 
 static bool append(char path[PATH_MAX], const char *text)
@@ -57,30 +56,10 @@ static bool name_output(char path[PATH_MAX], const struct tim_time_options *opti
     path[0] = '\0';
     bool fits = *options->output ? append_stem(path, options->output, pid)
                                  : append_default_stem(path, options->command[0]);
-    const char *dot = strrchr(path, '.');
-    if (fits && ((dot && strcmp(dot, EXTENSION) == 0) || append(path, EXTENSION)))
+    if (fits && tim_output_add_extension(path, ".json"))
         return true;
     tim_inform("cannot write %.200s...: %s", path, tim_error_text(-ENAMETOOLONG));
     return false;
-}
-
-/* Better to hear of it now than after the run. Creates nothing, since the pid is not known yet. */
-static bool can_write(const char *path)
-{
-    char copy[PATH_MAX];
-    const char *existing = memcpy(copy, path, strlen(path) + 1);
-    struct stat status;
-    int error;
-    while ((error = stat(existing, &status) == 0 ? 0 : errno) == ENOENT && existing == copy &&
-           strcmp(copy, ".") != 0)
-        existing = dirname(copy);
-    if (!error && S_ISDIR(status.st_mode) && strcmp(existing, path) == 0)
-        error = EISDIR;
-    else if (!error && eaccess(existing, W_OK) != 0)
-        error = errno;
-    if (error)
-        tim_inform("cannot write %s: %s", path, tim_error_text(-error));
-    return !error;
 }
 
 static bool prepare_output(const struct tim_time_options *options)
@@ -91,7 +70,7 @@ static bool prepare_output(const struct tim_time_options *options)
     tim_variables_refresh();
     tim_launch_set_command(count, (const char *const *) options->command);
     char path[PATH_MAX];
-    return name_output(path, options, getpid()) && can_write(path);
+    return name_output(path, options, getpid()) && tim_output_can_write(path);
 }
 
 static void announce(const struct tim_run *run)

@@ -214,9 +214,9 @@ static void write_files(struct tim_emitter *out, const struct tim_written_file *
     tim_emit_text(out, label ? "]}]" : "]");
 }
 
-void tim_write_metadata(const struct tim_metadata *metadata, struct tim_emitter *out)
+void tim_write_metadata_member(const struct tim_metadata *metadata, struct tim_emitter *out)
 {
-    tim_emit_text(out, "{\"timemory\":{\"metadata\":{\"info\":{");
+    tim_emit_text(out, "\"metadata\":{\"info\":{");
     write_info(&(struct facts){ out, "" }, metadata);
     tim_emit_text(out, "},\"settings\":{");
     write_settings(out);
@@ -230,5 +230,12 @@ void tim_write_metadata(const struct tim_metadata *metadata, struct tim_emitter 
     }
     tim_emit_text(out, "},\"environment\":[");
     write_variables(out, "{\"key\":\"", "\",\"value\":\"", "\"}");
-    tim_emit_text(out, "]}}}\n");
+    tim_emit_text(out, "]}");
+}
+
+void tim_write_metadata(const struct tim_metadata *metadata, struct tim_emitter *out)
+{
+    tim_emit_text(out, "{\"timemory\":{");
+    tim_write_metadata_member(metadata, out);
+    tim_emit_text(out, "}}\n");
 }

@@ -26,5 +26,7 @@ struct tim_metadata {
  * opening a report: the host may have left only one descriptor free. */
 void tim_metadata_gather(struct tim_metadata *metadata);
 void tim_write_metadata(const struct tim_metadata *metadata, struct tim_emitter *out);
+/* Its member "metadata" alone, for another file. */
+void tim_write_metadata_member(const struct tim_metadata *metadata, struct tim_emitter *out);
 
 #endif

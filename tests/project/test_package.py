@@ -153,6 +153,7 @@ def test_installed_command_runs(prefix):
     assert "3.3.0" in output_of(prefix / "bin" / "timemory", "--version")
     assert "| wall_clock " in output_of(prefix / "bin" / "timemory-avail")
     assert "--cpu-types" in output_of(prefix / "bin" / "timemory-ert", "--help")
+    assert "--sample-interval" in output_of(prefix / "bin" / "timemory-nvml", "--help")
     assert output_of(prefix / "bin" / "timem", "echo", "timed") == "timed\n"
     paths = re.findall(r"PATH.*\[(.*)\]", output_of("readelf", "-d", prefix / "bin" / "timemory"))
     assert [path.split("/")[0] for path in paths] == ["$ORIGIN"]

@@ -161,6 +161,7 @@ def test_the_wheel_has_every_library_and_few_copies(wheel):
         "timemory",
         "timemory-avail",
         "timemory-ert",
+        "timemory-nvml",
         "timemory-roofline",
         "timemory-run",
         "timem",
