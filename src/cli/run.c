@@ -163,13 +163,16 @@ static bool find_tool(char path[PATH_MAX + NAME_MAX], const char *file)
     return true;
 }
 
-/* Without that, as when another tool has the variable, CUPTI starts with the program. */
+/* Without that, as when another tool has the variable, CUPTI starts with the program. NCCL's calls
+ * come along unless the user has a setting for them. */
 static bool tell_cuda(struct tim_run *run, const char *value)
 {
     (void) run, (void) value;
     char tool[PATH_MAX + NAME_MAX];
     const char *other = getenv(TIMEMORY_GPU_VARIABLE);
-    return find_tool(tool, TIMEMORY_GPU_TOOL) &&
+    return (tim_setting_origin(TIM_SETTING_NCCLP) != TIM_FROM_DEFAULT ||
+            tim_run_set_variable("TIMEMORY_NCCLP", "on")) &&
+           find_tool(tool, TIMEMORY_GPU_TOOL) &&
            ((other && *other) || access(tool, F_OK) != 0 ||
             tim_run_set_variable(TIMEMORY_GPU_VARIABLE, tool));
 }
@@ -236,7 +239,7 @@ static const struct row {
     { "kokkos", 0, NULL, "KOKKOS_TOOLS_LIBS", KOKKOS_TOOL, .take = tell_old_kokkos,
       .help = "Measure Kokkos's kernels, regions, allocations and copies" },
     { "gpu", 0, NULL, "TIMEMORY_GPU", "on", .take = tell_cuda,
-      .help = "Measure CUDA's kernels, copies and memsets" },
+      .help = "Measure CUDA's kernels, copies and memsets, and NCCL's calls" },
     { "nvtx", 0, NULL, "TIMEMORY_NVTX", "on", .take = tell_nvtx,
       .help = "Turn the program's NVTX ranges into regions" },
     { "python", 0, NULL, NULL, "on", .take = tell_python,

@@ -5,6 +5,7 @@ import pytest
 from gpu import gpus
 
 ON = {"TIMEMORY_NCCLP": "on"}
+KERNEL = "ncclDevKernel_Generic()"
 MEGABYTES = {
     "ncclAllReduce": 20004,
     "ncclAllGather": 8,
@@ -125,6 +126,20 @@ def test_loaded_late(simulate, program, gpu_program, binding):
     names = ["ncclCommInitRank", "ncclAlltoAll", "ncclCommDestroy", "ncclGroupStart"]
     assert done.counts() == dict.fromkeys(names, 1)
     assert megabytes(done) == {"ncclAlltoAll": 3 * 8}
+
+
+@pytest.mark.unsanitized("the library is preloaded")
+def test_kernels_lie_below_the_call_that_launched_them(simulate, calls):
+    done = simulate(harness.COMMAND, "run", "--gpu", calls, "each")
+    launchers = {*MEGABYTES, "ncclGroupEnd"} - {"ncclSend", "ncclRecv"}
+    kernels = {path: count for path, count in done.counts("cupti_activity").items() if "(" in path}
+    assert kernels == {
+        f"step/{name}/{KERNEL}": 2 if name == "ncclAllReduce" else 1 for name in launchers
+    }
+    assert megabytes(done)["step"] == sum(MEGABYTES.values())
+
+    done = simulate(harness.COMMAND, "run", "--gpu", calls, "each", env={"TIMEMORY_NCCLP": "off"})
+    assert done.counts("cupti_activity") == {"step": 11, f"step/{KERNEL}": 11}
 
 
 @pytest.mark.unsanitized("NCCL is not built for it")

@@ -31,3 +31,13 @@ def calls_and_bytes(gpu):
     moved = done.rows("nccl_comm_data")
     assert {name: moved[f"nccl{name}"]["sum"] for name in MEGABYTES} == MEGABYTES
     assert moved["ncclSend/ncclSend_dst_0"]["count"] == 5
+
+
+@check(seconds=40)
+def work_below_calls(gpu):
+    """With one rank, a collective is a copy, and only sending to itself needs a kernel."""
+    done = gpu.run(gpu.timemory, "run", "--gpu", build(gpu), env=LOOPBACK)
+    assert gpu.is_rehearsal or done.printed["received"] == 42
+    work = done.rows("cupti_activity")
+    assert work["ncclAllReduce"]["count"] >= 5 and work["ncclGroupEnd"]["count"] >= 5
+    assert work["ncclAllReduce"]["sum"] > 0
