@@ -13,7 +13,7 @@ if(TIMEMORY_CUPTI_INCLUDE_DIR)
     list(APPEND headers ${TIMEMORY_CUPTI_INCLUDE_DIR})
 endif()
 timemory_add_adapter(cuda ${sources} ${cupti_sources}
-    ../common/event_pool.c ../common/event_queue.c ../common/events.c
+    ../common/device_memory.c ../common/event_pool.c ../common/event_queue.c ../common/events.c
     ../common/labels.c ../common/range.c ../common/switch.c ../common/tool.c)
 target_include_directories(timemory-cuda-adapter SYSTEM PRIVATE ${headers})
 

@@ -1,8 +1,6 @@
 /* hip_event. A context is a device between two resets. */
-#include <hip/hip_runtime_api.h>
-
-#include "common/binding.h"
 #include "common/events.h"
+#include "hip/runtime.h"
 
 #define MOST_DEVICES 256
 
@@ -23,12 +21,8 @@ static struct {
     TIM_POINTER_TO(hipGetErrorName);
 } hip;
 
-/* A program that brings its own copy later would have two. */
 static struct tim_binding binding = {
-    .system = "HIP",
-    .files = "libamdhip64.so.7:libamdhip64.so.6:libamdhip64.so.5:libamdhip64.so",
-    .remedy = "link or load it before the first region",
-    .only_if_loaded = true,
+    TIM_HIP_RUNTIME,
     TIM_SYMBOLS(TIM_NEEDED(hip, hipEventRecord), TIM_NEEDED(hip, hipEventCreate),
                 TIM_NEEDED(hip, hipEventQuery), TIM_NEEDED(hip, hipEventElapsedTime),
                 TIM_NEEDED(hip, hipStreamCreateWithFlags), TIM_NEEDED(hip, hipGetStreamDeviceId),

@@ -198,7 +198,7 @@ def test_help_fits_and_the_manual_has_its_options(avail):
 
 def test_output_file_and_debug(call, avail, tmp_path):
     done = call("--debug", "-O", "new/list", "^wall")
-    assert (done.stdout, done.stderr) == ("", "timemory: COMPONENT: kept 1 of 89 rows\n")
+    assert (done.stdout, done.stderr) == ("", "timemory: COMPONENT: kept 1 of 91 rows\n")
     assert (tmp_path / "new" / "list").read_text() == avail("^wall")
 
 
@@ -239,7 +239,7 @@ def test_each_tag_names_the_variable_that_switches_it(avail, plugin):
 
 def test_plug_ins_follow_the_built_in_components(avail, plugin):
     rows = cells(avail("-vsfdtR", env=plugin))
-    assert len(rows) == 1 + 89 + 2
+    assert len(rows) == 1 + 91 + 2
     assert rows[-2][:6] == [
         "mesh_cells",
         "true",
@@ -253,7 +253,7 @@ def test_plug_ins_follow_the_built_in_components(avail, plugin):
 
 def test_a_missing_plug_in_is_named(call):
     done = call(env={"TIMEMORY_PLUGINS": "./missing.so"})
-    assert "missing.so" in done.stderr and len(table(done.stdout)) == 89
+    assert "missing.so" in done.stderr and len(table(done.stdout)) == 91
 
 
 @pytest.mark.parametrize("option", ["-C", "-S", "-T", "-G"])

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "cuda/cupti/memory.h"
 #include "cuda/cupti/records.h"
 
 TIMEMORY_VISIBLE int InitializeInjection(void);
@@ -29,8 +30,10 @@ int InitializeInjection(void)
 {
     int saved_errno = errno;
     __atomic_store_n(&has_come, true, __ATOMIC_SEQ_CST);
-    if (tim_recorder())
-        tim_cupti_start_waiting_readers();
+    if (tim_recorder()) {
+        tim_cupti_start_waiting_readers(); /* these say what is wrong with CUPTI */
+        tim_cuda_memory_start();
+    }
     errno = saved_errno;
     return 1;
 }
