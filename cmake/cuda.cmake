@@ -11,3 +11,7 @@ get_filename_component(TIMEMORY_CUDA_ROOT "${TIMEMORY_NVCC}/../.." ABSOLUTE)
 set(roots ${TIMEMORY_CUDA_ROOT} ${TIMEMORY_CUDA_ROOT}/extras/CUPTI)
 find_path(TIMEMORY_CUDA_INCLUDE_DIR cuda.h HINTS ${roots} PATH_SUFFIXES include)
 find_path(TIMEMORY_CUPTI_INCLUDE_DIR cupti.h HINTS ${roots} PATH_SUFFIXES include)
+
+# cupti_profiler_host.h is C, except that it includes <string> without using it.
+set(TIMEMORY_CUPTI_FROM_C_DIR ${PROJECT_BINARY_DIR}/generated/cupti-from-c)
+file(GENERATE OUTPUT ${TIMEMORY_CUPTI_FROM_C_DIR}/string CONTENT "")

@@ -8,7 +8,8 @@ if(TIMEMORY_PAPI_INCLUDE_DIR)
     include_directories(SYSTEM ${TIMEMORY_PAPI_INCLUDE_DIR})
     list(APPEND shared papi_library.c)
     list(APPEND in_adapter
-        papi_components.c papi_descriptors.c papi_laps.c papi_plan.c papi_thread.c roofline.c)
+        papi_components.c papi_descriptors.c papi_laps.c papi_plan.c papi_thread.c roofline.c
+        roofline_mode.c)
     list(APPEND in_commands command_papi.c)
     # The last resort, for a PAPI that is not on the loader's path.
     set_property(SOURCE papi_library.c APPEND PROPERTY COMPILE_DEFINITIONS

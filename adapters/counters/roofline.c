@@ -2,12 +2,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "common/adapter.h"
 #include "counters/papi_laps.h"
 #include "counters/papi_plan.h"
 #include "counters/perf_open.h"
+#include "counters/roofline_mode.h"
 
 #define DECLARE_INSTEAD "; or declare the work of your regions, as docs/roofline.md shows"
 #define LARGEST_WEIGHT 1000000
@@ -41,22 +41,6 @@ static const char *unavailable(void)
         return text;
     free(text);
     return earlier;
-}
-
-static bool is_among(const char *word, const char *first, const char *second, const char *third)
-{
-    return !strcasecmp(word, first) || !strcasecmp(word, second) || !strcasecmp(word, third);
-}
-
-static bool counts_bytes(void)
-{
-    const char *mode = timemory_setting_get("ROOFLINE_MODE_CPU");
-    mode = *mode ? mode : timemory_setting_get("ROOFLINE_MODE");
-    if (is_among(mode, "ai", "ac", "activity"))
-        return true;
-    if (*mode && !is_among(mode, "op", "hw", "counters"))
-        tim_recorder()->warn("the roofline mode '%s' is neither op nor ai; using op", mode);
-    return false;
 }
 
 /* A sum that lacks a term would be wrong, so each is needed. */
@@ -106,7 +90,7 @@ static void add_extra_events(struct roofline *self, const char *component)
 {
     const char *list = timemory_setting_get("ROOFLINE_EVENTS_CPU");
     for (char name[TIM_EVENT_NAME_SIZE]; tim_next_event_name(&list, name);) {
-        if (strstr(name, "operations=") == name || strstr(name, "bytes=") == name)
+        if (tim_roofline_is_term(name))
             continue;
         const char *problem = tim_papi_values_add(&self->values, name, &(unsigned){ 0 });
         if (problem)
@@ -144,7 +128,7 @@ static const char *prepare(struct timemory_component *component)
     struct roofline *self = component->data == &singles.values   ? &singles
                             : component->data == &doubles.values ? &doubles
                                                                  : &both;
-    bool is_bytes = counts_bytes();
+    bool is_bytes = tim_roofline_counts_bytes("ROOFLINE_MODE_CPU");
     const char *problem = tim_papi_enter();
     problem =
         problem ? refuse(self, "PAPI", problem) : choose_events(self, component->name, is_bytes);

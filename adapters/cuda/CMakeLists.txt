@@ -12,6 +12,14 @@ if(TIMEMORY_CUPTI_INCLUDE_DIR)
     file(GLOB cupti_sources CONFIGURE_DEPENDS cupti/*.c)
     list(APPEND headers ${TIMEMORY_CUPTI_INCLUDE_DIR})
 endif()
+if(EXISTS ${TIMEMORY_CUPTI_INCLUDE_DIR}/cupti_range_profiler.h)
+    file(GLOB counter_sources CONFIGURE_DEPENDS cupti/counters/*.c)
+    list(APPEND cupti_sources ${counter_sources}
+        ../counters/event_list.c ../counters/roofline_mode.c)
+    list(APPEND headers ${TIMEMORY_CUPTI_FROM_C_DIR})
+else()
+    message(STATUS "No GPU counters or samples: they need the CUPTI of CUDA 12.6.2 or later")
+endif()
 timemory_add_adapter(cuda ${sources} ${cupti_sources}
     ../common/device_memory.c ../common/event_pool.c ../common/event_queue.c ../common/events.c
     ../common/labels.c ../common/range.c ../common/switch.c ../common/tool.c)

@@ -166,6 +166,11 @@ struct timemory_adapter {
     const struct timemory_adapted *const *components; /* ended by NULL */
 };
 
+/* libtimemory-cuda.so exports the second as `timemory_gpu_metrics`. It initializes CUDA, and
+ * returns NULL or why it cannot list them. */
+typedef void (*timemory_metric_visitor)(void *context, const char *name, const char *summary);
+typedef const char *(*timemory_metric_lister)(timemory_metric_visitor visit, void *context);
+
 /* The components that `charge` adds to. */
 enum timemory_amount {
     TIMEMORY_AMOUNT_KOKKOS_MEMORY,

@@ -1,14 +1,17 @@
 #include "cli/catalogue.h"
 
+#include <dlfcn.h>
 #include <inttypes.h>
 
 #include <timemory/component.h>
 #include <timemory/settings.h>
 #include <timemory/tag.h>
+#include <timemory/unstable.h>
 
 #include "base/log.h"
 #include "base/merge_rule.h"
 #include "counters/command.h"
+#include "os/tool.h"
 #include "settings/describe.h"
 
 struct column {
@@ -245,10 +248,29 @@ static void explain_absence(const char *kind, const char *problem)
     tim_inform("no %s are listed: %s", kind, problem);
 }
 
+static void add_gpu_metric(void *context, const char *name, const char *summary)
+{
+    add_counter(context, name, "cupti_counters", summary);
+}
+
+/* A machine without NVIDIA's driver needs no explanation. */
+static void add_gpu_metrics(struct counter_table *table)
+{
+    if (timemory_component_unavailable(timemory_component_find("cupti_counters")))
+        return;
+    timemory_metric_lister list = (timemory_metric_lister) dlsym(
+        tim_tool_open("libtimemory-cuda.so"), "timemory_gpu_metrics");
+    const char *problem = list ? list(add_gpu_metric, table) : NULL;
+    if (problem)
+        explain_absence("GPU metrics", problem);
+}
+
 void tim_list_counters(struct tim_listing *listing, unsigned details)
 {
+    struct counter_table table = { listing, details };
     add_columns(listing, counter_columns, details);
-    tim_events_visit(add_counter, &(struct counter_table){ listing, details }, explain_absence);
+    tim_events_visit(add_counter, &table, explain_absence);
+    add_gpu_metrics(&table);
 }
 
 int tim_write_starter_config(const struct tim_terminal *terminal)

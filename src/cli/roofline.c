@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "cli/output.h"
 #include "cli/subcommand.h"
+#include "ert/ert.h"
 #include "os/file.h"
 #include "profile/ranks.h"
 #include "settings/settings.h"
@@ -28,10 +29,11 @@ static bool apply_choices(const struct tim_roofline_request *request, struct tim
     }
     if (request->roofs && !tim_read_roofs(&roofline->roofs, request->roofs))
         return false;
-    if (roofline->roofs.count > 0 || strcmp(roofline->type->device, "cpu") == 0)
+    if (roofline->roofs.count > 0 || !tim_roofline_is_of_gpu(roofline->type) ||
+        tim_ert_count_gpus(true) > 0)
         return true;
-    tim_inform("%s needs --roofs, with a file that has the peaks of a %s", roofline->type->name,
-               roofline->type->device);
+    tim_inform("%s needs a GPU to measure, or --roofs with the file of 'timemory ert --gpu'",
+               roofline->type->name);
     return false;
 }
 

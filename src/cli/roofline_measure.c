@@ -7,6 +7,7 @@
 #include "ert/ert.h"
 #include "os/process.h"
 #include "report/formats/readable.h"
+#include "settings/settings.h"
 
 /* Each takes seconds. Other numbers of threads get an upper bound from these. */
 #define MOST_MEASUREMENTS 4
@@ -50,14 +51,18 @@ static unsigned choose_threads(const struct tim_roofline *roofline, unsigned pro
 
 static bool measure(tim_roofs *roofs, const struct tim_ert_request *request)
 {
-    tim_inform("measuring the roofs of %u thread%s; --roofs takes saved ones", request->threads,
-               tim_plural(request->threads, "s"));
+    if (request->is_gpu)
+        tim_inform("measuring the roofs of GPU %u; --roofs takes saved ones", request->gpu.index);
+    else
+        tim_inform("measuring the roofs of %u thread%s; --roofs takes saved ones", request->threads,
+                   tim_plural(request->threads, "s"));
     struct tim_ert_result result = { 0 };
     struct tim_roof *roof = tim_ert_measure(request, &result) ? TIM_ARRAY_APPEND(*roofs) : NULL;
     if (roof) {
         const struct tim_ert_peaks *peaks = &result.peaks;
         *roof = (struct tim_roof){ .threads = peaks->threads,
-                                   .peaks = { [TIM_FP32] = peaks->flops[TIM_ERT_FP32],
+                                   .peaks = { [TIM_FP16] = peaks->flops[TIM_ERT_FP16],
+                                              [TIM_FP32] = peaks->flops[TIM_ERT_FP32],
                                               [TIM_FP64] = peaks->flops[TIM_ERT_FP64] } };
         snprintf(roof->device, sizeof roof->device, "%s", peaks->device);
         snprintf(roof->name, sizeof roof->name, "%s", peaks->name);
@@ -80,11 +85,16 @@ bool tim_roofline_measure(struct tim_roofline *roofline, const struct tim_profil
         return false;
     }
     struct tim_ert_request request = { 0 };
-    if (!tim_ert_request_from_settings(&request))
+    bool is_gpu = tim_roofline_is_of_gpu(roofline->type);
+    if (!(is_gpu ? tim_ert_gpu_request_from_settings : tim_ert_request_from_settings)(&request))
         return false;
     request.sweeps = false;
     request.seconds = seconds;
     request.progress = tim_show_progress;
+    if (is_gpu) {
+        request.gpu.index = (unsigned) tim_setting_integer(TIM_SETTING_CUPTI_DEVICE);
+        return measure(&roofline->roofs, &request);
+    }
     unsigned processors = tim_ert_cpu_threads(UINT16_MAX);
     for (int i = 0;
          i < MOST_MEASUREMENTS && (request.threads = choose_threads(roofline, processors)); i++)

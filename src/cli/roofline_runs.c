@@ -42,6 +42,19 @@ static bool set_mode(const struct tim_roofline_type *type, int mode)
             tim_run_set_variable("TIMEMORY_INSTRUCTION_ROOFLINE", "on"));
 }
 
+/* The component to add for timing declared work, unless one has been chosen. */
+static const char *gpu_timer(const char *chosen)
+{
+    for (size_t i = 0; i < TIM_GPU_TIMERS; i++)
+        if (strcasestr(chosen, tim_gpu_timers[i]))
+            return "";
+    size_t first = 0; /* whether the last is available shows only in a program that has HIP */
+    while (first < TIM_GPU_TIMERS - 1 &&
+           timemory_component_unavailable(timemory_component_find(tim_gpu_timers[first])))
+        first++;
+    return tim_gpu_timers[first];
+}
+
 static _Noreturn void become_runner(const struct launches *launches, int mode, const char *id)
 {
     const struct tim_roofline *roofline = &launches->kept->roofline;
@@ -49,9 +62,14 @@ static _Noreturn void become_runner(const struct launches *launches, int mode, c
     chosen = *chosen ? chosen : tim_setting_text(TIM_SETTING_GLOBAL_COMPONENTS);
     char components[4096];
     /* Also with counters, since declared work stands in if they count nothing. */
-    bool needs_cpu_time = mode != TIM_MODE_AI && !roofline->threads;
+    bool is_gpu = tim_roofline_is_of_gpu(roofline->type);
+    bool needs_cpu_time = mode != TIM_MODE_AI && !roofline->threads && !is_gpu;
+    if (is_gpu)
+        setenv("TIMEMORY_CUPTI_ACTIVITY_LEVEL", "0", false); /* copies are not the kernels' time */
     snprintf(components, sizeof components, "wall_clock,%s,%s,%s",
-             mode != DECLARED ? roofline->type->component : "",
+             mode != DECLARED ? roofline->type->component
+             : is_gpu         ? gpu_timer(chosen)
+                              : "",
              needs_cpu_time ? "process_cpu_clock" : "", chosen);
     const char *first[] = { "timemory", "run", "-o", launches->output, "-c", components, "--" };
     size_t count = 0;
@@ -189,6 +207,33 @@ static bool prepare(struct launches *launches, const char *obstacle)
     return false;
 }
 
+/* Whether a GPU's counters may be read shows only when a kernel is launched. */
+static bool gives_way_to_declared_work(const struct launches *launches)
+{
+    const struct tim_roofline_type *type = launches->kept->roofline.type;
+    char folder[PATH_MAX];
+    if (!tim_roofline_is_of_gpu(type) || type->counts_instructions ||
+        !name_folder(folder, launches, launches->kept->runs[TIM_MODE_AI]))
+        return false;
+    struct tim_inputs inputs;
+    tim_inputs_read(&inputs, &(char *){ folder }, 1, false);
+    bool is_counted = tim_roofline_is_counted(type, &inputs.profile, type->traffic);
+    tim_profile_free(&inputs.profile);
+    if (!is_counted)
+        tim_inform("%s counted no kernel, so the second run takes declared work", type->component);
+    return !is_counted;
+}
+
+static bool run_twice(struct launches *launches)
+{
+    if (!run_once(launches, TIM_MODE_AI))
+        return false;
+    if (!gives_way_to_declared_work(launches))
+        return run_once(launches, TIM_MODE_OP);
+    *launches->kept->runs[TIM_MODE_AI] = '\0';
+    return run_once(launches, DECLARED);
+}
+
 bool tim_roofline_run_program(const struct tim_roofline_request *request,
                               struct tim_kept_roofline *kept, int *status)
 {
@@ -197,9 +242,10 @@ bool tim_roofline_run_program(const struct tim_roofline_request *request,
     bool has_run = prepare(&launches, obstacle);
     if (request->is_declared || obstacle)
         has_run = has_run && run_once(&launches, DECLARED);
+    else if (request->rerun >= 0)
+        has_run = has_run && run_once(&launches, request->rerun);
     else
-        for (int mode = 0; has_run && mode < TIM_MODES; mode++)
-            has_run = (request->rerun >= 0 && request->rerun != mode) || run_once(&launches, mode);
+        has_run = has_run && run_twice(&launches);
     *status = launches.status;
     return has_run;
 }

@@ -1,6 +1,7 @@
 import harness
 import pytest
 from gpu import gpus
+from gpu.counted import Counted
 
 
 @pytest.fixture
@@ -34,3 +35,19 @@ def gpu_calls(tmp_path):
     """gpu_calls() names the calls that `simulate` has seen, in order."""
     log = tmp_path / "gpu-calls"
     return lambda: log.read_text().splitlines() if log.exists() else []
+
+
+@pytest.fixture
+def counted(gpu_program, simulate):
+    """counted(components, scenario..., SETTING=value); names with SIM_ are the stand-ins'."""
+    program = gpu_program("counted.c", ["-pthread"])
+
+    def run(components, *scenario, **settings):
+        settings = {"COMPONENTS": f"wall_clock,{components}", **settings}
+        env = {
+            name if name.startswith("SIM_") else f"TIMEMORY_{name}": value
+            for name, value in settings.items()
+        }
+        return Counted(simulate(program, *(scenario or ["nested"]), env=env))
+
+    return run

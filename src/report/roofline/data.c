@@ -88,6 +88,7 @@ void tim_roofline_write_json(const struct tim_roofline *roofline, struct tim_emi
                            !roofline->has_unmatched_regions);
     write_text(out, "type", roofline->type->name);
     write_text(out, "source", roofline->is_declared ? "declared" : "counters");
+    write_text(out, "timer", roofline->timer);
     write_text(out, "precision", tim_precision_names[roofline->type->precision]);
     write_text(out, "level", tim_level_names[tim_roofline_level(roofline)]);
     tim_emit_text(out, ",\n \"roofs\": [");

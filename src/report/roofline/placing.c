@@ -14,7 +14,7 @@
 
 static bool is_cpu(const struct tim_roofline *roofline)
 {
-    return strcmp(roofline->type->device, "cpu") == 0;
+    return !tim_roofline_is_of_gpu(roofline->type);
 }
 
 uint32_t tim_roofline_threads_per_host(const struct tim_roofline *roofline,

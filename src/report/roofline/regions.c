@@ -215,8 +215,8 @@ static void forget_regions(struct tim_roofline *roofline)
     roofline->has_untimed_work = roofline->has_unmatched_regions = false;
 }
 
-int tim_roofline_find_regions(struct tim_roofline *roofline, const struct tim_profile *profile,
-                              const struct tim_profile *traffic)
+static int find_regions(struct tim_roofline *roofline, const struct tim_profile *profile,
+                        const struct tim_profile *traffic, const char *timer)
 {
     const struct tim_roofline_type *type = roofline->type;
     const struct source {
@@ -225,19 +225,20 @@ int tim_roofline_find_regions(struct tim_roofline *roofline, const struct tim_pr
         const char *value;
         enum tim_share_part part;
     } declared[] = {
-        { profile, "wall_clock", NULL, TIM_SHARE_TIME },
+        { profile, timer, NULL, TIM_SHARE_TIME },
         { profile, "process_cpu_clock", NULL, TIM_SHARE_CPU },
         { profile, "declared_work", "operations", TIM_SHARE_OPERATIONS },
         { profile, "declared_work", "bytes", TIM_SHARE_BYTES },
         { 0 },
     }, counted[] = {
-        { profile, type->component, "runtime", TIM_SHARE_TIME },
+        { profile, timer, "runtime", TIM_SHARE_TIME },
         { profile, type->component, type->operations, TIM_SHARE_OPERATIONS },
         { traffic, type->component, type->traffic, TIM_SHARE_BYTES },
         { 0 },
     };
     forget_regions(roofline);
     roofline->is_declared = !traffic;
+    roofline->timer = timer;
     roofline->is_incomplete = is_incomplete(profile) || is_incomplete(traffic);
     snprintf(roofline->command, sizeof roofline->command, "%s",
              profile->outcomes.count ? profile->outcomes.items[0]->command
@@ -250,6 +251,19 @@ int tim_roofline_find_regions(struct tim_roofline *roofline, const struct tim_pr
     result = result < 0 ? result : make_points(roofline, shares.all.items, shares.all.count);
     tim_shares_free(&shares);
     return result;
+}
+
+int tim_roofline_find_regions(struct tim_roofline *roofline, const struct tim_profile *profile,
+                              const struct tim_profile *traffic)
+{
+    if (traffic)
+        return find_regions(roofline, profile, traffic, roofline->type->component);
+    for (size_t i = 0; tim_roofline_is_of_gpu(roofline->type) && i < TIM_GPU_TIMERS; i++) {
+        int result = find_regions(roofline, profile, NULL, tim_gpu_timers[i]);
+        if (result < 0 || roofline->points.count > 0)
+            return result;
+    }
+    return find_regions(roofline, profile, NULL, "wall_clock");
 }
 
 bool tim_roofline_is_counted(const struct tim_roofline_type *type,

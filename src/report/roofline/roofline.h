@@ -2,6 +2,8 @@
 #ifndef TIM_REPORT_ROOFLINE_ROOFLINE_H
 #define TIM_REPORT_ROOFLINE_ROOFLINE_H
 
+#include <string.h>
+
 #include "profile/tree.h"
 #include "report/formats/terminal.h"
 #include "report/roofline/roofs.h"
@@ -23,6 +25,15 @@ struct tim_roofline_type {
 
 #define TIM_ROOFLINE_TYPES 8
 extern const struct tim_roofline_type tim_roofline_types[TIM_ROOFLINE_TYPES];
+
+/* The components that can time declared work on a GPU, the best first. */
+#define TIM_GPU_TIMERS 3
+extern const char *const tim_gpu_timers[TIM_GPU_TIMERS];
+
+static inline bool tim_roofline_is_of_gpu(const struct tim_roofline_type *type)
+{
+    return strcmp(type->device, "gpu") == 0;
+}
 
 /* Why a region's place should be read with care. Each is a bit of its `remarks`. */
 enum tim_remark {
@@ -78,6 +89,7 @@ struct tim_roofline {
     tim_roofs roofs;
 
     bool is_declared;
+    const char *timer; /* the component that gave the times */
     char command[256];
     struct tim_tree paths; /* only its rows */
     struct tim_labels labels;

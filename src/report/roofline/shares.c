@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/merge_rule.h"
 #include "report/formats/metric.h"
 #include "settings/units.h"
 
@@ -84,6 +85,11 @@ static void add_figures(struct tim_share *share, const struct tim_tree *tree, ui
         share->summed_ns = figures.total + figures.open_at_least;
         share->slowest_ns = figures.slowest >= 0 ? figures.slowest : share->summed_ns;
         share->timed_threads = figures.threads;
+        /* Kernels share one device, whichever threads launched them. */
+        if (tree->component->flags & TIM_SUMS_UPWARDS) {
+            share->slowest_ns = share->summed_ns;
+            share->timed_threads = 1;
+        }
         share->is_on_main_thread = figures.threads == 1 && first->thread == 0;
         /* A counter leaves out an open lap's work together with its time. */
         share->is_open = row->open && tree->component->values[value].rule == TIMEMORY_RULE_ELAPSED;

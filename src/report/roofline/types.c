@@ -13,3 +13,5 @@ const struct tim_roofline_type tim_roofline_types[] = {
     { "gpu_roofline_inst", "gpu", "gpu_roofline_flops", TIM_FP64, true, "instructions",
       "transactions", "inst", "TXN" },
 };
+
+const char *const tim_gpu_timers[] = { "cupti_activity", "cuda_event", "hip_event" };

@@ -124,5 +124,12 @@ const char *tim_words_peak(const struct tim_roofline *roofline, enum tim_precisi
 
 const char *tim_words_source(const struct tim_roofline *roofline)
 {
-    return roofline->is_declared ? "declared by the program" : "from hardware counters";
+    if (!roofline->is_declared)
+        return "from hardware counters";
+    if (!tim_roofline_is_of_gpu(roofline->type))
+        return "declared by the program";
+    return strcmp(roofline->timer, "wall_clock") == 0
+               ? "declared by the program, and timed on the host: a region must wait for its "
+                 "kernels"
+               : "declared by the program, and timed on the GPU";
 }
