@@ -122,7 +122,7 @@ static PyObject *apply(struct instance *self, int operation, PyObject *const *gi
     for (Py_ssize_t i = 0; i < count; i++)
         if (!convert(given[i], !(self->component->flags & TIMEMORY_TRACKS_DATA), &arguments[i]))
             return NULL;
-    if (count && takes_stream(self->component) && PyIndex_Check(given[0]))
+    if (count > 0 && takes_stream(self->component) && PyIndex_Check(given[0]))
         arguments[0] = timemory_stream((void *) (uintptr_t) arguments[0].as.integer);
     if (!claim(self))
         return NULL;

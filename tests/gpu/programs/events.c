@@ -16,6 +16,7 @@ __attribute__((weak)) int hipSetDevice(int device);
 
 static bool skips_naps;
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int nanosleep(const struct timespec *time, struct timespec *left)
 {
     return skips_naps ? 0 : (int) syscall(SYS_nanosleep, time, left);
