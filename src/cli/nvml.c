@@ -72,6 +72,7 @@ static void poll_if_due(void)
 /* With signals blocked, so that NVML's threads take none. */
 static void start_polling(void)
 {
+    tim_run_fill_standard_streams(); /* or a line could be printed into one of NVML's devices */
     const char *problem = tim_nvml_open(&watch);
     if (problem) {
         tim_inform("nvml cannot watch the GPUs: %s", problem);
@@ -84,14 +85,10 @@ static void start_polling(void)
     poll_if_due();
 }
 
-/* The command must not inherit NVML's descriptors, and starting it has closed all of ours. Those of
- * the standard streams are filled again, or NVML would print into one of its own devices. */
+/* No earlier: the command must not inherit NVML's descriptors, and starting it closes ours. */
 static void start_before_command(pid_t child)
 {
     (void) child;
-    for (int fd = 0; fd < STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/dev/null", O_RDWR);
     start_polling();
 }
 
@@ -138,6 +135,13 @@ static void poll_until_interrupted(void)
         poll_if_due();
 }
 
+static void forget_devices(void)
+{
+    for (size_t i = 0; i < watch.devices.count; i++)
+        tim_nvml_forget(&watch.devices.items[i]);
+    TIM_ARRAY_FREE(watch.devices);
+}
+
 /* The last poll completes the energy. */
 static void finish(void)
 {
@@ -150,9 +154,7 @@ static void finish(void)
         if (is_written)
             tim_inform("wrote %s", path);
     }
-    for (size_t i = 0; i < watch.devices.count; i++)
-        tim_nvml_forget(&watch.devices.items[i]);
-    TIM_ARRAY_FREE(watch.devices);
+    forget_devices();
 }
 
 static bool name_output(int argc, char **argv)
@@ -185,6 +187,7 @@ static int run_nvml(int argc, char **argv)
     int error = tim_run_start(&run);
     if (error) {
         tim_run_explain_failure(run.arguments[0], error);
+        forget_devices();
         return error == ENOENT ? TIM_EXIT_NOT_FOUND : TIM_EXIT_NOT_EXECUTABLE;
     }
     follow_command(&run);

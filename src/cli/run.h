@@ -75,6 +75,8 @@ bool tim_run_explain_obstacle(const char *program);
 /* run_child.c. Starting returns 0, or an errno value if there is no child. From then on signals are
  * blocked, and this process has no descriptor but stderr. */
 int tim_run_start(struct tim_run *run);
+/* Puts /dev/null in the place of those that are closed, for this process alone. */
+void tim_run_fill_standard_streams(void);
 /* The steps of waiting for it. The witness is our other child; 0 if none. */
 void tim_run_pass_on(const struct tim_run *run, const siginfo_t *info);
 void tim_run_stop_likewise(int number);

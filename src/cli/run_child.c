@@ -138,6 +138,13 @@ static _Noreturn void become_program(const struct tim_run *run, int gate, const 
     _exit(TIM_EXIT_NOT_FOUND);
 }
 
+void tim_run_fill_standard_streams(void)
+{
+    for (int fd = 0; fd <= STDERR_FILENO; fd++)
+        if (fcntl(fd, F_GETFD) < 0)
+            open("/dev/null", O_RDWR | O_CLOEXEC);
+}
+
 int tim_run_start(struct tim_run *run)
 {
     sigset_t all, mask;
@@ -148,9 +155,7 @@ int tim_run_start(struct tim_run *run)
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &on_child);
 
     /* No socket of ours may take the place of a standard stream that is closed. */
-    for (int fd = 0; fd <= STDERR_FILENO; fd++)
-        if (fcntl(fd, F_GETFD) < 0)
-            open("/dev/null", O_RDWR | O_CLOEXEC);
+    tim_run_fill_standard_streams();
 
     int gate[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0 || (run->pid = fork()) < 0)

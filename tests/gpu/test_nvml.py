@@ -188,6 +188,11 @@ def test_the_command_keeps_its_streams_and_status(nvml, run, written):
     assert (summary["polls"], summary["energy_joules"]) == (2, 2.5)
 
 
+def test_closed_streams(nvml, written):
+    nvml("-m1", preexec_fn=lambda: os.closerange(0, 3))
+    assert written()["complete"]
+
+
 def test_the_command_outlasts_the_limit(nvml, written):
     script = f"until [ -e {FILE} ]; do sleep 0.01; done; exit 3"
     nvml(*FAST, "-m", 3, "sh", "-c", script, status=3)
