@@ -4,7 +4,7 @@ import harness
 import pytest
 from gpu import gpus
 
-HIP = ["-D__HIP_PLATFORM_AMD__", "-DHIP", f"-idirafter{harness.cached('TIMEMORY_HIP_INCLUDE_DIR')}"]
+HIP = ["-DHIP", f"-idirafter{harness.cached('TIMEMORY_HIP_INCLUDE_DIR')}"]
 RUN = [harness.COMMAND, "run", "--gpu", "--malloc"]
 
 needs_hip = pytest.mark.skipif(

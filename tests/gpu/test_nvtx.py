@@ -117,6 +117,7 @@ def test_ranges_with_payloads_keep_the_stack_right(measure, ranges):
     assert counts == {"outer": 1, "outer/(unnamed)": 1, "started": 1, "(unnamed)": 1}
 
 
+@pytest.mark.single_threaded
 def test_the_library_of_version_2(measure, program):
     try:
         package = importlib.metadata.distribution("nvidia-nvtx-cu12")

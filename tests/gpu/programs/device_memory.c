@@ -5,6 +5,7 @@
 #include "scenario.h"
 
 #ifdef HIP
+#define __HIP_PLATFORM_AMD__ /* NOLINT(bugprone-reserved-identifier) */
 #include <hip/hip_runtime_api.h>
 #define GPU(name) hip##name
 #else

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define __HIP_PLATFORM_AMD__ /* NOLINT(bugprone-reserved-identifier) */
 #include <hip/hip_runtime_api.h>
 
 #define SLOTS 16
