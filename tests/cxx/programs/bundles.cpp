@@ -50,7 +50,7 @@ static void labels()
 
 static void reading()
 {
-    tim::lightweight_tuple<wall_clock, trip_count, current_peak_rss, nvtx_marker> light("light");
+    tim::lightweight_tuple<wall_clock, trip_count, current_peak_rss, tau_marker> light("light");
     const trip_count *trips = light.get<trip_count>();
     light.start().stop().start();
     nap_ms(2);
@@ -58,7 +58,7 @@ static void reading()
     EXPECT(trips->get() == 2 && light.laps() == 2 && light.key() == "light");
     EXPECT(std::get<0>(light.get()) >= 0.002 && std::get<2>(light.get()).second > 0);
     EXPECT(std::get<1>(light.get_labeled()) == std::make_tuple(std::string("trip_count"), 2));
-    CHECK(!light.get<cpu_clock>() && light.get<nvtx_marker>()->get_laps() == 0);
+    CHECK(!light.get<cpu_clock>() && light.get<tau_marker>()->get_laps() == 0);
 
     auto moved = std::move(light);
     moved.start().stop();

@@ -6,8 +6,7 @@
 
 static void family(void)
 {
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         void *blocks[] = { malloc(100),       calloc(30, 10), aligned_alloc(64, 640),
                            memalign(32, 700), valloc(800),    NULL };
         CHECK(posix_memalign(&blocks[5], 128, 5000) == 0);
@@ -21,8 +20,7 @@ static void family(void)
 
 static void whole_pages(void)
 {
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         free(used(pvalloc(5000)));
     }
 }
@@ -31,8 +29,7 @@ static void sizes(void)
 {
     static void *blocks[3000];
 
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         for (size_t size = 0; size < 3000; size++)
             blocks[size] = used(malloc(size)); /* NOLINT(*UnixAPI): 0 is a size too */
         for (size_t size = 0; size < 3000; size++)
@@ -43,8 +40,7 @@ static void sizes(void)
 static void failures(void)
 {
     volatile size_t huge = (size_t) 1 << 62;
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         void *block = used(malloc(100));
         errno = 0;
         CHECK(!used(malloc(huge)) && *(volatile int *) &errno == ENOMEM);
@@ -61,22 +57,18 @@ static void failures(void)
 static void peaks(void)
 {
     void *earlier = used(malloc(5 * MB));
-    IN_REGION("outer")
-    {
+    IN_REGION("outer") {
         used(malloc(11));
         for (size_t size = 1000; size <= 3000; size += 1000)
-            IN_REGION("temporary")
-            {
+            IN_REGION("temporary") {
                 churn(2, size);
             }
         void *handed_on = NULL;
-        IN_REGION("builds")
-        {
+        IN_REGION("builds") {
             handed_on = used(malloc(MB));
             used(malloc(200));
         }
-        IN_REGION("tidies")
-        {
+        IN_REGION("tidies") {
             free(handed_on);
             free(earlier);
         }
@@ -97,8 +89,7 @@ static void out_of_order(void)
 
 static void descend(int levels)
 {
-    IN_REGION("level")
-    {
+    IN_REGION("level") {
         void *block = used(malloc(10));
         used(malloc(1));
         if (levels > 1)
@@ -114,8 +105,7 @@ static void deep(void)
 
 static void paused(void)
 {
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         void *block = used(malloc(1000));
         timemory_pause();
         free(block);
@@ -129,14 +119,12 @@ static void chosen(void)
     void *earlier = used(malloc(77));
     void *kept = NULL;
     timemory_push_components("memory_allocations");
-    IN_REGION("on")
-    {
+    IN_REGION("on") {
         free(earlier);
         kept = used(malloc(1000));
     }
     timemory_pop_components();
-    IN_REGION("off")
-    {
+    IN_REGION("off") {
         churn(3, 10);
         free(kept);
     }
@@ -160,8 +148,7 @@ static void bundled(void)
 static void our_own_work(void)
 {
     laps("_Z4stepi", 1);
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         churn(1, 10);
         CHECK(timemory_settings_read_file(scenario_arguments[0]) == 0);
         CHECK(timemory_write_report(NULL) == 0);

@@ -11,8 +11,7 @@ static void forms()
 {
 #if defined(__cpp_aligned_new) && defined(__cpp_sized_deallocation)
     const std::align_val_t alignment{ 64 };
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         operator delete(used(operator new(1)));
         operator delete (used(operator new(20)), size_t{ 20 });
         operator delete(used(operator new(300, std::nothrow)), std::nothrow);
@@ -41,8 +40,7 @@ static void throws()
         caught = true;
     }
     CHECK(caught && !used(operator new(huge, std::nothrow)));
-    IN_REGION("after")
-    {
+    IN_REGION("after") {
         churn(2, 10);
         operator delete(used(operator new(5)));
     }
@@ -61,8 +59,7 @@ static void handler()
 {
     const rlimit limit = { 1000 * MB, 1000 * MB };
     CHECK(setrlimit(RLIMIT_AS, &limit) == 0);
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         reserve = used(malloc(600 * MB));
         std::set_new_handler(give_up_reserve);
         used(operator new[](500 * MB));

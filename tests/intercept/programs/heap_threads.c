@@ -32,11 +32,9 @@ static void freed_elsewhere(void)
     pthread_barrier_init(&barrier, NULL, 2);
     pthread_t thread = start_thread(free_four, NULL);
     meet();
-    IN_REGION("outer")
-    {
+    IN_REGION("outer") {
         blocks[0] = used(malloc(7));
-        IN_REGION("inner")
-        {
+        IN_REGION("inner") {
             for (int i = 1; i < 10; i++)
                 blocks[i] = used(malloc(1000));
             meet();
@@ -62,8 +60,7 @@ static void shared_peak(void)
 {
     pthread_t threads[4];
     pthread_barrier_init(&barrier, NULL, 4);
-    IN_REGION("parallel")
-    {
+    IN_REGION("parallel") {
         for (int i = 0; i < 4; i++)
             threads[i] = start_thread(hold_ten_megabytes, NULL);
         for (int i = 0; i < 4; i++)
@@ -76,8 +73,7 @@ static void *_Atomic exchanged[64];
 static void *trade(void *unused)
 {
     for (int lap = 0; lap < 2000; lap++)
-        IN_REGION("trade")
-        {
+        IN_REGION("trade") {
             for (int i = 0; i < 10; i++)
                 free(atomic_exchange(&exchanged[(lap * 7 + i) % 64], used(malloc(2000))));
         }
@@ -105,8 +101,7 @@ static void *leave_something(void *unused)
 static void short_threads(void)
 {
     pthread_key_create(&key, free);
-    IN_REGION("all")
-    {
+    IN_REGION("all") {
         for (int i = 0; i < 300; i++)
             pthread_join(start_thread(leave_something, NULL), NULL);
     }
@@ -120,13 +115,11 @@ static void wait_for(pid_t child)
 
 static void forks(void)
 {
-    IN_REGION("parent")
-    {
+    IN_REGION("parent") {
         void *inherited = used(malloc(MB));
         pid_t child = fork();
         if (child == 0) {
-            IN_REGION("child")
-            {
+            IN_REGION("child") {
                 churn(2, 3000);
                 free(inherited);
             }
@@ -149,8 +142,7 @@ static atomic_bool is_done;
 static void *trade_until_done(void *unused)
 {
     while (!is_done)
-        IN_REGION("trade")
-        {
+        IN_REGION("trade") {
             free(atomic_exchange(&exchanged[0], used(malloc(40000))));
         }
     return unused;
@@ -163,8 +155,7 @@ static void forks_among_threads(void)
     for (int i = 0; i < 10; i++) {
         pid_t child = fork();
         if (child == 0) {
-            IN_REGION("child")
-            {
+            IN_REGION("child") {
                 free(exchanged[0]);
                 churn(1, 123);
             }
@@ -202,8 +193,7 @@ static void signals(void)
 
 static void killed(void)
 {
-    IN_REGION("done")
-    {
+    IN_REGION("done") {
         churn(3, 2 * MB);
     }
     timemory_push_region("open");

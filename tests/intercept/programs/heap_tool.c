@@ -10,8 +10,7 @@ void timemory_mallocp_library_ctor(void);
 
 static void work(const char *name)
 {
-    IN_REGION(name)
-    {
+    IN_REGION(name) {
         churn(2, 100);
     }
 }

@@ -17,8 +17,7 @@ static void everything(void)
     int fd = open("data", O_WRONLY | O_CREAT, 0600);
     timemory_gotcha_start(&typed);
     for (int i = 0; i < 7; i++)
-        IN_REGION("step")
-        {
+        IN_REGION("step") {
             void *block = used(calloc(10, 100));
             CHECK(write(fd, block, 1000) == 1000);
             free(block);
@@ -40,8 +39,7 @@ TIMEMORY_GOTCHA_REPLACE(frozen, int, clock_gettime, (clockid_t clock_id, struct 
 static void replaced_clock(void)
 {
     timemory_gotcha_start(&frozen);
-    IN_REGION("sleep")
-    {
+    IN_REGION("sleep") {
         struct timespec now;
         CHECK(clock_gettime(CLOCK_MONOTONIC, &now) == 0 && now.tv_sec == 42);
         usleep(20000);
