@@ -1,11 +1,13 @@
 """cupti_counters on the simulated GPU, with the metrics and plans of the real CUPTI."""
 
 import re
+import shutil
+from pathlib import Path
 
 import harness
 import pytest
 from gpu import gpus
-from gpu.counted import MEGA, MIB
+from gpu.counted import MEGA, MIB, Counted
 from pytest import approx
 from report.views import words
 from roofline.scripts import EXACT, WORK, kernel
@@ -29,6 +31,7 @@ def test_kernels_are_charged_to_the_region_that_launched_them(counted, gpu_calls
     assert "counted_copy" in (done.done.output / "cupti_counters.txt").read_text()
 
 
+@pytest.mark.single_threaded
 def test_only_counts_are_added_up(counted):
     rate, longest = "l1tex__t_sector_hit_rate.pct", "gpu__time_duration.max"
     done = counted("cupti_counters", CUPTI_METRICS=f"{rate} {longest} achieved_occupancy")
@@ -38,6 +41,7 @@ def test_only_counts_are_added_up(counted):
     assert done.of("achieved_occupancy")["outer"] == 0.5
 
 
+@pytest.mark.single_threaded
 def test_bad_names_are_named_and_the_rest_count(counted):
     bad = ["no__such.sum", "dram__bytes.summ", "sm__throughput.avg", "issue_slots", "ipc*0"]
     names = f"{','.join(bad)}; DRAM__Bytes  dram__bytes.sum,FLOP_COUNT_DP"
@@ -50,6 +54,7 @@ def test_bad_names_are_named_and_the_rest_count(counted):
     assert counted("cupti_counters").has_one_notice("cupti_counters", "TIMEMORY_CUPTI_METRICS")
 
 
+@pytest.mark.single_threaded
 def test_a_metric_of_another_chip_is_unknown_and_not_zero(counted):
     names = "dram__bytes_read.sum,dram_read_bytes"
     done = counted("cupti_counters", CUPTI_METRICS=names, SIM_CHIP="GB202")
@@ -77,6 +82,7 @@ def test_threads_take_turns(counted):
         }
 
 
+@pytest.mark.single_threaded
 def test_graphs(counted):
     done = counted("cupti_counters", "graph", 30, CUPTI_METRICS=DFMA)
     assert not done.notices
@@ -91,6 +97,7 @@ def test_graphs(counted):
 
 
 @pytest.mark.parametrize(("device", "name"), [(0, "counted_doubles"), (1, "counted_singles")])
+@pytest.mark.single_threaded
 def test_one_device_is_counted(counted, device, name):
     done = counted("cupti_counters", "devices", CUPTI_METRICS=DFMA, CUPTI_DEVICE=device)
     assert list(done.of(DFMA)) == ["main", f"main/{name}"]
@@ -102,11 +109,13 @@ def test_resets_contexts_pauses_and_forks(counted):
     assert not done.notices and done.of(DFMA)["main"] == 4 * 102400
 
 
+@pytest.mark.single_threaded
 def test_nccl_is_not_replayed(counted):
     done = counted("cupti_counters", "from_the_start", "ncclDevKernel_Sum", CUPTI_METRICS=DFMA)
     assert done.has_one_notice("NCCL") and not done.values
 
 
+@pytest.mark.single_threaded
 def test_components_share_the_profiler(counted):
     done = counted("cupti_counters", "late_component", CUPTI_METRICS="flop_count_sp")
     assert not done.notices
@@ -124,6 +133,7 @@ def test_components_share_the_profiler(counted):
         ({"SIM_CUPTI_BUSY": 1}, ["another tool", "Nsight"]),
     ],
 )
+@pytest.mark.single_threaded
 def test_obstacles(counted, component, settings, causes):
     scenario = "without_a_device" if "SIM_GPU_DEVICES" in settings else "nested"
     done = counted(component, scenario, CUPTI_METRICS=DFMA, **settings)
@@ -143,6 +153,7 @@ def test_obstacles(counted, component, settings, causes):
         ),
     ],
 )
+@pytest.mark.single_threaded
 def test_any_step_may_fail(counted, function):
     component = ALL["PCSampling" in function]
     done = counted(component, CUPTI_METRICS=DFMA, SIM_PROFILER_FAIL=f"cupti{function}:26")
@@ -166,6 +177,7 @@ def test_components_that_exclude_each_other(counted, components, refused, kept):
 @gpus.needs_toolkit
 @gpus.needs_no_driver
 @pytest.mark.parametrize("component", ALL)
+@pytest.mark.single_threaded
 def test_without_a_driver(run, compiled, component):
     actor = compiled(WORK, (), (*harness.LINK_SHARED, "-lm"))
     script = words(kernel("triad", 1, 1, 1))
@@ -175,6 +187,24 @@ def test_without_a_driver(run, compiled, component):
     assert done.counts() == {"triad": 1}
 
 
+def test_the_catalogue_is_found_beside_cupti_unless_a_sanitizer_would_object(
+    gpu_program, simulate, tmp_path
+):
+    shutil.copy(gpus.STAND_INS / "libcupti.so.13", tmp_path)
+    real = Path(harness.cached("TIMEMORY_CUPTI_LIBRARY")).with_name("libnvperf_host.so")
+    (tmp_path / real.name).symlink_to(real)
+    env = {
+        "LD_LIBRARY_PATH": f"{tmp_path}:{gpus.STAND_INS}",
+        "TIMEMORY_COMPONENTS": "wall_clock,gpu_roofline",
+    }
+    done = Counted(simulate(gpu_program("counted.c", ["-pthread"]), "nested", env=env))
+    if harness.SANITIZER:
+        assert done.has_one_notice("gpu_roofline", "sanitizer")
+    else:
+        assert not done.notices and done.of("operations")
+
+
+@pytest.mark.unsanitized("the real CUPTI does not load")
 def test_avail_lists_the_chips_metrics(simulate):
     listed = simulate(harness.COMMAND, "avail", "-H", "-r", "^dram__bytes").stdout
     assert "dram__bytes_read" in listed and "bytes read from DRAM" in listed

@@ -8,6 +8,8 @@ from pytest import approx
 from report.views import words
 from roofline.scripts import EXACT, WORK, G, kernel, peak, write_roofs
 
+pytestmark = pytest.mark.unsanitized("the time goes to the real CUPTI")
+
 SOLVE_SECONDS = 5 * MEGA / 1e9
 
 

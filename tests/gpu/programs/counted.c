@@ -1,10 +1,20 @@
 /* Launches the kernels of stand_ins/kernels_counted.c, each with one thread. */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sys/wait.h>
 
 #include "launch.h"
 
 #define MEGA (1 << 20)
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+/* The real CUPTI, behind the stand-in, asks for what sanitizers refuse. */
+void *dlopen(const char *file, int mode)
+{
+    void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
+    return next(file, mode & ~RTLD_DEEPBIND);
+}
+#endif
 
 /* A kernel takes 1024 ns for each 102400 FMAs, or 10240 bytes. */
 static void work(void)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cuda/cupti/session.h"
 
@@ -49,26 +50,32 @@ static CUptiResult list_chips(CUpti_Profiler_Host_GetSupportedChips_Params *chip
     return cupti.cuptiProfilerHostGetSupportedChips(chips);
 }
 
-/* CUPTI asks for this library by its name alone, though their folder may be on no search path. */
-static void load_catalogue(void)
+/* CUPTI asks for this library by its name alone, though their folder may be on no search path. It
+ * also asks for RTLD_DEEPBIND, at which a sanitizer ends the process. */
+static const char *load_catalogue(void)
 {
     Dl_info found;
     if (!dladdr((void *) cupti.cuptiProfilerHostInitialize, &found) ||
         !strchr(found.dli_fname, '/'))
-        return;
+        return NULL;
     char file[PATH_MAX];
     snprintf(file, sizeof file, "%.*s/libnvperf_host.so",
              (int) (strrchr(found.dli_fname, '/') - found.dli_fname), found.dli_fname);
-    if (!dlopen(file, RTLD_LAZY | RTLD_NODELETE))
-        dlerror();
+    if (access(file, F_OK) != 0)
+        return NULL;
+    bool is_sanitized = dlsym(RTLD_DEFAULT, "__asan_init") || dlsym(RTLD_DEFAULT, "__tsan_init");
+    if (!is_sanitized)
+        dlopen(file, RTLD_LAZY | RTLD_NODELETE | RTLD_DEEPBIND);
+    dlerror();
+    return is_sanitized ? "CUPTI's profilers do not load under a sanitizer; build without it"
+                        : NULL;
 }
 
 const char *tim_metrics_obstacle(void)
 {
     const char *problem = tim_bind(&binding);
-    if (problem)
+    if (problem || (problem = load_catalogue()))
         return problem;
-    load_catalogue();
     CUpti_Profiler_Host_GetSupportedChips_Params chips;
     if (list_chips(&chips) == CUPTI_SUCCESS)
         return NULL;
@@ -129,6 +136,9 @@ bool tim_metric_look_up(char name[TIM_EVENT_NAME_SIZE], char unit[TIM_UNIT_SIZE]
         return false;
     bool is_found = false;
     for (size_t i = 0; !is_found && i < chips.numChips; i++) {
+        /* Volta's are listed, but the profilers refuse them, and one leaks a megabyte at that. */
+        if (strncmp(chips.ppChipNames[i], "GV", 2) == 0)
+            continue;
         CUpti_Profiler_Host_Object *host;
         open_host(&(struct tim_chip){ .name = chips.ppChipNames[i] }, &host);
         is_found = host && look_up(host, name, unit);

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "cuda/cupti/counters/lines.h"
+#include "cuda/cupti/counters/metrics.h"
 #include "cuda/cupti/counters/profiler.h"
 #include "cuda/cupti/counters/stalls.h"
 #include "cuda/cupti/counters/tally.h"
@@ -278,6 +279,7 @@ static const char *prepare(struct timemory_component *component)
         component->flags &= ~TIMEMORY_CHARGED_LATE;
     tim_stalls_choose(component);
     const char *problem = tim_bind(&binding);
+    problem = problem ? problem : tim_metrics_obstacle(); /* the sampler needs them too */
     problem = problem ? problem : tim_profiler_join(&profiler, component);
     return problem || !options.per_line ? problem : tim_lines_watch_modules();
 }
