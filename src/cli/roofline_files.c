@@ -38,7 +38,7 @@ static bool name_file(char path[PATH_MAX], const struct tim_roofline_request *re
 bool tim_roofline_can_draw(const struct tim_roofline_request *request)
 {
     char path[PATH_MAX];
-    if (!name_file(path, request, "json"))
+    if (!name_file(path, request, "json") || (request->program && !tim_output_can_write(path)))
         return false;
     if (request->roofs && tim_paths_meet(path, request->roofs)) {
         tim_inform("the table would replace '%.800s'; choose another name with -o", request->roofs);

@@ -42,7 +42,8 @@ def counted(gpu_program, simulate):
     """counted(components, scenario..., SETTING=value); names with SIM_ are the stand-ins'."""
     program = gpu_program("counted.c", ["-pthread"])
 
-    def run(components, *scenario, **settings):
+    def run(components, *scenario, real_metrics=False, **settings):
+        settings |= {} if real_metrics else {"SIM_ANY_METRIC": 1}
         settings = {"COMPONENTS": f"wall_clock,{components}", **settings}
         env = {
             name if name.startswith("SIM_") else f"TIMEMORY_{name}": value

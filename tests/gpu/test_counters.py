@@ -1,4 +1,4 @@
-"""cupti_counters on the simulated GPU, with the metrics and plans of the real CUPTI."""
+"""cupti_counters on the simulated GPU. `real_metrics` takes names and plans from the real CUPTI."""
 
 import re
 import shutil
@@ -18,7 +18,9 @@ ALL = ["cupti_counters", "cupti_pcsampling", "gpu_roofline_flops"]
 
 
 def test_kernels_are_charged_to_the_region_that_launched_them(counted, gpu_calls):
-    done = counted("cupti_counters", CUPTI_METRICS=DFMA, CUPTI_EVENTS="dram__bytes.sum")
+    done = counted(
+        "cupti_counters", CUPTI_METRICS=DFMA, CUPTI_EVENTS="dram__bytes.sum", real_metrics=True
+    )
     assert not done.notices
     solved = ["outer", "outer/solve", "outer/solve/counted_doubles"]
     assert {path: n for path, n in done.of(DFMA).items() if n} == dict.fromkeys(solved, 400 * MEGA)
@@ -45,7 +47,7 @@ def test_only_counts_are_added_up(counted):
 def test_bad_names_are_named_and_the_rest_count(counted):
     bad = ["no__such.sum", "dram__bytes.summ", "sm__throughput.avg", "issue_slots", "ipc*0"]
     names = f"{','.join(bad)}; DRAM__Bytes  dram__bytes.sum,FLOP_COUNT_DP"
-    done = counted("cupti_counters", CUPTI_METRICS=names)
+    done = counted("cupti_counters", CUPTI_METRICS=names, real_metrics=True)
     assert [re.search("cupti_counters cannot count '(.*?)'", one)[1] for one in done.notices] == [
         name.removesuffix("*0") for name in bad
     ]
@@ -57,7 +59,7 @@ def test_bad_names_are_named_and_the_rest_count(counted):
 @pytest.mark.single_threaded
 def test_a_metric_of_another_chip_is_unknown_and_not_zero(counted):
     names = "dram__bytes_read.sum,dram_read_bytes"
-    done = counted("cupti_counters", CUPTI_METRICS=names, SIM_CHIP="GB202")
+    done = counted("cupti_counters", CUPTI_METRICS=names, SIM_CHIP="GB202", real_metrics=True)
     assert done.has_one_notice("cupti_counters", "GB202", "dram__bytes_read.sum")
     assert set(done.of("dram__bytes_read.sum").values()) == {None}
     assert done.of("dram_read_bytes")["outer"] == approx(10 * MIB)
@@ -69,7 +71,9 @@ def test_every_old_name_can_be_scheduled(counted):
     assert len(names) > 50
     for half in names[:30], names[30:]:
         metrics = " ".join(half)
-        done = counted("cupti_counters", "from_the_start", "k", CUPTI_METRICS=metrics)
+        done = counted(
+            "cupti_counters", "from_the_start", "k", CUPTI_METRICS=metrics, real_metrics=True
+        )
         assert not done.notices and done.values == half
 
 
@@ -208,5 +212,5 @@ def test_the_catalogue_is_found_beside_cupti_unless_a_sanitizer_would_object(
 def test_avail_lists_the_chips_metrics(simulate):
     listed = simulate(harness.COMMAND, "avail", "-H", "-r", "^dram__bytes").stdout
     assert "dram__bytes_read" in listed and "bytes read from DRAM" in listed
-    done = simulate(harness.COMMAND, "avail", "-H", env={"SIM_CHIP": "none"})
+    done = simulate(harness.COMMAND, "avail", "-H", env={"SIM_CHIP": "none", "SIM_ANY_METRIC": 1})
     assert "no GPU metrics are listed: this CUPTI does not support" in done.stderr

@@ -23,7 +23,10 @@ def sample(counted):
     return run
 
 
-@pytest.mark.parametrize("settings", [{}, {"NUM_COLLECT": 1}, {"SERIALIZED": "on"}])
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"NUM_COLLECT": 1}, {"SERIALIZED": "on"}, {"SIM_LATE_SAMPLES": 1, "NUM_COLLECT": 2}],
+)
 def test_samples_by_region_kernel_and_reason(sample, settings):
     done = sample(**settings)
     assert not done.notices and done.of("samples") == SOLVE | OWN | TOTALS
@@ -63,6 +66,19 @@ def test_dropped_samples_are_counted(sample):
     done = sample("from_the_start", "counted_doubles", PERIOD=5)
     assert done.has_one_notice("dropped", "TIMEMORY_CUPTI_PCSAMPLING_PERIOD")
     assert (done.of("samples")["main"], done.of("dropped")["main"]) == (MEGA // 32, MEGA // 256)
+
+
+@pytest.mark.parametrize(
+    ("kernel", "settings", "cause"),
+    [
+        ("counted_doubles", {"PERIOD": 6}, "overflowed; raise TIMEMORY_CUPTI_PCSAMPLING_PERIOD"),
+        ("counted_doubles", {"SIM_STRANGE_REASONS": 1}, "no known reason"),
+        ("ncclDevKernel_Sum", {"SERIALIZED": "on"}, "NCCL"),
+    ],
+)
+def test_a_lack_of_samples_is_explained(sample, kernel, settings, cause):
+    done = sample("from_the_start", kernel, **settings)
+    assert done.has_one_notice("cupti_pcsampling", cause) and not done.values
 
 
 @pytest.mark.parametrize(

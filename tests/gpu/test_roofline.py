@@ -8,7 +8,7 @@ from pytest import approx
 from report.views import words
 from roofline.scripts import EXACT, WORK, G, kernel, peak, write_roofs
 
-pytestmark = pytest.mark.unsanitized("the time goes to the real CUPTI")
+pytestmark = pytest.mark.single_threaded
 
 SOLVE_SECONDS = 5 * MEGA / 1e9
 
@@ -23,7 +23,9 @@ SOLVE_SECONDS = 5 * MEGA / 1e9
     ],
 )
 def test_operations(counted, component, operations, label):
-    done = counted(component, ROOFLINE_TYPE_LABELS_GPU="on")
+    done = counted(
+        component, ROOFLINE_TYPE_LABELS_GPU="on", real_metrics=component == "gpu_roofline"
+    )
     assert not done.notices and done.values == ["operations", "runtime"]
     assert done.of("operations")["outer"] == operations
     assert done.of("runtime")["outer/solve"] == approx(SOLVE_SECONDS)
@@ -36,9 +38,10 @@ def test_two_keep_their_files_apart(counted):
     assert names == {"gpu_roofline_counters", "gpu_roofline_float_counters"}
 
 
+@pytest.mark.unsanitized("the time goes to the real CUPTI")
 def test_the_time_has_a_pass_without_the_counted_instructions(counted, gpu_calls):
-    counted("cupti_counters", CUPTI_METRICS="flop_count_dp")
-    counted("gpu_roofline_dp")
+    counted("cupti_counters", CUPTI_METRICS="flop_count_dp", real_metrics=True)
+    counted("gpu_roofline_dp", real_metrics=True)
     without, with_time = (int(call[7:]) for call in gpu_calls() if call.startswith("passes="))
     assert with_time == without + 1
 
@@ -53,7 +56,7 @@ def test_bytes_and_further_metrics(counted):
     assert not done.notices and done.values == ["bytes", "runtime", "ipc"]
     assert done.of("bytes")["outer"] == approx(80 * MIB)
 
-    done = counted("gpu_roofline", ROOFLINE_EVENTS_GPU=events)
+    done = counted("gpu_roofline", ROOFLINE_EVENTS_GPU=events, real_metrics=True)
     assert "'x'" in done.notices[0] and not done.values
 
 
@@ -61,10 +64,11 @@ def test_bytes_and_further_metrics(counted):
 def draw(gpu_program, simulate, tmp_path):
     write_roofs(tmp_path / "gpu.json", [peak(1, 400, 20, "gpu")])
 
-    def run(*options, scenario="nested", with_hip=False, **env):
+    def run(*options, scenario="nested", with_hip=False, real_metrics=False, **env):
         hip = ["-Wl,--no-as-needed", "-lamdhip64"] if with_hip else []
         program = gpu_program("counted.c", ["-pthread"], [*hip, *harness.LINK_SHARED])
         command = [harness.COMMAND, "roofline", "--format", "svg", *options]
+        env |= {} if real_metrics else {"SIM_ANY_METRIC": 1}
         done = simulate(*command, "--", program, scenario, env=env)
         drawn = harness.strict_json((tmp_path / "roofline.json").read_bytes())
         return done, drawn, {"/".join(region["path"]): region for region in drawn["regions"]}
@@ -94,8 +98,9 @@ def test_threads_share_the_device(draw):
     assert regions["counted_doubles"]["rate"] == approx(200 * G)
 
 
+@pytest.mark.unsanitized("the time goes to the real CUPTI")
 def test_instructions(draw):
-    _, _, regions = draw("-t", "gpu_roofline_inst", "-iP", 10, "-tb", 4, 2, 1)
+    _, _, regions = draw("-t", "gpu_roofline_inst", "-iP", 10, "-tb", 4, 2, 1, real_metrics=True)
     copy = regions["outer/solve/counted_copy"]
     assert (copy["operations"], copy["bytes"]) == (10 * MEGA / 256, 20 * MEGA / 32)
 

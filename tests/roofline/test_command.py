@@ -114,6 +114,12 @@ def test_pictures_and_their_names(draw, roofline, tmp_path):
     assert (tmp_path / "paper.pdf").read_bytes().startswith(b"%PDF")
 
 
+def test_a_folder_that_cannot_be_written_is_refused_before_the_run(draw, tmp_path):
+    (tmp_path / "taken").touch()
+    assert "cannot write" in draw(TRIAD, options=["-D", "taken/plots"], status=2).stderr
+    assert not (tmp_path / "out").exists()
+
+
 def test_without_the_converter_only_an_explicit_png_fails(draw, roofline, tmp_path):
     bare = {"PATH": tmp_path}
     assert "librsvg2-bin" in draw(TRIAD, form="png", env=bare, status=2).stderr

@@ -137,6 +137,18 @@ static bool add_rows(struct tim_shares *shares, const struct tim_tree *tree, uin
     return true;
 }
 
+static int merge(struct tim_shares *shares, const struct tim_profile *profile,
+                 const struct timemory_component *component)
+{
+    if (shares->merged)
+        tim_tree_free(&shares->tree);
+    shares->joined = *profile;
+    shares->joined.joins_laps = true;
+    int result = tim_tree_merge(&shares->tree, &shares->joined, component, TIM_BY_PROCESS, false);
+    shares->merged = result < 0 ? NULL : component;
+    return result;
+}
+
 int tim_shares_add(struct tim_shares *shares, const struct tim_profile *profile,
                    const char *component, const char *value, enum tim_share_part part)
 {
@@ -145,21 +157,19 @@ int tim_shares_add(struct tim_shares *shares, const struct tim_profile *profile,
         tim_shares_find_value(profile, component, value, &index);
     if (!found)
         return 0;
-    struct tim_profile joined = *profile;
-    joined.joins_laps = true;
-    struct tim_tree tree;
-    int result = tim_tree_merge(&tree, &joined, found, TIM_BY_PROCESS, false);
+    int result = found == shares->merged ? 0 : merge(shares, profile, found);
     if (result < 0)
         return result;
-    uint32_t *places = calloc(tree.rows.count, sizeof *places);
-    bool is_added = places && add_rows(shares, &tree, index, part, places);
+    uint32_t *places = calloc(shares->tree.rows.count, sizeof *places);
+    bool is_added = places && add_rows(shares, &shares->tree, index, part, places);
     free(places);
-    tim_tree_free(&tree);
     return is_added ? 0 : -ENOMEM;
 }
 
 void tim_shares_free(struct tim_shares *shares)
 {
+    if (shares->merged)
+        tim_tree_free(&shares->tree);
     TIM_ARRAY_FREE(shares->all);
     tim_map_free(&shares->rows);
     tim_map_free(&shares->places);

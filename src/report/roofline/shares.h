@@ -33,6 +33,10 @@ struct tim_shares {
     TIM_ARRAY(struct tim_share) all;
     struct tim_map rows;   /* by parent and label */
     struct tim_map places; /* by row and process */
+    /* The latest tree, which the next value may need too. */
+    const struct timemory_component *merged;
+    struct tim_profile joined;
+    struct tim_tree tree;
 };
 
 /* NULL if the profile has no component of that name with such a value. A NULL value is the first.

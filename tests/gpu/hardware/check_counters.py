@@ -76,6 +76,20 @@ def serialized_samples(gpu):
     assert all(done.rows("cupti_pcsampling", "samples")[region]["sum"] > 0 for region in REGIONS)
 
 
+@check()
+def samples_at_the_default_period(gpu):
+    env = {"TIMEMORY_COMPONENTS": "wall_clock,cupti_pcsampling"}
+    done = gpu.run(program(gpu), "known_work", env=env)
+    skip_if_forbidden(done)
+    assert "cannot measure" not in done.stderr, done.stderr
+    kept, dropped = (
+        sum(done.rows("cupti_pcsampling", value)[region]["sum"] for region in REGIONS)
+        for value in ("samples", "dropped")
+    )
+    assert kept > 0
+    gpu.figure(f"{100 * dropped / (kept + dropped):.0f} % are dropped")
+
+
 def draw(gpu, *options):
     command = [gpu.timemory, "roofline", "-t", "gpu_roofline_dp", "--format", "svg", *options]
     done = gpu.run(*command, "--", program(gpu), "known_work")

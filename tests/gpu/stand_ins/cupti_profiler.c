@@ -95,26 +95,42 @@ CUptiResult cuptiProfilerGetCounterAvailability(CUpti_Profiler_GetCounterAvailab
     return CUPTI_SUCCESS;
 }
 
+/* Loading the real catalogue is most of a test's time. With SIM_ANY_METRIC, every name is a counter
+ * instead, and a call only does what the last argument says. */
+#define CATALOGUE(name, pretence)                                                   \
+    CUptiResult cuptiProfilerHost##name(CUpti_Profiler_Host_##name##_Params *given) \
+    {                                                                               \
+        if (!getenv("SIM_ANY_METRIC"))                                              \
+            return SIM_REAL(cuptiProfilerHost##name)(given);                        \
+        (void) (pretence);                                                          \
+        return CUPTI_SUCCESS;                                                       \
+    }
+
+static const char *const any_chip[] = { "GH100" };
+
+static const char *unit_of(const char *metric)
+{
+    return strstr(metric, "_bytes") ? "byte" : strstr(metric, "_time_") ? "nanosecond" : "";
+}
+
+CATALOGUE(Deinitialize, 0)
+CATALOGUE(GetSupportedChips, (given->ppChipNames = any_chip, given->numChips = 1))
+CATALOGUE(GetBaseMetrics, 0)
+CATALOGUE(GetMetricProperties, given->pDimUnit = unit_of(given->pMetricName))
+CATALOGUE(ConfigAddMetrics, 0)
+CATALOGUE(GetConfigImageSize, given->configImageSize = 1)
+CATALOGUE(GetConfigImage, 0)
+
 CUptiResult cuptiProfilerHostInitialize(CUpti_Profiler_Host_Initialize_Params *given)
 {
     const uint8_t *availability = given->pCounterAvailabilityImage;
     SIM_REQUIRE(!availability || availability[AVAILABILITY_SIZE - 1] == 'a');
+    if (getenv("SIM_ANY_METRIC")) {
+        given->pHostObject = (CUpti_Profiler_Host_Object *) any_chip;
+        return CUPTI_SUCCESS;
+    }
     given->pCounterAvailabilityImage = NULL;
     CUptiResult result = SIM_REAL(cuptiProfilerHostInitialize)(given);
     given->pCounterAvailabilityImage = availability;
     return result;
 }
-
-#define FORWARD(name)                                                               \
-    CUptiResult cuptiProfilerHost##name(CUpti_Profiler_Host_##name##_Params *given) \
-    {                                                                               \
-        return SIM_REAL(cuptiProfilerHost##name)(given);                            \
-    }
-
-FORWARD(Deinitialize)
-FORWARD(GetSupportedChips)
-FORWARD(GetBaseMetrics)
-FORWARD(GetMetricProperties)
-FORWARD(ConfigAddMetrics)
-FORWARD(GetConfigImageSize)
-FORWARD(GetConfigImage)

@@ -112,7 +112,8 @@ CUptiResult cuptiRangeProfilerSetConfig(CUpti_RangeProfiler_SetConfig_Params *gi
     SIM_REQUIRE(given->range == CUPTI_AutoRange && given->replayMode == CUPTI_KernelReplay);
     SIM_REQUIRE(given->numNestingLevels == 1 && given->minNestingLevel == 1 && !given->passIndex);
     SIM_REQUIRE(!enabled->image && given->counterDataImageSize == image_size());
-    log_passes(given);
+    if (!getenv("SIM_ANY_METRIC"))
+        log_passes(given);
     enabled->image = (struct image *) given->pCounterDataImage;
     SIM_REQUIRE(enabled->image->room > 0);
     enabled->room = given->maxRangesPerPass;

@@ -1,5 +1,7 @@
 /* CUPTI's sampler, with a cycle to the nanosecond. A kernel is sampled if it ends while the sampler
- * runs, which never waits for one. At the shortest period an eighth as many samples are dropped. */
+ * runs, which never waits for one. At the shortest period an eighth as many samples are dropped,
+ * and at the next the buffer overflows. With SIM_LATE_SAMPLES, the first call after a stop only
+ * fills the buffer that was configured. */
 #include <cupti_pcsampling.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,13 +31,13 @@ enum reason {
 
 static const char *const reason_names[REASONS] = {
     "smsp__pcsamp_sample_count",          STALLED "selected", STALLED "long_scoreboard",
-    STALLED "long_scoreboard_not_issued", STALLED "wait",     STALLED "warpgroup_arrive",
+    STALLED "long_scoreboard_not_issued", STALLED "wait",     STALLED "novel",
 };
 
 static struct {
     CUcontext context;
     uint32_t period;
-    bool has_control, is_serialized, is_started;
+    bool has_control, is_serialized, is_started, is_late;
     CUpti_PCSamplingData *given;
     struct record {
         const char *kernel;
@@ -134,7 +136,8 @@ CUptiResult cuptiPCSamplingGetStallReasons(CUpti_PCSamplingGetStallReasonsParams
     for (int reason = 0; reason < REASONS; reason++) {
         given->stallReasonIndex[reason] = INDEX_OF(reason);
         memset(given->stallReasons[reason], 0, CUPTI_STALL_REASON_STRING_SIZE);
-        stpcpy(given->stallReasons[reason], reason_names[reason]);
+        stpcpy(given->stallReasons[reason],
+               getenv("SIM_STRANGE_REASONS") ? "strange" : reason_names[reason]);
     }
     return CUPTI_SUCCESS;
 }
@@ -174,9 +177,10 @@ static CUptiResult set_started(bool is_started)
 {
     sim_lock();
     SIM_REQUIRE(sampler.has_control && sampler.given && sampler.is_started != is_started);
-    if (is_started && sampler.count > 0)
+    if (is_started && sampler.count + sampler.given->totalNumPcs > 0)
         sim_forbid("the samples of a range are not fetched at its end");
     sampler.is_started = is_started;
+    sampler.is_late = !is_started && getenv("SIM_LATE_SAMPLES");
     sim_unlock();
     return CUPTI_SUCCESS;
 }
@@ -206,15 +210,34 @@ static void hand_over(const struct record *record, CUpti_PCSamplingPCData *to)
                 (CUpti_PCSamplingStallReason){ INDEX_OF(reason), record->samples[reason] };
 }
 
+static void fill(CUpti_PCSamplingData *data)
+{
+    while (data->totalNumPcs < data->collectNumPcs && sampler.count > 0)
+        hand_over(&sampler.records[--sampler.count], &data->pPcData[data->totalNumPcs++]);
+}
+
+static void move_records(CUpti_PCSamplingData *from, CUpti_PCSamplingData *to)
+{
+    for (to->totalNumPcs = 0; to->totalNumPcs < to->collectNumPcs && from->totalNumPcs > 0;) {
+        CUpti_PCSamplingPCData record = from->pPcData[--from->totalNumPcs];
+        record.stallReason = memcpy(to->pPcData[to->totalNumPcs].stallReason, record.stallReason,
+                                    record.stallReasonCount * sizeof *record.stallReason);
+        to->pPcData[to->totalNumPcs++] = record;
+    }
+}
+
 CUptiResult cuptiPCSamplingGetData(CUpti_PCSamplingGetDataParams *given)
 {
     CALL_ENABLED(GetData);
     CUpti_PCSamplingData *data = given->pcSamplingData;
     SIM_REQUIRE(data->size == sizeof *data);
+    if ((data->hardwareBufferFull = sampler.period == 6))
+        return CUPTI_ERROR_OUT_OF_MEMORY;
     sim_lock();
-    for (data->totalNumPcs = 0; data->totalNumPcs < data->collectNumPcs && sampler.count > 0;)
-        hand_over(&sampler.records[--sampler.count], &data->pPcData[data->totalNumPcs++]);
-    data->remainingNumPcs = sampler.count;
+    move_records(sampler.given, data);
+    fill(sampler.is_late ? sampler.given : data);
+    sampler.is_late = false;
+    data->remainingNumPcs = sampler.given->remainingNumPcs = sampler.count;
     data->droppedSamples = sampler.dropped;
     sampler.dropped = 0;
     sim_unlock();

@@ -166,10 +166,10 @@ static bool begin_launch(const struct tim_launch *launch)
         leave_out("they were launched while a graph was being captured");
         return false;
     }
-    bool is_collective = launch->kernel && strstr(launch->kernel, "nccl") &&
-                         profiler->kind == CUPTI_PROFILER_RANGE_PROFILING;
+    bool is_collective =
+        launch->kernel && strstr(launch->kernel, "nccl") && profiler->awaits_each_kernel;
     if (is_collective)
-        leave_out("those of NCCL wait for each other, and cannot be replayed");
+        leave_out("those of NCCL wait for each other, and cannot run one at a time");
     if (LOAD(obstacle) || !check(is_in_a_region() && tim_activity_is_wanted() ? TRACING : NULL))
         return false;
     if (ask_users(!is_collective) && launch->context != open_context) {

@@ -25,6 +25,7 @@ struct tim_profiler {
     /* May be NULL. Hands over its results; with `waits`, all of them, and it comes to rest. */
     const char *(*flush)(bool waits);
     const char *(*close)(void);
+    bool awaits_each_kernel;
 };
 
 /* The `data` of a component. Launches are measured while any thread is in one of its regions. */

@@ -210,8 +210,10 @@ const char *tim_ranges_prepare(struct timemory_component *component)
 
 const char *tim_ranges_join(struct timemory_component *component)
 {
-    static const struct tim_profiler profiler = { CUPTI_PROFILER_RANGE_PROFILING, open_session,
-                                                  start, stop, .close = close_session };
+    static const struct tim_profiler profiler = {
+        CUPTI_PROFILER_RANGE_PROFILING, open_session, start, stop, .close = close_session,
+        .awaits_each_kernel = true
+    };
 
     component->values = values_of(component->data)->described;
     component->value_count = values_of(component->data)->count;

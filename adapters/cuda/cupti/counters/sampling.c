@@ -13,6 +13,7 @@
 /* CUPTI counts an instruction's samples in 32 bits, and may take a billion a second. */
 #define LONGEST_STRETCH_NS 1000000000
 #define NO_MEMORY "there is no memory"
+#define NO_REASONS "CUPTI names no known reason for stalling; it may not suit the driver"
 
 /* clang-format off */
 #define PARAMETERS(type, ...) ((type){ .size = type##Size, .ctx = session.context, __VA_ARGS__ })
@@ -82,7 +83,7 @@ static const char *learn_reasons(void)
     if (problem)
         return problem;
     if (session.reason_count == 0 || session.reason_count > MOST_REASONS)
-        return "CUPTI names no reasons for stalling; it may not suit the driver";
+        return NO_REASONS;
     char(*texts)[CUPTI_STALL_REASON_STRING_SIZE] = calloc(session.reason_count, sizeof *texts);
     if (!texts)
         return NO_MEMORY;
@@ -93,10 +94,13 @@ static const char *learn_reasons(void)
                       &PARAMETERS(CUpti_PCSamplingGetStallReasonsParams,
                                   .numStallReasons = session.reason_count,
                                   .stallReasonIndex = session.indexes, .stallReasons = names));
-    for (size_t i = 0; !problem && i < session.reason_count; i++)
+    bool knows_any = false;
+    for (size_t i = 0; !problem && i < session.reason_count; i++) {
         session.stalls[i] = tim_stall_named(names[i]);
+        knows_any |= session.stalls[i].is_sample;
+    }
     free(texts);
-    return problem;
+    return problem || knows_any ? problem : NO_REASONS;
 }
 
 static bool allocate(struct buffer *buffer)
@@ -179,11 +183,14 @@ static bool count_records(const CUpti_PCSamplingData *data)
     return tim_tally_add(&session.tally, "(dropped)", NULL, values) && has_memory;
 }
 
+/* A call may bring nothing but the news of further records. Any that are left behind would go to
+ * the next region. */
 static const char *fetch(void)
 {
     CUpti_PCSamplingData *data = &session.fetched.data;
     const CUpti_PCSamplingData *given = &session.given.data;
     const char *problem = NULL;
+    int empty_calls = 0;
     do {
         *data = (CUpti_PCSamplingData){ sizeof *data, options.records, .pPcData = data->pPcData };
         CUptiResult result = cupti.cuptiPCSamplingGetData(
@@ -192,7 +199,8 @@ static const char *fetch(void)
             problem = "the GPU's buffer overflowed; raise TIMEMORY_CUPTI_PCSAMPLING_PERIOD";
         else if (!(problem = tim_cupti_explain("cuptiPCSamplingGetData", result)))
             problem = count_records(data) ? NULL : NO_MEMORY;
-    } while (!problem && data->totalNumPcs > 0 &&
+        empty_calls = data->totalNumPcs > 0 ? 0 : empty_calls + 1;
+    } while (!problem && empty_calls < 2 &&
              (data->remainingNumPcs > 0 || given->totalNumPcs > 0 || given->remainingNumPcs > 0));
     tim_tally_charge(&session.tally);
     return problem;
@@ -267,14 +275,15 @@ static const char *close_session(void)
 
 static const char *prepare(struct timemory_component *component)
 {
-    static const struct tim_profiler profiler = {
-        CUPTI_PROFILER_PC_SAMPLING, open_session, before_launch, after_launch, flush, close_session
+    static struct tim_profiler profiler = {
+        CUPTI_PROFILER_PC_SAMPLING, open_session, before_launch, after_launch, flush,
+        .close = close_session
     };
 
     options.period = (uint32_t) strtoul(timemory_setting_get("CUPTI_PCSAMPLING_PERIOD"), NULL, 10);
     options.records = strtoul(timemory_setting_get("CUPTI_PCSAMPLING_NUM_COLLECT"), NULL, 10);
     options.per_line = tim_is_on("CUPTI_PCSAMPLING_PER_LINE");
-    options.is_serialized = tim_is_on("CUPTI_PCSAMPLING_SERIALIZED");
+    options.is_serialized = profiler.awaits_each_kernel = tim_is_on("CUPTI_PCSAMPLING_SERIALIZED");
     if (!tim_is_on("CUPTI_PCSAMPLING_REGION_TOTALS"))
         component->flags &= ~TIMEMORY_CHARGED_LATE;
     tim_stalls_choose(component);

@@ -29,6 +29,7 @@ static const char *const names[] = {
     BOTH("sleeping"),
     BOTH("tex_throttle"),
     BOTH("wait"),
+    BOTH("warpgroup_arrive"),
 };
 
 static struct timemory_value values[NAMES + 3] = { { .name = "samples" } };
