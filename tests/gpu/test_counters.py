@@ -47,11 +47,17 @@ def test_only_counts_are_added_up(counted):
 def test_bad_names_are_named_and_the_rest_count(counted):
     bad = ["no__such.sum", "dram__bytes.summ", "sm__throughput.avg", "issue_slots", "ipc*0"]
     names = f"{','.join(bad)}; DRAM__Bytes  dram__bytes.sum,FLOP_COUNT_DP"
+    names += " sm__throughput l1tex__t_sector_hit_rate"
     done = counted("cupti_counters", CUPTI_METRICS=names, real_metrics=True)
     assert [re.search("cupti_counters cannot count '(.*?)'", one)[1] for one in done.notices] == [
         name.removesuffix("*0") for name in bad
     ]
-    assert done.values == ["dram__bytes.sum", "flop_count_dp"]
+    assert done.values == [
+        "dram__bytes.sum",
+        "flop_count_dp",
+        "sm__throughput.avg.pct_of_peak_sustained_elapsed",
+        "l1tex__t_sector_hit_rate.ratio",
+    ]
     assert done.of("flop_count_dp")["outer"] == 800 * MEGA
     assert counted("cupti_counters").has_one_notice("cupti_counters", "TIMEMORY_CUPTI_METRICS")
 

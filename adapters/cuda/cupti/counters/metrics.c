@@ -99,11 +99,15 @@ static void close_host(CUpti_Profiler_Host_Object *host)
             &TIM_PARAMETERS(CUpti_Profiler_Host_Deinitialize_Params, .pHostObject = host));
 }
 
-static bool describe(CUpti_Profiler_Host_Object *host, const char *name, properties *found)
+/* CUDA 12 describes no name that lacks its suffix. */
+static bool describe(CUpti_Profiler_Host_Object *host, const char *name, const char *suffix,
+                     properties *found)
 {
+    char whole[TIM_EVENT_NAME_SIZE];
     *found = TIM_PARAMETERS(CUpti_Profiler_Host_GetMetricProperties_Params, .pHostObject = host,
-                            .pMetricName = name);
-    return cupti.cuptiProfilerHostGetMetricProperties(found) == CUPTI_SUCCESS;
+                            .pMetricName = whole);
+    return (size_t) snprintf(whole, sizeof whole, "%s%s", name, suffix) < sizeof whole &&
+           cupti.cuptiProfilerHostGetMetricProperties(found) == CUPTI_SUCCESS;
 }
 
 /* After one failure the host object refuses every metric, so each is first tried on its own. */
@@ -116,17 +120,17 @@ static CUptiResult add(CUpti_Profiler_Host_Object *host, const char **names, siz
 
 static bool look_up(CUpti_Profiler_Host_Object *host, char *name, char *unit)
 {
-    properties found;
-    if (!describe(host, name, &found))
-        return false;
-    size_t length = strlen(name);
-    if (!strchr(name, '.') && found.metricType < METRIC_TYPES)
-        snprintf(name + length, TIM_EVENT_NAME_SIZE - length, "%s",
-                 usual_suffixes[found.metricType]);
-    if (!describe(host, name, &found))
-        return false;
-    snprintf(unit, TIM_UNIT_SIZE, "%s", found.pDimUnit ? found.pDimUnit : "");
-    return add(host, &(const char *){ name }, 1) == CUPTI_SUCCESS;
+    bool is_whole = strchr(name, '.');
+    for (size_t type = 0; type < (is_whole ? 1 : METRIC_TYPES); type++) {
+        const char *suffix = is_whole ? "" : usual_suffixes[type];
+        properties found;
+        if (!describe(host, name, suffix, &found) || (!is_whole && found.metricType != type))
+            continue;
+        stpcpy(name + strlen(name), suffix);
+        snprintf(unit, TIM_UNIT_SIZE, "%s", found.pDimUnit ? found.pDimUnit : "");
+        return add(host, &(const char *){ name }, 1) == CUPTI_SUCCESS;
+    }
+    return false;
 }
 
 bool tim_metric_look_up(char name[TIM_EVENT_NAME_SIZE], char unit[TIM_UNIT_SIZE])
@@ -166,7 +170,7 @@ CUptiResult tim_chip_visit_metrics(const struct tim_chip *chip, timemory_metric_
         result = cupti.cuptiProfilerHostGetBaseMetrics(&all);
         for (size_t i = 0; result == CUPTI_SUCCESS && i < all.numMetrics; i++) {
             properties found;
-            if (describe(host, all.ppMetricNames[i], &found))
+            if (describe(host, all.ppMetricNames[i], usual_suffixes[type], &found))
                 visit(context, all.ppMetricNames[i], found.pDescription ? found.pDescription : "");
         }
     }
