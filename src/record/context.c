@@ -6,30 +6,61 @@
 #include "record/parent.h"
 #include "record/region.h"
 
-/* The first word is a node, and the second the fork epoch, with this bit for an overflowed place.
- */
+/* The first word is a node. The second has the fork epoch, this bit for an overflowed place, and
+ * the number of the lap. */
 #define OVERFLOWED (UINT64_C(1) << 32)
+#define LAP_SHIFT 33
+
+/* Whether the region is a level of the thread's present path. */
+static bool is_on_path(const struct tim_frame *frame)
+{
+    return tim_frame_kind(frame) != TIM_KIND_NONE &&
+           (!(frame->key & TIM_KEY_GENERAL) || frame->moved_cursor);
+}
+
+static uint32_t number_of(struct tim_thread *self, struct tim_frame *frame)
+{
+    tim_frame_make_general(frame);
+    while (!frame->lap)
+        frame->lap = ++self->numbered_laps % (1U << TIM_LAP_BITS);
+    return frame->lap;
+}
+
+/* A lap outside all contexts is never left open by one, and so needs no number. */
+static uint32_t innermost_lap(struct tim_thread *self)
+{
+    if (!self->contexts || !self->cursor->label)
+        return self->resumed_lap;
+    for (struct tim_frame *frame = self->top; frame > self->frames; frame--)
+        if (is_on_path(frame))
+            return number_of(self, frame);
+    return 0;
+}
 
 void tim_context_capture(struct tim_thread *self, struct timemory_context *context)
 {
     if (self->inherited)
         tim_node_begin_measuring(self);
     context->opaque[0] = (uintptr_t) tim_parent_current_place(self);
-    context->opaque[1] = self->epoch | (self->overflow_levels ? OVERFLOWED : 0);
+    context->opaque[1] = self->epoch | (self->overflow_levels ? OVERFLOWED : 0) |
+                         (uint64_t) innermost_lap(self) << LAP_SHIFT;
 }
 
 bool tim_context_place(const struct timemory_context *context, struct tim_node **place)
 {
     *place = (struct tim_node *) (uintptr_t) context->opaque[0];
-    return !*place || context->opaque[1] == tim_fork_epoch();
+    return !*place || context->opaque[1] % (UINT64_C(1) << LAP_SHIFT) == tim_fork_epoch();
 }
 
 void tim_context_swap(struct tim_thread *self, struct tim_frame *context)
 {
     struct tim_node *from = self->cursor;
     size_t overflow_levels = self->overflow_levels;
+    uint32_t lap = self->resumed_lap;
     if (!context->outer_cursor)
         return;
+    self->resumed_lap = context->outer_lap;
+    context->outer_lap = lap;
     if (context->outer_is_inherited && !self->tree) {
         from = self->inherited ? self->inherited : self->root;
         TIM_PUBLISH(self->inherited,
@@ -67,6 +98,7 @@ void tim_context_enter(struct tim_thread *self, const struct timemory_context *c
     struct tim_node *anchor = tim_parent_exact_anchor(self, place);
     frame->outer_cursor = anchor ? anchor : self->cursor;
     frame->outer_overflow_levels = !anchor || context->opaque[1] & OVERFLOWED;
+    frame->outer_lap = (uint32_t) (context->opaque[1] >> LAP_SHIFT);
     tim_context_swap(self, frame);
 }
 
@@ -81,8 +113,13 @@ bool tim_context_leave(struct tim_thread *self)
     struct tim_frame *frame = self->top;
     while (tim_frame_kind(frame) != TIM_KIND_CONTEXT)
         frame--;
+    uint32_t outer_lap = self->resumed_lap;
     for (struct tim_frame *inner = frame + 1; frame->outer_cursor && inner <= self->top; inner++) {
-        tim_frame_make_general(inner);
+        if (!is_on_path(inner))
+            continue;
+        uint32_t lap = number_of(self, inner);
+        inner->outer_lap = outer_lap;
+        outer_lap = lap;
         inner->moved_cursor = false;
     }
     tim_context_swap(self, frame);
@@ -91,14 +128,16 @@ bool tim_context_leave(struct tim_thread *self)
     return true;
 }
 
-void tim_context_step_out(struct tim_thread *self, const struct tim_node *node)
+void tim_context_step_out(struct tim_thread *self, const struct tim_frame *ended)
 {
     struct tim_node *from = self->cursor;
-    if (!self->contexts || from->label || from->set == TIM_GUESSING_ANCHOR || from->parent != node)
+    if (!self->contexts || ended->lap != self->resumed_lap || from->label ||
+        from->set == TIM_GUESSING_ANCHOR || from->parent != ended->node)
         return;
-    struct tim_node *anchor = tim_parent_exact_anchor(self, node->parent);
+    struct tim_node *anchor = tim_parent_exact_anchor(self, ended->node->parent);
     if (!anchor)
         return;
+    self->resumed_lap = ended->outer_lap;
     TIM_PUBLISH(self->cursor, anchor);
     self->guess = &anchor->first_guess;
     tim_parent_note_jump(self, from);

@@ -13,9 +13,9 @@ void tim_context_enter(struct tim_thread *self, const struct timemory_context *c
 /* Returns false if the thread is in none. */
 bool tim_context_leave(struct tim_thread *self);
 
-/* A region that an earlier context left open has ended. A fiber that was resumed under it goes on
- * under its parent. */
-void tim_context_step_out(struct tim_thread *self, const struct tim_node *node);
+/* A region that an earlier context left open has ended. A fiber that was resumed in that very lap
+ * goes on under its parent. */
+void tim_context_step_out(struct tim_thread *self, const struct tim_frame *ended);
 
 /* The outermost context that was entered after this frame's region began, or NULL. That region's
  * place is the one that the context has put aside. */

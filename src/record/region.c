@@ -156,7 +156,7 @@ int64_t tim_region_close(struct tim_thread *self, struct tim_frame *frame, uint6
         if (context)
             tim_context_swap(self, context);
     } else if (frame->node) {
-        tim_context_step_out(self, frame->node);
+        tim_context_step_out(self, frame);
     }
     tim_frames_remove(self, frame);
     return ticks;

@@ -56,6 +56,8 @@ enum tim_kind {
 #define TIM_KEY_GENERAL 8U /* the frame's other fields count, so the inlined path cannot end it */
 #define TIM_KEY_ID_SHIFT 4
 
+#define TIM_LAP_BITS 30
+
 /* An open region. */
 struct tim_frame {
     uint64_t key;
@@ -75,9 +77,13 @@ struct tim_frame {
     };
     struct tim_meter *meter; /* NULL if the clock is all that it needs */
     uint64_t skipped; /* the thread's count of skipped pushes, set aside while this is open */
-    bool moved_cursor;
-    bool hooked;             /* a region that the create hook was given */
-    bool outer_is_inherited; /* a context's `outer_cursor` is in the tree of a parent process */
+    /* Numbers that tell laps of one row apart, for context.c; 0 until one is needed. A context
+     * keeps the thread's `resumed_lap` as its `outer_lap`. */
+    uint32_t lap : TIM_LAP_BITS;
+    bool moved_cursor : 1;
+    bool hooked : 1; /* a region that the create hook was given */
+    uint32_t outer_lap : TIM_LAP_BITS;
+    bool outer_is_inherited : 1; /* a context's `outer_cursor` is in the tree of a parent process */
 };
 
 struct tim_thread {
@@ -138,6 +144,8 @@ struct tim_thread {
     /* context.c */
     size_t contexts;
     size_t lost_contexts;
+    uint32_t resumed_lap; /* the one that the innermost context stands in */
+    uint32_t numbered_laps;
 
     /* intercept/open_calls.c */
     struct tim_call *open_calls; /* the innermost first */

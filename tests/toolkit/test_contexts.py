@@ -39,6 +39,12 @@ def test_rows(play, scenario):
     assert (done.counts(), done.stderr) == (ROWS[scenario], "")
 
 
+def test_ending_the_lap_of_another_fiber_moves_nothing(play):
+    expected = each(2 * WARM, "request request/wait")
+    expected |= each(WARM, "request/wait/poll request/reply idle")
+    assert play("fibers_of_one_row").counts() == expected
+
+
 @pytest.mark.unsanitized("they do not follow swapcontext")
 def test_fibers_that_yield_with_regions_open(play):
     expected = each(1, "a b scheduler") | each(6 * WARM + 2, "scheduler/poll")

@@ -332,10 +332,6 @@ static void finish(struct tim_lap *lap)
         tim_laps_settle(thread, false);
         thread->library_calls++;
     }
-    /* The recorder steps out of a context whose row ends, but that row may be another lap's too. */
-    bool steps_aside = lap->runner && thread && thread->entered_count;
-    if (steps_aside)
-        timemory_context_enter(NULL);
     if (lap->record != NO_RECORD && lap->over_at)
         tim_recorder->end_record_at(lap->record, lap->over_at);
     else if (lap->record != NO_RECORD)
@@ -346,8 +342,6 @@ static void finish(struct tim_lap *lap)
         print_lap(lap);
     else
         timemory_bundle_end(&lap->bundle);
-    if (steps_aside)
-        timemory_context_leave();
     if (thread)
         thread->library_calls--;
     if (lap->is_watched)

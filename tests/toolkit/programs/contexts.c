@@ -199,6 +199,36 @@ static void fibers_that_yield(void)
     }
 }
 
+static uint64_t begin_and_yield(struct timemory_context *fiber, const char *label)
+{
+    timemory_context_enter(fiber);
+    uint64_t id = timemory_get_begin_record(label);
+    timemory_context_capture(fiber);
+    timemory_context_leave();
+    return id;
+}
+
+/* One fiber cancels another, which is in the same rows. */
+static void fibers_of_one_row(void)
+{
+    for (int i = 0; i < WARM; i++) {
+        struct timemory_context own = { { 0 } }, other = own;
+        uint64_t request = begin_and_yield(&own, "request");
+        uint64_t other_request = begin_and_yield(&other, "request");
+        uint64_t wait = begin_and_yield(&own, "wait");
+        uint64_t other_wait = begin_and_yield(&other, "wait");
+        timemory_context_enter(&own);
+        timemory_end_record(other_wait);
+        laps("poll", 1);
+        timemory_end_record(wait);
+        timemory_end_record(other_request);
+        laps("reply", 1);
+        timemory_end_record(request);
+        laps("idle", 1);
+        timemory_context_leave();
+    }
+}
+
 static void *two_levels(void *context)
 {
     timemory_context_enter(context);
@@ -283,5 +313,5 @@ static void millions(void)
 
 SCENARIO_MAIN(SCENARIO(pool), SCENARIO(nested), SCENARIO(chained),
               SCENARIO(main_thread_in_a_context), SCENARIO(outer_ends_inside),
-              SCENARIO(fibers_that_yield), SCENARIO(for_settings), SCENARIO(many_threads),
+              SCENARIO(fibers_that_yield), SCENARIO(fibers_of_one_row), SCENARIO(for_settings), SCENARIO(many_threads),
               SCENARIO(forks), SCENARIO(unbalanced), SCENARIO(millions))
