@@ -446,3 +446,46 @@ def test_numpy_a_c_library_and_two_ranks_make_one_tree(mpi, python, library):
         row = rows[f"<module>/solve/norm/{leaf}"]
         assert (row["count"], row["ranks"]["count"]) == (10, 2)
     assert len(list(done.output.glob("runs/*/rank*.tim"))) == 1
+
+
+def test_an_interrupt_at_any_call_in_start_or_stop_leaves_it_off(each_python):
+    done = each_python("""
+        import itertools
+        from timemory import _profiling, profiler
+
+        def inside(): pass
+        def outside(): pass
+
+        def interrupting(function):
+            def call(*arguments):
+                tick()
+                result = function(*arguments)
+                tick()
+                return result
+            return call
+
+        def tick():
+            global countdown
+            countdown -= 1
+            if countdown == 0:
+                raise KeyboardInterrupt
+
+        countdown = 0
+        for name, member in list(vars(_profiling._InForce).items()):
+            if callable(member) and name != "__init__":
+                setattr(_profiling._InForce, name, interrupting(member))
+        _profiling._native.set_chooser = interrupting(_profiling._native.set_chooser)
+        switch = profiler.profile()
+        switch._stop = interrupting(getattr(switch, "_stop", None))
+        for steps in itertools.count(1):
+            countdown = steps
+            try:
+                with switch:
+                    inside()
+                break
+            except KeyboardInterrupt:
+                outside()
+        assert countdown > 0 and steps > 12, steps
+    """)
+    laps = laps_by_label(done)
+    assert laps["inside"] > 1 and "outside" not in laps

@@ -224,6 +224,37 @@ static PyObject *nest_lines(PyObject *Py_UNUSED(module), PyObject *on)
     return PyBool_FromLong(before);
 }
 
+/* Switch.stop and Switch.__exit__. After an interrupt, a second call completes the first. */
+static PyObject *stop_switch(PyObject *Py_UNUSED(module), PyObject *arguments)
+{
+    PyObject *self = PyTuple_GetItem(arguments, 0);
+    PyObject *chosen = self ? PyList_New(0) : NULL;
+    if (!chosen)
+        return NULL;
+    PyObject *result = PyObject_CallMethod(self, "_stop", "O", chosen);
+    if (!result) {
+        PyObject *type, *error, *traceback;
+        PyErr_Fetch(&type, &error, &traceback);
+        Py_XDECREF(PyObject_CallMethod(self, "_stop", "O", chosen));
+        PyErr_Restore(type, error, traceback);
+    }
+    Py_DECREF(chosen);
+    return result;
+}
+
+static int add_stop_switch(PyObject *module)
+{
+    static PyMethodDef definition = { "stop", stop_switch, METH_VARARGS,
+                                      "Undoes the latest start." };
+
+    PyObject *function = PyCFunction_New(&definition, module);
+    PyObject *method = function ? PyInstanceMethod_New(function) : NULL;
+    int result = PyModule_AddObjectRef(module, "stop_switch", method);
+    Py_XDECREF(function);
+    Py_XDECREF(method);
+    return result;
+}
+
 int tim_add_profilers(PyObject *module)
 {
     static PyMethodDef functions[] = {
@@ -233,5 +264,5 @@ int tim_add_profilers(PyObject *module)
         { 0 },
     };
 
-    return PyModule_AddFunctions(module, functions);
+    return add_stop_switch(module) < 0 ? -1 : PyModule_AddFunctions(module, functions);
 }

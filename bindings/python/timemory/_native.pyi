@@ -159,6 +159,7 @@ def set_chooser(
 def mute_threads(*idents: int) -> None:
     """The profilers leave them alone, until one of them starts a profiler."""
 
+def stop_switch(switch: object, /, *exception: object) -> None: ...
 def nest_lines(on: bool, /) -> bool:
     """Puts lines below the open region instead of at the top. Returns how it was."""
 

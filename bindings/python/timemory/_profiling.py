@@ -58,23 +58,29 @@ class _InForce:
 
     def __init__(self, for_lines: bool) -> None:
         self.for_lines = for_lines
-        self.starts: dict[Plan, int] = {}
+        self.starts: dict[Plan, set[object]] = {}  # a token for each
         self.chosen_by: list[Plan] = []
         self.is_stale = False
         self.choose: Callable[[Any], Answer | None] | None = None
 
-    def count(self, plan: Plan, change: int) -> None:
+    def add(self, plan: Plan, *tokens: object) -> None:
         with _lock:
-            starts = self.starts.get(plan, 0)
-            self.starts[plan] = starts + change
-            if starts + change <= 0:
-                del self.starts[plan]
-            if (plan in self.starts) != (starts > 0):
+            is_new = plan not in self.starts
+            self.starts.setdefault(plan, set()).update(tokens)
+            if is_new:
                 try:
                     self.apply()
                 except BaseException:
                     self.starts.pop(plan, None)
                     raise
+
+    def remove(self, plan: Plan, *tokens: object) -> None:
+        """Repeating it completes what an interrupt has cut short."""
+        with _lock:
+            self.starts.get(plan, set()).difference_update(tokens)
+            if not self.starts.get(plan):
+                self.starts.pop(plan, None)
+                self.apply()
 
     def apply(self) -> None:
         plans = list(reversed(self.starts))
@@ -95,7 +101,7 @@ _in_force = (_InForce(False), _InForce(True))
 
 
 def begin(plan: Plan) -> None:
-    _in_force[plan.for_lines].count(plan, 1)
+    _in_force[plan.for_lines].add(plan, object())
 
 
 @atexit.register
@@ -139,39 +145,57 @@ class Switch:
     """The ways to turn a profiler on and off. They nest, and act on all threads."""
 
     def __init__(self) -> None:
-        self._started: list[Plan] = []
+        self._started: dict[object, Plan] = {}  # by token, the latest last
 
     def _plan(self) -> Plan:
         raise NotImplementedError
 
     def start(self) -> None:
+        self.__enter__()
+
+    def __enter__(self) -> Self:
+        token = object()
+        try:
+            self._start(token)
+            return self
+        except BaseException:
+            self._stop([token])
+            raise
+
+    def _start(self, token: object) -> None:
         _children.follow()
         with _lock:
-            plan = self._started[-1] if self._started else self._plan()
-            begin(plan)
-            self._started.append(plan)
+            plan = next(iter(self._started.values()), None) or self._plan()
+            self._started[token] = plan
+            _in_force[plan.for_lines].add(plan, token)
 
-    def stop(self) -> None:
+    def _stop(self, chosen: list[object]) -> None:
+        """Undoes the start in the list, or else the latest. Repeating that is harmless."""
         with _lock:
-            if self._started:
-                plan = self._started.pop()
-                _in_force[plan.for_lines].count(plan, -1)
+            if not chosen:
+                chosen.append(next(reversed(self._started), None))
+            if plan := self._started.get(chosen[0]):
+                _in_force[plan.for_lines].remove(plan, chosen[0])
+                del self._started[chosen[0]]
+
+    # An interrupt can end a Python function before its first statement, so these are native.
+    if TYPE_CHECKING:
+
+        def stop(self) -> None: ...
+        def __exit__(self, *exception: object) -> None: ...
+    else:
+        stop = __exit__ = _native.stop_switch
 
     def _renew(self) -> None:
         """Puts a changed plan in the place of the started one."""
         with _lock:
-            old, plan = self._started, self._plan()
-            self._started = [plan] * len(old)
+            old, plan = next(iter(self._started.values()), None), self._plan()
             if old:
-                _in_force[plan.for_lines].count(plan, len(old))
-                _in_force[plan.for_lines].count(old[0], -len(old))
-
-    def __enter__(self) -> Self:
-        self.start()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.stop()
+                self._started = dict.fromkeys(self._started, plan)
+                try:
+                    _in_force[plan.for_lines].add(plan, *self._started)
+                finally:
+                    _in_force[plan.for_lines].remove(old, *self._started)
 
     def __call__(self, function: Function) -> Function:
         return wrap(function, lambda _: lambda arguments, keywords: self)
@@ -204,7 +228,7 @@ class Inert(Switch):
         super().__init__()
         names_for_profiler(components)
 
-    def start(self) -> None:
+    def _start(self, token: object) -> None:
         pass
 
     def __call__(self, function: Function) -> Function:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
-from . import _components, _native
+from . import _components, _deep_json, _native
 from ._measurement import ComponentId, class_of
 
 
@@ -22,12 +21,12 @@ def as_json(snapshot: bytes, hierarchy: bool, selection: str | None) -> str:
 def get(hierarchy: bool = False, components: _components.Components = ()) -> dict[str, Any]:
     """What the .json files would hold now, or with `hierarchy` the .tree.json files.
 
-    While MPI runs, every rank must call this. Rank 0 gets all ranks, and the others their own.
+    While MPI runs, every rank should call this. Rank 0 gets all ranks, and the others their own.
     """
     if not isinstance(hierarchy, int):
         raise TypeError(f"hierarchy must be a bool, not {type(hierarchy).__name__}")
     selection = _selection(components)
-    document: dict[str, Any] = json.loads(as_json(_native.snapshot(True), hierarchy, selection))
+    document: dict[str, Any] = _deep_json.loads(as_json(_native.snapshot(True), hierarchy, selection))
     return document
 
 
@@ -48,7 +47,7 @@ def size(components: _components.Components = ()) -> dict[Any, int]:
     """How many rows this process has for each component, by enum value; a name finds one too."""
     names = _components.names(components)
     sizes = _Sizes({class_of(name).index(): 0 for name in names if _native.component_find(name)})
-    document = json.loads(as_json(_native.snapshot(False), False, _selection(names)))
+    document = _deep_json.loads(as_json(_native.snapshot(False), False, _selection(names)))
     for member in document["timemory"].values():
         index = class_of(member["properties"]["id"]).index()
         sizes[index] = sum(part["graph_size"] for part in member["ranks"])

@@ -1,11 +1,10 @@
 """Each component's results as objects: `WallClockStorage.get()`."""
 
 import functools
-import json
 import os
 from typing import Any, ClassVar
 
-from . import _catalogue, _native, _results, _rows
+from . import _catalogue, _deep_json, _native, _results, _rows
 from ._rows import Node as Node
 from ._rows import Row as Row
 
@@ -28,12 +27,12 @@ class Storage:
 
     @classmethod
     def _trees(cls, snapshot: bytes) -> list[list[Node]]:
-        member = cls._member(json.loads(_results.as_json(snapshot, True, cls.name)))
+        member = cls._member(_deep_json.loads(_results.as_json(snapshot, True, cls.name)))
         return _rows.roots_by_rank(member) if member else []
 
     @classmethod
     def _tables(cls, snapshot: bytes) -> list[list[Row]]:
-        member = cls._member(json.loads(_results.as_json(snapshot, False, cls.name)))
+        member = cls._member(_deep_json.loads(_results.as_json(snapshot, False, cls.name)))
         trees = functools.cache(lambda: cls._trees(snapshot))
         return _rows.rows_by_rank(member, trees) if member else []
 
@@ -69,10 +68,10 @@ class Storage:
     @classmethod
     def _load(cls, source: _Source, hierarchy: bool | None) -> list[list[Any]]:
         if isinstance(source, str) and source.lstrip().startswith("{"):
-            source = json.loads(source)
+            source = _deep_json.loads(source)
         elif not isinstance(source, dict):
             with open(os.fspath(source), "rb") as file:
-                source = json.load(file)
+                source = _deep_json.loads(file.read().decode("utf-8-sig"))
         member = cls._member(source)
         if not member:
             return []
