@@ -3,6 +3,7 @@
 
 #include "api/core.h"
 #include "base/number.h"
+#include "os/cpu.h"
 #include "os/file.h"
 #include "os/process.h"
 #include "settings/units.h"
@@ -26,6 +27,7 @@ static void append(struct line *line, const char *text)
 
 static void append_value(struct line *line, const struct tim_instance *member, uint32_t index)
 {
+    TIM_QUIET_FLOATS;
     const struct timemory_component *component = member->shown.component;
     const struct timemory_value *value = &component->values[index];
     struct tim_display display;

@@ -70,8 +70,8 @@ static void warn_about_reports(int error)
 static int read_and_write(void *request)
 {
     struct tim_profile profile = { 0 };
-    tim_hooks_suppressed++;                            /* this may be a thread of its own */
-    uint32_t float_state = tim_cpu_mask_float_traps(); /* unknown figures are NAN */
+    tim_hooks_suppressed++; /* this may be a thread of its own */
+    TIM_QUIET_FLOATS;       /* unknown figures are NAN */
     int result = tim_store_is_open() ? tim_store_read(&profile) : 0;
     result = result < 0 ? result : tim_ranks_add_to(&profile);
     if (result < 0)
@@ -79,7 +79,6 @@ static int read_and_write(void *request)
     else
         result = tim_views_write(&profile, request);
     tim_profile_free(&profile);
-    tim_cpu_restore_float_state(float_state);
     tim_hooks_suppressed--;
     return result;
 }

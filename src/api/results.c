@@ -4,6 +4,7 @@
 #include <errno.h>
 
 #include "components/user_bundles.h"
+#include "os/cpu.h"
 #include "os/fork.h"
 #include "os/pages.h"
 #include "profile/tree.h"
@@ -87,6 +88,7 @@ static void describe_value(struct timemory_results *results, uint32_t value)
 
 const struct timemory_row *tim_api_results_next(struct timemory_results *results)
 {
+    TIM_QUIET_FLOATS;
     if (!results || !results->has_more)
         return NULL;
     const struct tim_tree *tree = &results->tree;

@@ -11,6 +11,7 @@
 #include "api/options.h"
 #include "base/module.h"
 #include "os/clock.h"
+#include "os/cpu.h"
 #include "os/elf.h"
 #include "os/file.h"
 #include "os/fork.h"
@@ -241,6 +242,7 @@ static int note_object(struct dl_phdr_info *info, size_t size, void *unused)
 int tim_sampler_arm(struct timemory_sampler *sampler, const struct timemory_sampler_timer *timer,
                     uint64_t *taken)
 {
+    TIM_QUIET_FLOATS;
     struct timemory_sampler_timer known;
     int result = read_timer(&known, timer);
     if (result < 0 || !sampler || sampler->is_inert)

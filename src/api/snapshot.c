@@ -67,7 +67,7 @@ TIM_COLD int tim_snapshot_render(const void *snapshot, size_t size,
     struct tim_profile profile = { 0 };
     struct tim_emitter out;
     tim_hooks_suppressed++;
-    uint32_t float_state = tim_cpu_mask_float_traps();
+    TIM_QUIET_FLOATS;
     int result = size ? tim_profile_add_images(&profile, (struct tim_span){ snapshot, size }) : 0;
     if (profile.processes.count)
         treat_as_own(profile.processes.items->image);
@@ -75,7 +75,6 @@ TIM_COLD int tim_snapshot_render(const void *snapshot, size_t size,
     result = result < 0 ? result : tim_emit_to_filter(&out, sink, context);
     result = result < 0 ? result : render_chosen(&profile, rendering, components, &out);
     tim_profile_free(&profile);
-    tim_cpu_restore_float_state(float_state);
     tim_hooks_suppressed--;
     return result;
 }

@@ -1,8 +1,8 @@
 #include <errno.h>
-#include <math.h>
 
 #include "api/core.h"
 #include "base/log.h"
+#include "os/cpu.h"
 #include "record/charge.h"
 #include "record/frames.h"
 
@@ -12,10 +12,9 @@ extern const struct timemory_component tim_component_declared_work;
 
 static struct tim_charger charger = { .component = &tim_component_declared_work };
 
-/* With < or >, a NaN would trap in a program that has asked for that. */
 static bool is_amount(double amount)
 {
-    return !isnan(amount) && amount >= 0 && amount <= LARGEST_AMOUNT;
+    return amount >= 0 && amount <= LARGEST_AMOUNT;
 }
 
 static bool is_flat(const struct tim_node *node)
@@ -46,6 +45,7 @@ static void charge(struct tim_thread *self, struct tim_label *own,
 
 void tim_api_declare_work(double operations, double bytes)
 {
+    TIM_QUIET_FLOATS;
     int saved_errno = errno;
     struct tim_thread *self = tim_thread_enter();
     if (self) {

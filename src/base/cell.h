@@ -29,13 +29,42 @@ TIM_INLINE void tim_cell_begin(struct tim_cell *cell, double lap)
     cell->min = cell->max = cell->first = lap;
 }
 
-/* Everything but the sum. */
-TIM_INLINE void tim_cell_add(struct tim_cell *cell, double lap)
+TIM_INLINE double tim_cell_squares_with(const struct tim_cell *cell, double lap)
 {
     double distance = lap - cell->first;
+    return cell->squares + distance * distance;
+}
+
+/* The same for a whole lap below 2^52 in a cell of whole laps, without an inexact operation, which
+ * would raise the host's flag or spring its trap. False, rarely, if that cannot be done. */
+TIM_INLINE bool tim_cell_squares_quietly(const struct tim_cell *cell, double lap, double *squares)
+{
+    double distance = __builtin_fabs(lap - cell->first);
+    if (TIM_LIKELY(distance < 0x1p26 && cell->squares < 0x1p52)) {
+        *squares = cell->squares + distance * distance;
+        return true;
+    }
+    uint64_t bits;
+    memcpy(&bits, &cell->squares, sizeof bits);
+    uint64_t exponent = bits >> 52;
+    uint64_t shift = exponent - (1023 + 52);
+    if (shift > 100 || distance >= 0x1p52)
+        return false;
+    uint64_t whole = (uint64_t) (int64_t) distance;
+    unsigned __int128 steps = (((unsigned __int128) whole * whole * 2 >> shift) + 1) / 2;
+    if ((bits + steps) >> 52 != exponent)
+        return false;
+    bits += (uint64_t) steps;
+    memcpy(squares, &bits, sizeof bits);
+    return true;
+}
+
+/* Everything but the sum. */
+TIM_INLINE void tim_cell_add(struct tim_cell *cell, double lap, double squares)
+{
     cell->min = cell->min < lap ? cell->min : lap;
     cell->max = cell->max > lap ? cell->max : lap;
-    cell->squares += distance * distance;
+    cell->squares = squares;
     cell->last = lap;
 }
 

@@ -77,6 +77,7 @@ static uint64_t charge(struct tim_thread *self, const struct tim_call *call,
 void tim_cost_note_opening(struct tim_thread *self, struct tim_call *call,
                            const struct tim_cost_mark *mark)
 {
+    TIM_QUIET_FLOATS;
     call->words[RECORD_KEY] = call->record_key;
     call->words[OPENED_AT] = tim_ticks();
     call->words[OPENING_TICKS] = charge(self, call, mark, call->words[OPENED_AT]);
@@ -92,6 +93,7 @@ void tim_cost_note_closing(struct tim_thread *self, const struct tim_call *call,
                            const struct tim_cost_mark *mark, const struct tim_node *node,
                            int64_t lap)
 {
+    TIM_QUIET_FLOATS;
     struct tim_call_cost cost = {
         .own = charge(self, call, mark, tim_ticks()),
         .inlined = ticks_of(is_compiled(call) ? REGIONS_PER_COMPILED : REGIONS_PER_ENTRY),

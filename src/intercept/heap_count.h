@@ -32,8 +32,10 @@ TIM_INLINE void tim_heap_add_lap(struct tim_thread *self, struct tim_heap_thread
     uint32_t key = tim_key_of_positive(cell->last);
     struct tim_spread_record **guess = &own->buckets[(key + row->id * 389) % TIM_HEAP_GUESSES];
     struct tim_spread_record *record = *guess;
+    double squares;
     if (TIM_UNLIKELY(!record || record->node != row->id ||
-                     key - (uint32_t) record->extent >= TIM_BUCKETS)) {
+                     key - (uint32_t) record->extent >= TIM_BUCKETS ||
+                     !tim_cell_squares_quietly(cell, (double) (int64_t) bytes, &squares))) {
         tim_heap_add_lap_and_learn(self, row, bytes, guess);
         return;
     }
@@ -41,7 +43,7 @@ TIM_INLINE void tim_heap_add_lap(struct tim_thread *self, struct tim_heap_thread
     uint64_t sum = cell->sum.whole;
     uint64_t sequence = tim_lap_begin_update(&row->cells[1]);
     cell->sum.whole = sum + bytes;
-    tim_cell_add(cell, (double) (int64_t) bytes);
+    tim_cell_add(cell, (double) (int64_t) bytes, squares);
     tim_lap_end_update(&row->cells[1], sequence);
 }
 

@@ -304,6 +304,7 @@ static void after(struct tim_thread *self, struct tim_call *call, const uintptr_
     };
     int64_t bytes = result ? bytes_of(function, call, *result) : 0;
     uint64_t ticks = result ? tim_ticks_between(call->words[WORD_START], now) : 0;
+    TIM_QUIET_FLOATS;
     union timemory_number lap[] = { { TIM_MAX(bytes, 0) },
                                     { (int64_t) ((double) ticks * tim_ticks_rate(now) + 0.5) } };
     struct tim_node *row = path[0] ? tim_charge_row(self, &charger, path, file ? 2 : 1) : NULL;
@@ -348,6 +349,7 @@ static const struct tim_hook system_call_hook = { .symbol = "syscall",
 static void add_hooks(void)
 {
     libc = tim_objects_libc_range();
+    TIM_QUIET_FLOATS;
     ticks_per_call = (uint64_t) (REGIONS_PER_CALL * tim_ticks_per_region());
     bool added = tim_io_files_prepare() && tim_hooks_add(&system_call_hook);
     for (size_t i = 0; added && i < TIM_COUNT_OF(functions); i++)

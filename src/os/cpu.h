@@ -32,4 +32,15 @@ TIM_INLINE uint32_t tim_text_mask(size_t length)
 #include "os/generic/cpu.h"
 #endif
 
+TIM_INLINE void tim_end_quiet_floats(const uint32_t *state)
+{
+    tim_cpu_restore_float_state(*state);
+}
+
+/* To the end of the block, arithmetic springs none of the host's traps and raises none of its
+ * flags. Only for results that go to memory: the compiler may delay any other. */
+#define TIM_QUIET_FLOATS                                                          \
+    __attribute__((cleanup(tim_end_quiet_floats), unused)) uint32_t host_floats = \
+        tim_cpu_mask_float_traps()
+
 #endif

@@ -1,4 +1,5 @@
 #include "os/process.h"
+#include "os/cpu.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -65,6 +66,7 @@ static int create_thread(pthread_t *thread, void *(*body)(void *), void *argumen
     sigfillset(&all);
     tim_hooks_suppressed++;
     pthread_sigmask(SIG_BLOCK, &all, &before);
+    TIM_QUIET_FLOATS; /* the thread inherits that */
     int error = pthread_create(thread, NULL, body, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     tim_hooks_suppressed--;

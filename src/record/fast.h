@@ -134,7 +134,10 @@ TIM_INLINE bool tim_fast_close(struct tim_thread *self, uint64_t now)
     struct tim_cell *cell = &node->cells[0].cell;
     int64_t ticks = (int64_t) (now - slot->tick);
     uint32_t bucket = tim_key_of_positive(cell->last) - node->first_key;
-    if (TIM_UNLIKELY(bucket >= TIM_BUCKETS || ticks < 0 || TIM_LOAD(left->watched)))
+    if (TIM_UNLIKELY(bucket >= TIM_BUCKETS || (uint64_t) ticks >> 52 || TIM_LOAD(left->watched)))
+        return false;
+    double squares;
+    if (TIM_UNLIKELY(!tim_cell_squares_quietly(cell, (double) ticks, &squares)))
         return false;
     if (TIM_UNLIKELY(self->events)) {
         if (TIM_UNLIKELY(tim_trace_is_full(self->events)))
@@ -146,7 +149,7 @@ TIM_INLINE bool tim_fast_close(struct tim_thread *self, uint64_t now)
     uint64_t sum = cell->sum.whole;
     uint64_t sequence = tim_lap_begin_update(&node->cells[0]);
     cell->sum.whole = sum + (uint64_t) ticks;
-    tim_cell_add(cell, (double) ticks);
+    tim_cell_add(cell, (double) ticks, squares);
     tim_lap_end_update(&node->cells[0], sequence);
     tim_slot_close(slot, now);
 

@@ -206,6 +206,7 @@ static int64_t to_ns(uint64_t ticks, uint64_t now)
 
 void tim_instance_evaluate(struct tim_instance *instance, uint64_t now)
 {
+    TIM_QUIET_FLOATS;
     const struct timemory_component *component = instance->shown.component;
     if (tim_is_elapsed(component)) {
         instance->ticks = tim_ticks_between(instance->start_tick, now);
@@ -252,6 +253,7 @@ static bool can_be_sampled(const struct timemory_value *value)
 
 bool tim_instance_count_lap(struct tim_instance *instance)
 {
+    TIM_QUIET_FLOATS;
     const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; i < component->value_count && !instance->shown.error; i++)
         if (tim_type_of(&component->values[i]) == TIMEMORY_TYPE_REAL &&
@@ -281,6 +283,7 @@ bool tim_instance_count_lap(struct tim_instance *instance)
 
 void tim_instance_combine(struct tim_instance *instance, const struct tim_instance *other, int sign)
 {
+    TIM_QUIET_FLOATS;
     const struct timemory_component *component = instance->shown.component;
     uint64_t laps = other->shown.laps;
     for (uint32_t i = 0; laps > 0 && i < component->value_count; i++) {
@@ -364,6 +367,7 @@ static void keep_value(struct tim_instance *instance)
 void tim_instance_apply(struct tim_instance *instance, int operation,
                         struct tim_arguments arguments)
 {
+    TIM_QUIET_FLOATS;
     timemory_hook hook = instance->shown.component->operations[operation];
     bool takes_reading = operation == TIMEMORY_SAMPLE || operation == TIMEMORY_MEASURE;
     if (operation == TIMEMORY_RECORD) {

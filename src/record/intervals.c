@@ -65,6 +65,7 @@ static void create(double seconds)
 
 bool tim_intervals_start(void)
 {
+    TIM_QUIET_FLOATS;
     tim_lock();
     double seconds = tim_setting_real(TIM_SETTING_INTERVAL);
     if (seconds > 0 && !is_started() && tim_store_is_open() &&

@@ -158,12 +158,13 @@ static void add_to_cell(const struct lap *lap, uint32_t index, uint32_t type,
         cell->cell.sum.real += amount.real;
     else
         cell->cell.sum.whole += (uint64_t) amount.integer;
-    tim_cell_add(&cell->cell, number);
+    tim_cell_add(&cell->cell, number, tim_cell_squares_with(&cell->cell, number));
     tim_lap_end_update(cell, sequence);
 }
 
 void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t ticks)
 {
+    TIM_QUIET_FLOATS;
     const struct tim_set *set = tim_set_by_id(node->set);
     add_to_cell(&(struct lap){ self, node, set->cells }, 0, TIMEMORY_TYPE_INTEGER,
                 (union timemory_number){ (int64_t) ticks }, set->reports_elapsed);
@@ -172,6 +173,7 @@ void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t 
 void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t cell,
                         const struct tim_instance *instance)
 {
+    TIM_QUIET_FLOATS;
     struct lap lap = { self, node, tim_set_by_id(node->set)->cells };
     const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; i < component->value_count; i++) {
@@ -191,6 +193,7 @@ void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t
 void tim_lap_add_numbers(struct tim_thread *self, struct tim_node *node,
                          const union timemory_number *numbers)
 {
+    TIM_QUIET_FLOATS;
     const struct tim_set *set = tim_set_by_id(node->set);
     struct lap lap = { self, node, set->cells };
     const struct timemory_value *values = set->members[0].component->values;

@@ -48,6 +48,7 @@ void tim_throttle_count_lap(struct tim_thread *self, uint64_t name_hash, uint64_
     batch->ticks += ticks;
     if (++batch->laps < batch_size)
         return;
+    TIM_QUIET_FLOATS;
     double mean_ns = (double) batch->ticks * tim_ticks_rate(tim_ticks()) / (double) batch->laps;
     batch->throttled |= mean_ns < (double) tim_setting_integer(TIM_SETTING_THROTTLE_VALUE);
     batch->ticks = 0;

@@ -58,6 +58,7 @@ double tim_ticks_measure_rate(void)
 {
     if (!tim_ticks_are_cycles)
         return 1;
+    TIM_QUIET_FLOATS;
     tim_lock();
     struct clock_pair now = read_pair();
     uint64_t ticks = tim_ticks_between(origin.tick, now.tick);
@@ -99,5 +100,7 @@ double tim_ticks_per_region(void)
             stop = tim_ticks();
         best = TIM_MIN(best, tim_ticks_between(start, stop));
     }
-    return 2 * REGION_OVER_READINGS * (double) best / TIMED_READS;
+    TIM_QUIET_FLOATS;
+    volatile double ticks = 2 * REGION_OVER_READINGS * (double) best / TIMED_READS;
+    return ticks;
 }

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/number.h"
+#include "os/cpu.h"
 #include "settings/variables.h"
 
 #define WHITE_SPACE " \t\r\n\v\f"
@@ -201,6 +202,7 @@ static int parse_percent(const struct tim_setting_info *info, struct tim_word ty
 int tim_parse_setting(const struct tim_setting_info *info, const char *text,
                       struct tim_setting_value *value)
 {
+    TIM_QUIET_FLOATS;
     *value = (struct tim_setting_value){ 0 };
     if (info->type == TIM_TYPE_FLAG) {
         value->integer = !tim_parse_is_false(text);

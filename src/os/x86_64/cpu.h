@@ -18,16 +18,21 @@ TIM_INLINE double tim_cpu_sqrt(double value)
     return _mm_cvtsd_f64(_mm_sqrt_pd(_mm_set_sd(value)));
 }
 
+/* Loading the register costs far more than reading it. The fences keep arithmetic on its side. */
 TIM_INLINE uint32_t tim_cpu_mask_float_traps(void)
 {
     uint32_t state = _mm_getcsr();
-    _mm_setcsr(_MM_MASK_MASK);
+    if (TIM_UNLIKELY((state & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK))
+        _mm_setcsr((state & _MM_EXCEPT_MASK) | _MM_MASK_MASK);
+    TIM_SIGNAL_FENCE();
     return state;
 }
 
 TIM_INLINE void tim_cpu_restore_float_state(uint32_t state)
 {
-    _mm_setcsr(state);
+    TIM_SIGNAL_FENCE();
+    if (_mm_getcsr() != state)
+        _mm_setcsr(state);
 }
 
 TIM_INLINE void tim_cpu_add(uint64_t *word, uint64_t amount)
