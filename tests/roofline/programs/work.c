@@ -1,34 +1,17 @@
-/* Acts out its arguments. Its clocks move only when told to, so with TIMEMORY_CLOCK=monotonic every
- * rate is known exactly. Each thread has a clock of its own, so those that it starts in turn seem
- * to run together.
+/* An actor, whose every rate is known exactly. Beyond the words of actor.h:
  *
- *   +label -label   push, pop               123    let that many nanoseconds pass
  *   =ops,bytes      declare work            uN     the process uses N nanoseconds of CPU
- *   { ... }         on a new thread         [ ]    in a forked child
- *   K               be killed               xN     exit with that status
- *   P R             pause, resume           T      trap invalid arithmetic */
+ *   [ ]             in a forked child       xN     exit with that status
+ *   K               be killed               T      trap invalid arithmetic
+ *   P R             pause, resume */
 #include <fenv.h>
-#include <pthread.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
 
-#include "scenario.h"
-
-static __thread long long now_ns = 1000000000;
-static long long spawned_at_ns, used_ns;
-static char **next_word;
-
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
-int clock_gettime(clockid_t clock, struct timespec *time)
-{
-    if (clock != CLOCK_MONOTONIC && clock != CLOCK_PROCESS_CPUTIME_ID)
-        return (int) syscall(SYS_clock_gettime, clock, time);
-    long long ns = clock == CLOCK_MONOTONIC ? now_ns : used_ns;
-    *time = (struct timespec){ ns / 1000000000, ns % 1000000000 };
-    return 0;
-}
+#define ACTS_CPU_TIME true
+#include "actor.h"
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 int uname(struct utsname *names)
@@ -61,62 +44,35 @@ static void wait_for_child(void)
         continue;
 }
 
-static void *act(void *is_worker)
+static bool act_other(const char *word)
 {
-    if (is_worker)
-        now_ns = spawned_at_ns;
-    while (*next_word) {
-        const char *word = *next_word++;
-        pthread_t thread;
-        switch (word[0]) {
-        case '+':
-            timemory_push_region(word + 1);
-            break;
-        case '-':
-            timemory_pop_region(word + 1);
-            break;
-        case '=':
-            declare(word + 1);
-            break;
-        case 'u':
-            used_ns += atoll(word + 1);
-            break;
-        case '{':
-            spawned_at_ns = now_ns;
-            CHECK(pthread_create(&thread, NULL, act, &spawned_at_ns) == 0);
-            pthread_join(thread, NULL);
-            break;
-        case '}':
-            return NULL;
-        case '[':
-            wait_for_child();
-            break;
-        case ']':
-        case 'x':
-            exit(atoi(word + 1));
-        case 'K':
-            raise(SIGKILL);
-            break;
-        case 'P':
-            timemory_pause();
-            break;
-        case 'R':
-            timemory_resume();
-            break;
-        case 'T':
-            feenableexcept(FE_INVALID);
-            break;
-        default:
-            now_ns += atoll(word);
-        }
+    switch (word[0]) {
+    case '=':
+        declare(word + 1);
+        break;
+    case 'u':
+        used_ns += atoll(word + 1);
+        break;
+    case '[':
+        wait_for_child();
+        break;
+    case ']':
+    case 'x':
+        exit(atoi(word + 1));
+    case 'K':
+        raise(SIGKILL);
+        break;
+    case 'P':
+        timemory_pause();
+        break;
+    case 'R':
+        timemory_resume();
+        break;
+    case 'T':
+        feenableexcept(FE_INVALID);
+        break;
+    default:
+        return false;
     }
-    return NULL;
-}
-
-int main(int argc, char **argv)
-{
-    timemory_init_library(argc, argv);
-    next_word = argv + 1;
-    act(NULL);
-    return 0;
+    return true;
 }
