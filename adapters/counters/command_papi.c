@@ -56,7 +56,7 @@ const char *tim_papi_translate(const char *name, struct tim_event_formula *formu
     const char *problem = tim_papi_initialize();
     if (problem || (problem = tim_papi_find(name, &info)))
         return problem;
-    if (info.event.component_index != tim_papi.PAPI_get_component_index("perf_event"))
+    if (info.event.component_index != tim_papi_processor())
         return "it is not counted per process; use papi_vector inside the program";
     *formula = (struct tim_event_formula){ .postfix = "N0|" };
     if (info.event.event_code & PAPI_NATIVE_MASK && !(info.event.event_code & PAPI_PRESET_MASK))

@@ -98,10 +98,15 @@ const char *tim_papi_find(const char *name, union tim_papi_info *info)
     return NULL;
 }
 
+int tim_papi_processor(void)
+{
+    return tim_papi.PAPI_get_component_index("perf_event");
+}
+
 const char *tim_papi_explain(int error, const PAPI_event_info_t *event)
 {
     const char *problem = NULL;
-    if (event->component_index == tim_papi.PAPI_get_component_index("perf_event")) {
+    if (event->component_index == tim_papi_processor()) {
         problem = tim_perf_unavailable();
         if (!problem && error == PAPI_EPERM)
             problem = TIM_KERNEL_EVENT_FORBIDDEN;

@@ -38,6 +38,9 @@ const char *tim_papi_bind(void);
 /* Binds too. One thread at a time. */
 const char *tim_papi_initialize(void);
 
+/* The index of the component that counts the processor's events. */
+int tim_papi_processor(void);
+
 /* Looks an event up; it may still not count. One that happens only in the kernel is asked for
  * there, since it would read 0 in PAPI's usual domain. */
 const char *tim_papi_find(const char *name, union tim_papi_info *info);

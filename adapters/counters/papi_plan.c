@@ -38,11 +38,6 @@ void tim_papi_exit_if_failed(void)
     }
 }
 
-static bool is_of_processor(int component)
-{
-    return component == tim_papi.PAPI_get_component_index("perf_event");
-}
-
 int tim_papi_plan_create_set(int component, size_t count, int *set)
 {
     *set = PAPI_NULL;
@@ -51,7 +46,7 @@ int tim_papi_plan_create_set(int component, size_t count, int *set)
         error = tim_papi.PAPI_assign_eventset_component(*set, component);
     if (!error && tim_papi_plan.target)
         error = tim_papi.PAPI_attach(*set, tim_papi_plan.target);
-    if (!error && tim_papi_plan.multiplexes && is_of_processor(component))
+    if (!error && tim_papi_plan.multiplexes && component == tim_papi_processor())
         error = tim_papi.PAPI_set_multiplex(*set);
     for (size_t i = 0; i < count && !error; i++)
         if (tim_papi_plan.events[i].component == component)
@@ -85,8 +80,7 @@ void tim_papi_plan_begin(void)
     plan->overflow = (int) strtol(timemory_setting_get("PAPI_OVERFLOW"), NULL, 10);
     if (tim_is_on("PAPI_MULTIPLEXING")) {
         plan->multiplexes = true;
-        int error = tim_papi.PAPI_multiplex_init()
-                        ?: try_set(tim_papi.PAPI_get_component_index("perf_event"), 0, 0);
+        int error = tim_papi.PAPI_multiplex_init() ?: try_set(tim_papi_processor(), 0, 0);
         if (error)
             tim_papi_complain("TIMEMORY_PAPI_MULTIPLEXING has no effect: %s",
                               explain_option(error));
@@ -150,7 +144,7 @@ const char *tim_papi_plan_add(const char *name, unsigned *index)
         .code = code,
         .component = component,
         .is_real = info.event.data_type == PAPI_DATATYPE_FP64,
-        .is_estimated = plan->multiplexes && is_of_processor(component),
+        .is_estimated = plan->multiplexes && component == tim_papi_processor(),
     };
     snprintf(event->name, sizeof event->name, "%s", name);
     __atomic_store_n(&plan->event_count, *index + 1, __ATOMIC_RELEASE);

@@ -2,6 +2,7 @@
 #include "api/bundle.h"
 
 #include "api/core.h"
+#include "base/merge_rule.h"
 #include "base/number.h"
 #include "os/cpu.h"
 #include "os/file.h"
@@ -39,8 +40,7 @@ static void append_value(struct line *line, const struct tim_instance *member, u
     append(line, display.unit[0] ? " " : "");
     append(line, display.unit);
     append(line, " ");
-    const char *name = value->name ? value->name : tim_component_label(component);
-    append(line, name + strspn(name, " "));
+    append(line, value->name ? tim_value_name(value) : tim_component_label(component));
 }
 
 static size_t describe(const struct tim_bundle_body *body, char *text, size_t size)

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 
+#include "base/merge_rule.h"
 #include "components/user_bundles.h"
 #include "os/cpu.h"
 #include "os/fork.h"
@@ -71,10 +72,9 @@ static void describe_value(struct timemory_results *results, uint32_t value)
 {
     struct tim_figures raw;
     tim_tree_figures(&results->tree, results->row, value, &raw);
-    const char *name = results->tree.component->values[value].name;
     double unit = results->displays[value].unit_size;
     results->figures[value] = (struct timemory_figures){
-        .name = name + strspn(name, " "), /* the tables line some up with a space */
+        .name = tim_value_name(&results->tree.component->values[value]),
         .unit = results->displays[value].unit,
         .total = raw.total / unit,
         .self = raw.self / unit,

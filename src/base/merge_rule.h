@@ -2,6 +2,7 @@
 #ifndef TIM_BASE_MERGE_RULE_H
 #define TIM_BASE_MERGE_RULE_H
 
+#include <string.h>
 #include <timemory/unstable.h>
 
 /* A flag for our own components, stored in profiles: the laps are events below the regions
@@ -12,6 +13,12 @@
 static inline bool tim_lists_values(const struct timemory_component *component)
 {
     return component->value_count > 1 || component->flags & TIMEMORY_CHOSEN_VALUES;
+}
+
+/* 3.3's tables line a name up with a space, as in " stop peak rss". This is without. */
+static inline const char *tim_value_name(const struct timemory_value *value)
+{
+    return value->name + strspn(value->name, " ");
 }
 
 static inline uint32_t tim_type_of(const struct timemory_value *value)

@@ -278,9 +278,9 @@ describe_counter(const struct tim_image *image, const struct tim_event *event, c
         uint32_t value = event->counter - tim_counter_of(set->members[i].id, 0);
         if (value >= component->value_count)
             continue;
-        const char *name = tim_lists_values(component) ? component->values[value].name : "";
-        snprintf(lead, LEAD_SIZE, "%.64s%s%.64s, ", component->name, *name ? "." : "",
-                 name + strspn(name, " "));
+        const char *name =
+            tim_lists_values(component) ? tim_value_name(&component->values[value]) : "";
+        snprintf(lead, LEAD_SIZE, "%.64s%s%.64s, ", component->name, *name ? "." : "", name);
         return &component->values[value];
     }
     return NULL;

@@ -30,8 +30,7 @@ void tim_write_measurements(const struct tim_view *view, struct tim_emitter *out
     for (uint32_t row = 0; (row = tim_tree_next(&view->tree, row)); by_component = false) {
         for (uint32_t value = 0; value < component->value_count; value++) {
             const struct tim_display *display = &view->displays[value];
-            const char *name = component->values[value].name;
-            name += strspn(name, " ");
+            const char *name = tim_value_name(&component->values[value]);
             struct tim_figures figures;
             tim_view_figures(view, row, value, &figures);
             if (!view->tree.rows.items[row].count || !isfinite(figures.total))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import _components, _native
+from ._measurement import MERGE_RULES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
 
 # The enumerators of <timemory/component.h>. A quantity comes with its raw amounts per unit.
 _QUANTITIES = {"sec": (1, 1e9), "bytes": (2, 1.0)}
-_MERGE_RULES = ("sum", "max", "min", "mean")
+_MERGE_RULES = MERGE_RULES[: MERGE_RULES.index("replace")]
 
 
 class Component:

@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
     from typing_extensions import Self
 
+MERGE_RULES = ("sum", "max", "min", "mean", "replace")  # as in enum timemory_merge
+
 
 class ComponentId(int):
     """A component's enumerator."""
@@ -147,10 +149,9 @@ class Measurement(_native.Instance):
 
 
 def _merge_rule(combine: str) -> int:
-    rules = ("sum", "max", "min", "mean", "replace")  # as in enum timemory_merge
-    if combine not in rules:
-        raise ValueError(f"combine must be one of {', '.join(rules)}, not {combine!r}")
-    return rules.index(combine)
+    if combine not in MERGE_RULES:
+        raise ValueError(f"combine must be one of {', '.join(MERGE_RULES)}, not {combine!r}")
+    return MERGE_RULES.index(combine)
 
 
 class Tracker(Measurement):

@@ -13,6 +13,7 @@ from ._components import names
 from ._profiler_config import Config
 from ._profiling import Inert, Switch
 from ._recorded import dump_stats
+from ._settings import FLAG_WORDS
 
 _FLAGS = [
     ("-a", "--include-args", "include_args", "put the arguments into labels"),
@@ -29,10 +30,8 @@ _PATTERNS = [
 
 
 def _flag(text: str) -> bool:
-    if text.lower() in ("1", "on", "true", "t", "yes", "y"):
-        return True
-    if text.lower() in ("0", "off", "false", "f", "no", "n"):
-        return False
+    if (word := text.strip().lower()) in FLAG_WORDS:
+        return FLAG_WORDS[word]
     raise argparse.ArgumentTypeError(f"{text!r} is neither on nor off")
 
 

@@ -26,7 +26,9 @@ def get(hierarchy: bool = False, components: _components.Components = ()) -> dic
     if not isinstance(hierarchy, int):
         raise TypeError(f"hierarchy must be a bool, not {type(hierarchy).__name__}")
     selection = _selection(components)
-    document: dict[str, Any] = _deep_json.loads(as_json(_native.snapshot(True), hierarchy, selection))
+    document: dict[str, Any] = _deep_json.loads(
+        as_json(_native.snapshot(True), hierarchy, selection)
+    )
     return document
 
 

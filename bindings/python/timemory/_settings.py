@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
 TYPES = {name.lower(): kind for name, kind, _, _ in _native.setting_table()}
 RESERVED = _native.reserved_settings().lower().split()
+FLAG_WORDS = {
+    **dict.fromkeys(("on", "true", "yes", "y", "t", "1"), True),
+    **dict.fromkeys(("off", "false", "no", "n", "f", "0"), False),
+}
 
 # What assignments have set. It wins over the environment until that is read again.
 _assigned: dict[str, object] = {}

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import _native, _settings
+from ._settings import FLAG_WORDS
 
 __all__ = [
     "add_args_and_parse",
@@ -20,7 +21,6 @@ __all__ = [
 
 _PREFIX = "--timemory-"
 _COMMAND = "timemory-config"
-_FLAG_WORDS = "on true yes y t 1 off false no n f 0".split()
 _METAVARS = {"flag": "on|off", "integer": "N", "real": "NUMBER", "percent": "PERCENT"}
 
 
@@ -37,7 +37,7 @@ class _Apply(argparse.Action):
         option_string: str | None = None,
     ) -> None:
         name = self.dest.removeprefix("timemory_")
-        if self.metavar == _METAVARS["flag"] and values.strip().lower() not in ["", *_FLAG_WORDS]:
+        if self.metavar == _METAVARS["flag"] and values.strip().lower() not in ["", *FLAG_WORDS]:
             raise argparse.ArgumentError(
                 self, f"{values!r} is neither on nor off; write {_option_of(name)}=on before it"
             )
@@ -111,7 +111,7 @@ def _respell(word: str, following: str | None, holder: argparse.ArgumentParser) 
     if kind == "flag":
         if _option_of(name) not in holder._option_string_actions:  # a tag's, or a plug-in's
             _add(holder, name, kind, argparse.SUPPRESS)
-        if not equals and (following or "").strip().lower() not in _FLAG_WORDS:
+        if not equals and (following or "").strip().lower() not in FLAG_WORDS:
             return f"{_option_of(name)}=on"
     return _option_of(name) + equals + value
 

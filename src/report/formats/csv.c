@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/merge_rule.h"
 #include "profile/imbalance.h"
+#include "report/formats/entries.h"
 #include "report/formats/owners.h"
 #include "report/formats/path.h"
 #include "report/formats/scaling.h"
@@ -117,29 +118,15 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     }
 }
 
-static int write_rows(const struct tim_tree *tree, void *out)
+static void write_entry(struct tim_emitter *out, const struct tim_entry *entry)
 {
-    const struct timemory_component *component = tree->component;
-    struct tim_display displays[TIMEMORY_MAX_VALUES];
-    for (uint32_t value = 0; value < component->value_count; value++)
-        tim_default_display_of(&component->values[value], &displays[value]);
-    bool has_ranks = tim_rows_have_ranks(tree->profile, tree->grouping);
-    struct tim_path path = { 0 };
-    for (uint32_t row = 0; (row = tim_path_next(&path, tree, row, out));) {
-        for (uint32_t value = 0; value < component->value_count; value++) {
-            if (!tim_tree_shows(tree, value))
-                continue;
-            write_place(out, &path);
-            write_owner(out, tree, row, has_ranks);
-            write_text(out, component->name);
-            write_text(out, tim_lists_values(component) ? tim_value_name(&component->values[value])
-                                                        : "");
-            write_text(out, displays[value].unit);
-            write_figures(out, tree, row, value, displays[value].unit_size);
-            tim_emit_text(out, "\r\n");
-        }
-    }
-    return 0;
+    write_place(out, entry->path);
+    write_owner(out, entry->tree, entry->row, entry->has_ranks);
+    write_text(out, entry->tree->component->name);
+    write_text(out, entry->value_name ? entry->value_name : "");
+    write_text(out, entry->display->unit);
+    write_figures(out, entry->tree, entry->row, entry->value, entry->display->unit_size);
+    tim_emit_text(out, "\r\n");
 }
 
 static int write_csv(const struct tim_report *report, struct tim_emitter *out)
@@ -157,7 +144,7 @@ static int write_csv(const struct tim_report *report, struct tim_emitter *out)
     tim_emit_text(out, report->compares_ranks
                            ? ",ranks,rank_min,rank_mean,rank_max,slowest_rank\r\n"
                            : "\r\n");
-    return tim_report_each_tree(report, write_rows, out);
+    return tim_write_entries(report, out, write_entry);
 }
 
 static int write_scaling(const struct tim_scaling *scaling, struct tim_emitter *out)

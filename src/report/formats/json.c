@@ -8,6 +8,7 @@
 #include "profile/imbalance.h"
 #include "profile/ranks.h"
 #include "profile/trace.h"
+#include "report/formats/entries.h"
 #include "report/formats/format.h"
 #include "report/formats/history.h"
 #include "report/formats/metric.h"
@@ -122,35 +123,18 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     }
 }
 
-static int write_rows(const struct tim_tree *tree, void *context)
+static void write_entry(struct tim_emitter *out, const struct tim_entry *entry)
 {
-    struct writer *writer = context;
-    struct tim_emitter *out = writer->out;
-    const struct timemory_component *component = tree->component;
-    struct tim_display displays[TIMEMORY_MAX_VALUES];
-    for (uint32_t value = 0; value < component->value_count; value++)
-        tim_default_display_of(&component->values[value], &displays[value]);
-
-    bool has_ranks = tim_rows_have_ranks(tree->profile, tree->grouping);
-    struct tim_path path = { 0 };
-    for (uint32_t row = 0; (row = tim_path_next(&path, tree, row, out));) {
-        for (uint32_t value = 0; value < component->value_count; value++) {
-            if (!tim_tree_shows(tree, value))
-                continue;
-            tim_emit_text(out, writer->has_rows ? ",\n  {" : "\n  {");
-            writer->has_rows = true;
-            tim_json_path(out, &path);
-            write_owner(out, tree, row, has_ranks);
-            write_text(out, "component", component->name);
-            if (tim_lists_values(component))
-                write_text(out, "value", tim_value_name(&component->values[value]));
-            write_text(out, "unit", displays[value].unit);
-            write_figures(out, tree, row, value, displays[value].unit_size);
-            tim_json_series(out, tree, row, value, displays[value].unit_size);
-            tim_emit_char(out, '}');
-        }
-    }
-    return out->error;
+    tim_emit_text(out, entry->is_first ? "\n  {" : ",\n  {");
+    tim_json_path(out, entry->path);
+    write_owner(out, entry->tree, entry->row, entry->has_ranks);
+    write_text(out, "component", entry->tree->component->name);
+    if (entry->value_name)
+        write_text(out, "value", entry->value_name);
+    write_text(out, "unit", entry->display->unit);
+    write_figures(out, entry->tree, entry->row, entry->value, entry->display->unit_size);
+    tim_json_series(out, entry->tree, entry->row, entry->value, entry->display->unit_size);
+    tim_emit_char(out, '}');
 }
 
 static void write_outcome(struct tim_emitter *out, const struct tim_outcome *outcome)
@@ -279,9 +263,7 @@ static int write_json(const struct tim_report *report, struct tim_emitter *out)
         return result;
     tim_json_timeline(out, &report->profile->timeline);
     tim_emit_text(out, ",\n \"rows\": [");
-
-    struct writer writer = { .out = out };
-    result = tim_report_each_tree(report, write_rows, &writer);
+    result = tim_write_entries(report, out, write_entry);
     tim_emit_text(out, "]}\n");
     return result;
 }

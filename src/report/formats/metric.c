@@ -27,11 +27,6 @@ enum tim_metric_kind tim_metric_kind(const struct timemory_component *component,
                                                                     : TIM_METRIC_AMOUNT;
 }
 
-const char *tim_value_name(const struct timemory_value *value)
-{
-    return value->name + strspn(value->name, " ");
-}
-
 const char *tim_metric_name(const struct timemory_component *component, uint32_t value,
                             char name[TIM_METRIC_NAME_SIZE])
 {

@@ -2,6 +2,7 @@
 #ifndef TIM_REPORT_FORMATS_METRIC_H
 #define TIM_REPORT_FORMATS_METRIC_H
 
+#include "base/merge_rule.h"
 #include "profile/tree.h"
 
 #define TIM_METRIC_NAME_SIZE 160
@@ -22,8 +23,6 @@ static inline bool tim_metric_adds_up(const struct timemory_component *component
     return tim_metric_kind(component, value) <= TIM_METRIC_TALLY;
 }
 
-/* 3.3's tables line a name up with a space, as in " stop peak rss". This is without. */
-const char *tim_value_name(const struct timemory_value *value);
 /* As in "wall_clock" or "memory_allocations.peak", in printable ASCII. Returns `name`. */
 const char *tim_metric_name(const struct timemory_component *component, uint32_t value,
                             char name[TIM_METRIC_NAME_SIZE]);
