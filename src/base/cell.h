@@ -44,17 +44,22 @@ TIM_INLINE bool tim_cell_squares_quietly(const struct tim_cell *cell, double lap
         *squares = cell->squares + distance * distance;
         return true;
     }
+    /* From 2^52 on, the square is added to the mantissa, in steps of its last bit. */
     uint64_t bits;
     memcpy(&bits, &cell->squares, sizeof bits);
     uint64_t exponent = bits >> 52;
     uint64_t shift = exponent - (1023 + 52);
-    if (shift > 100 || distance >= 0x1p52)
-        return false;
     uint64_t whole = (uint64_t) (int64_t) distance;
-    unsigned __int128 steps = (((unsigned __int128) whole * whole * 2 >> shift) + 1) / 2;
-    if ((bits + steps) >> 52 != exponent)
+    if (TIM_LIKELY(shift < 64 && whole >> 31 == 0)) {
+        bits += ((whole * whole * 2 >> shift) + 1) / 2;
+    } else if (shift <= 100 && whole >> 52 == 0) {
+        unsigned __int128 steps = (((unsigned __int128) whole * whole * 2 >> shift) + 1) / 2;
+        bits += (uint64_t) TIM_MIN(steps, UINT64_C(1) << 52);
+    } else {
         return false;
-    bits += (uint64_t) steps;
+    }
+    if (bits >> 52 != exponent)
+        return false;
     memcpy(squares, &bits, sizeof bits);
     return true;
 }

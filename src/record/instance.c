@@ -206,7 +206,6 @@ static int64_t to_ns(uint64_t ticks, uint64_t now)
 
 void tim_instance_evaluate(struct tim_instance *instance, uint64_t now)
 {
-    TIM_QUIET_FLOATS;
     const struct timemory_component *component = instance->shown.component;
     if (tim_is_elapsed(component)) {
         instance->ticks = tim_ticks_between(instance->start_tick, now);
@@ -253,7 +252,6 @@ static bool can_be_sampled(const struct timemory_value *value)
 
 bool tim_instance_count_lap(struct tim_instance *instance)
 {
-    TIM_QUIET_FLOATS;
     const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; i < component->value_count && !instance->shown.error; i++)
         if (tim_type_of(&component->values[i]) == TIMEMORY_TYPE_REAL &&

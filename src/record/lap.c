@@ -144,6 +144,17 @@ static void spread_previous(const struct lap *lap, uint32_t cell, double number)
             spread_lap(lap->self, node, cell, node->spreads[cell], node->cells[cell].cell.last);
 }
 
+/* Reading the floating-point state would cost more than all the rest of a lap of the clock. */
+static double squares_of_ticks(const struct tim_cell *cell, double ticks)
+{
+    double squares;
+    if (tim_cell_squares_quietly(cell, ticks, &squares))
+        return squares;
+    TIM_QUIET_FLOATS;
+    volatile double rounded = tim_cell_squares_with(cell, ticks);
+    return rounded;
+}
+
 static void add_to_cell(const struct lap *lap, uint32_t index, uint32_t type,
                         union timemory_number amount, bool has_percentiles)
 {
@@ -158,13 +169,13 @@ static void add_to_cell(const struct lap *lap, uint32_t index, uint32_t type,
         cell->cell.sum.real += amount.real;
     else
         cell->cell.sum.whole += (uint64_t) amount.integer;
-    tim_cell_add(&cell->cell, number, tim_cell_squares_with(&cell->cell, number));
+    tim_cell_add(&cell->cell, number,
+                 (index == 0 ? squares_of_ticks : tim_cell_squares_with)(&cell->cell, number));
     tim_lap_end_update(cell, sequence);
 }
 
 void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t ticks)
 {
-    TIM_QUIET_FLOATS;
     const struct tim_set *set = tim_set_by_id(node->set);
     add_to_cell(&(struct lap){ self, node, set->cells }, 0, TIMEMORY_TYPE_INTEGER,
                 (union timemory_number){ (int64_t) ticks }, set->reports_elapsed);
@@ -173,7 +184,6 @@ void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t 
 void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t cell,
                         const struct tim_instance *instance)
 {
-    TIM_QUIET_FLOATS;
     struct lap lap = { self, node, tim_set_by_id(node->set)->cells };
     const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; i < component->value_count; i++) {

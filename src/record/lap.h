@@ -42,7 +42,7 @@ TIM_INLINE void tim_slot_close(struct tim_slot *slot, uint64_t now)
 struct tim_instance;
 
 void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t ticks);
-/* The instance's lap, into the cells from `cell` on. */
+/* The instance's lap, into the cells from `cell` on. The caller has TIM_QUIET_FLOATS. */
 void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t cell,
                         const struct tim_instance *instance);
 /* For a node whose set is one component with a cell for each value. */

@@ -224,6 +224,7 @@ void tim_meter_stop(struct tim_thread *self, struct tim_meter *meter, struct tim
     uint32_t count = choose(meter, only, true);
     if (count == 0)
         return;
+    TIM_QUIET_FLOATS;
     int saved_errno = errno;
     meter->is_changing = true;
     const struct tim_instance *previous = NULL;

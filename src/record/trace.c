@@ -117,7 +117,6 @@ void tim_trace_device_lap(struct tim_thread *proxy, const struct tim_node *node,
 void tim_trace_values(struct tim_thread *self, const struct tim_node *node,
                       const struct tim_instance *instance, uint64_t now)
 {
-    TIM_QUIET_FLOATS;
     const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; self->events && i < component->value_count; i++) {
         struct tim_event event = { .tick = now,

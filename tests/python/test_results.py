@@ -232,6 +232,9 @@ LONE_RANKS = """
     timemory.settings.mpi_timeout = 600
     lap()
     assert total() == (33, 30)[world.rank]
+    timemory.settings.file_output = False
+    assert total() == (33, 30)[world.rank]
+    timemory.settings.file_output = True
 """
 
 

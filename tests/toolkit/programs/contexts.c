@@ -313,5 +313,5 @@ static void millions(void)
 
 SCENARIO_MAIN(SCENARIO(pool), SCENARIO(nested), SCENARIO(chained),
               SCENARIO(main_thread_in_a_context), SCENARIO(outer_ends_inside),
-              SCENARIO(fibers_that_yield), SCENARIO(fibers_of_one_row), SCENARIO(for_settings), SCENARIO(many_threads),
-              SCENARIO(forks), SCENARIO(unbalanced), SCENARIO(millions))
+              SCENARIO(fibers_that_yield), SCENARIO(fibers_of_one_row), SCENARIO(for_settings),
+              SCENARIO(many_threads), SCENARIO(forks), SCENARIO(unbalanced), SCENARIO(millions))
