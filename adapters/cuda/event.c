@@ -1,9 +1,11 @@
 /* cuda_event. Calls of the driver leave the runtime's last error as it is. */
 #include "common/events.h"
-#include "cuda/driver.h"
+#include "cuda/context.h"
 
 /* Every driver has the first version, which differs only in reporting the errors of other work. */
 #undef cuEventElapsedTime
+
+#define MOST_DEVICES 256
 
 static struct {
     TIM_POINTER_TO(cuEventRecord);
@@ -15,7 +17,6 @@ static struct {
     TIM_POINTER_TO(cuStreamIsCapturing);
     TIM_POINTER_TO(cuThreadExchangeStreamCaptureMode);
     TIM_POINTER_TO(cuCtxGetCurrent);
-    CUresult (*cuCtxGetId)(CUcontext context, unsigned long long *id); /* since CUDA 12 */
     TIM_POINTER_TO(cuCtxPushCurrent);
     TIM_POINTER_TO(cuCtxPopCurrent);
     TIM_POINTER_TO(cuGetErrorName);
@@ -28,9 +29,8 @@ static struct tim_binding binding = {
                 TIM_NEEDED(driver, cuStreamCreate), TIM_NEEDED(driver, cuStreamGetCtx),
                 TIM_NEEDED(driver, cuStreamIsCapturing),
                 TIM_NEEDED(driver, cuThreadExchangeStreamCaptureMode),
-                TIM_NEEDED(driver, cuCtxGetCurrent), TIM_NEEDED(driver, cuCtxGetId),
-                TIM_NEEDED(driver, cuCtxPushCurrent), TIM_NEEDED(driver, cuCtxPopCurrent),
-                TIM_NEEDED(driver, cuGetErrorName)),
+                TIM_NEEDED(driver, cuCtxGetCurrent), TIM_NEEDED(driver, cuCtxPushCurrent),
+                TIM_NEEDED(driver, cuCtxPopCurrent), TIM_NEEDED(driver, cuGetErrorName)),
 };
 
 static int outcome(CUresult result)
@@ -84,20 +84,10 @@ static int refuse_capture(CUstream stream)
 static int context_of(void *stream, struct tim_gpu_context *context)
 {
     CUcontext handle = NULL;
-    unsigned long long id = 0;
-    int error = tim_is_default_stream(stream) ? outcome(driver.cuCtxGetCurrent(&handle))
-                : refuse_capture(stream) ?: outcome(driver.cuStreamGetCtx(stream, &handle));
-    if (!error)
-        error = handle ? outcome(driver.cuCtxGetId(handle, &id)) : TIM_EVENT_NO_CONTEXT;
-    *context = (struct tim_gpu_context){ handle, id };
-    return error;
-}
-
-/* A primary context has the same handle after a reset. */
-static bool exists(struct tim_gpu_context context)
-{
-    unsigned long long id;
-    return driver.cuCtxGetId(context.handle, &id) == CUDA_SUCCESS && id == context.id;
+    int error = tim_is_default_stream(stream)
+                    ? 0
+                    : refuse_capture(stream) ?: outcome(driver.cuStreamGetCtx(stream, &handle));
+    return error ?: outcome(tim_cuda_context_identify(handle, context));
 }
 
 static int enter(struct tim_gpu_context context, int *saved)
@@ -141,7 +131,7 @@ const struct tim_event_calls tim_event_calls = {
     .open = open_calls,
     .close = close_calls,
     .context_of = context_of,
-    .exists = exists,
+    .exists = tim_cuda_context_exists,
     .enter = enter,
     .leave = leave,
     .create_event = create_event,
@@ -157,6 +147,28 @@ static bool see_context_end(const uintptr_t *arguments, const void *caller)
     return false;
 }
 
+/* Libraries such as UCX retain and release the runtime's context in the midst of its work. That
+ * ends nothing, and must not wait for the device. */
+static int borrowers[MOST_DEVICES];
+
+static bool see_retain(const uintptr_t *arguments, const void *caller)
+{
+    (void) caller;
+    unsigned device = (unsigned) arguments[1];
+    if (device < MOST_DEVICES && tim_cuda_has_primary_context((CUdevice) device))
+        __atomic_add_fetch(&borrowers[device], 1, __ATOMIC_RELAXED);
+    return false;
+}
+
+static bool see_release(const uintptr_t *arguments, const void *caller)
+{
+    unsigned device = (unsigned) arguments[0];
+    if (device >= MOST_DEVICES || __atomic_sub_fetch(&borrowers[device], 1, __ATOMIC_RELAXED) >= 0)
+        return false;
+    __atomic_add_fetch(&borrowers[device], 1, __ATOMIC_RELAXED);
+    return see_context_end(arguments, caller);
+}
+
 static const char *unavailable(void)
 {
     return tim_look_for(&binding);
@@ -170,16 +182,18 @@ static const char *prepare(struct timemory_component *component)
         "cudaDeviceReset",
         "cuCtxDestroy_v2",
         "cuDevicePrimaryCtxReset_v2",
-        "cuDevicePrimaryCtxRelease_v2",
+        "cuGreenCtxDestroy",
     };
 
     (void) component;
-    const char *reason = tim_bind(&binding);
+    const char *reason = tim_bind(&binding) ?: tim_cuda_context_bind();
     if (reason)
         return reason;
     tim_events_prepare();
     for (size_t i = 0; i < sizeof enders / sizeof *enders; i++)
         tim_recorder()->observe(enders[i], see_context_end);
+    tim_recorder()->observe("cuDevicePrimaryCtxRetain", see_retain);
+    tim_recorder()->observe("cuDevicePrimaryCtxRelease_v2", see_release);
     return NULL;
 }
 

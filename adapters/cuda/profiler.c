@@ -2,14 +2,12 @@
 #include <stdlib.h>
 
 #include "common/switch.h"
-#include "cuda/driver.h"
+#include "cuda/context.h"
 
 /* cudaProfiler.h is a package of its own. */
 static struct {
     CUresult (*cuProfilerStart)(void);
     CUresult (*cuProfilerStop)(void);
-    CUresult (*cuCtxGetId)(CUcontext context, unsigned long long *id);
-    TIM_POINTER_TO(cuCtxGetCurrent);
     TIM_POINTER_TO(cuCtxPushCurrent);
     TIM_POINTER_TO(cuCtxPopCurrent);
 } driver;
@@ -17,7 +15,6 @@ static struct {
 static struct tim_binding binding = {
     TIM_CUDA_DRIVER,
     TIM_SYMBOLS(TIM_NEEDED(driver, cuProfilerStart), TIM_NEEDED(driver, cuProfilerStop),
-                TIM_NEEDED(driver, cuCtxGetId), TIM_NEEDED(driver, cuCtxGetCurrent),
                 TIM_NEEDED(driver, cuCtxPushCurrent), TIM_NEEDED(driver, cuCtxPopCurrent)),
 };
 
@@ -26,8 +23,7 @@ static void turn_off(void);
 
 static struct tim_switch power = TIM_SWITCH(.turn_on = turn_on, .turn_off = turn_off);
 /* Under the switch's lock. */
-static CUcontext profiled;
-static unsigned long long profiled_id;
+static struct tim_gpu_context profiled;
 static bool has_exit_handler, has_exited;
 
 static void turn_off_before_shutdown(void)
@@ -40,8 +36,7 @@ static bool turn_on(void)
 {
     if (__atomic_load_n(&has_exited, __ATOMIC_RELAXED))
         return false;
-    if (driver.cuCtxGetCurrent(&profiled) || !profiled ||
-        driver.cuCtxGetId(profiled, &profiled_id) || driver.cuProfilerStart()) {
+    if (tim_cuda_context_identify(NULL, &profiled) || driver.cuProfilerStart()) {
         tim_recorder()->warn("cuda_profiler cannot start in a region that has no CUDA context: "
                              "there is no device, or the program has yet to use it");
         return false;
@@ -53,11 +48,11 @@ static bool turn_on(void)
 
 static void turn_off(void)
 {
-    unsigned long long id;
-    if (driver.cuCtxGetId(profiled, &id) || id != profiled_id || driver.cuCtxPushCurrent(profiled))
+    CUcontext popped;
+    if (!tim_cuda_context_exists(profiled) || driver.cuCtxPushCurrent(profiled.handle))
         return;
     driver.cuProfilerStop();
-    driver.cuCtxPopCurrent(&profiled);
+    driver.cuCtxPopCurrent(&popped);
 }
 
 static void start(struct timemory_instance *self)
@@ -74,7 +69,7 @@ static const char *unavailable(void)
 static const char *prepare(struct timemory_component *component)
 {
     (void) component;
-    return tim_bind(&binding);
+    return tim_bind(&binding) ?: tim_cuda_context_bind();
 }
 
 const struct timemory_adapted tim_cuda_profiler = {

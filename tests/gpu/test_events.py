@@ -155,6 +155,17 @@ def test_contexts_of_the_driver_come_and_go(play, component):
 
 
 @only_cuda
+def test_the_handle_of_a_destroyed_context_is_never_used(play, component):
+    found = laps(play("unseen_destroy", "when their context ended"), component)
+    assert found.keys() == {"destroyed", "kept"} and found["kept"] == (1, 2)
+
+
+@only_cuda
+def test_only_the_last_release_of_a_context_waits(play, component):
+    assert laps(play("borrowed_context"), component) == {"step": (1, 2)}
+
+
+@only_cuda
 def test_a_reset_that_is_not_seen_costs_the_unread_laps(play, component):
     assert laps(play("unseen_reset", "when their context ended"), component) == {"step": (2, 6)}
 
@@ -244,6 +255,7 @@ def test_the_real_system_without_a_gpu(compiled, run, component, link, cause):
         ("open_at_exit", None, "start launch stop"),
         ("fork_after_use", None, "start launch launch stop"),
         ("own_contexts", None, "start launch stop " * 3),
+        ("unseen_destroy", None, "start launch" + " start launch stop" * 2),
     ],
 )
 def test_the_profiler_runs_in_outermost_regions(play, gpu_calls, scenario, notice, expected):

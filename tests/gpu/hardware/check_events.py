@@ -75,6 +75,11 @@ def reset_by_static_runtime(gpu):
 
 
 @check(seconds=30)
+def own_contexts(gpu):
+    expect_laps(gpu, play(gpu, "own_contexts"), kept=(1, 0.02))
+
+
+@check(seconds=30)
 def two_devices(gpu):
     if len(gpu.devices) < 2:
         raise Skip("there is one device")

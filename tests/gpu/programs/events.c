@@ -270,6 +270,36 @@ static void own_contexts(void)
     }
 }
 
+/* The first ends as by a function from cuGetProcAddress. Neither is current when it is read. */
+static void unseen_destroy(void)
+{
+    CUcontext contexts[2];
+    for (int i = 0; i < 2; i++) {
+        CHECK(!cuInit(0) && !cuCtxCreate(&contexts[i], NULL, 0, 0));
+        timemory_push_region(i ? "kept" : "destroyed");
+        launch("spin", 2 * MS, NULL);
+        CHECK(!cuCtxPopCurrent(&contexts[i]));
+        if (i == 0)
+            sim_destroy_context(contexts[i]);
+        timemory_pop_region(i ? "kept" : "destroyed");
+    }
+    CHECK(!cuCtxCreate(&contexts[0], NULL, 0, 0));
+    region("unread", 3, NULL);
+    CHECK(!cuCtxPopCurrent(&contexts[0]));
+    sim_destroy_context(contexts[0]);
+}
+
+static void borrowed_context(void)
+{
+    CUcontext context;
+    CHECK(!cuInit(0) && !cuDevicePrimaryCtxRetain(&context, 0) && !cuCtxSetCurrent(context));
+    uint64_t before = sim_now();
+    region("step", 2, NULL);
+    CHECK(!cuDevicePrimaryCtxRetain(&context, 0) && !cuDevicePrimaryCtxRelease(0));
+    CHECK(sim_now() == before);
+    CHECK(!cuDevicePrimaryCtxRelease(0));
+}
+
 /* As by a runtime that is linked statically. */
 static void unseen_reset(void)
 {
@@ -380,4 +410,4 @@ SCENARIO_MAIN(SCENARIO(nested), SCENARIO(many), SCENARIO(behind_a_slow_stream), 
               SCENARIO(own_contexts), SCENARIO(unseen_reset), SCENARIO(open_at_exit),
               SCENARIO(endless), SCENARIO(fork_after_use), SCENARIO(fork_before_use),
               SCENARIO(last_error), SCENARIO(error_before_any_region), SCENARIO(crashed_kernel),
-              SCENARIO(no_device))
+              SCENARIO(no_device), SCENARIO(unseen_destroy), SCENARIO(borrowed_context))

@@ -94,6 +94,11 @@ static CUresult close_context(CUcontext context)
     return CUDA_SUCCESS;
 }
 
+void sim_destroy_context(CUcontext context)
+{
+    close_context(context);
+}
+
 void sim_reset_device(CUdevice device)
 {
     close_context(&primaries[device]);
@@ -199,6 +204,8 @@ static CUresult id_of(CUcontext context, unsigned long long *id)
 {
     if (!context && !depth)
         return CUDA_ERROR_INVALID_CONTEXT;
+    if (context && !context->is_alive)
+        sim_forbid("the handle of a context that has ended is used");
     context = context ? context : stack[depth - 1];
     return context->is_alive ? GIVE(id, context->id) : CUDA_ERROR_CONTEXT_IS_DESTROYED;
 }

@@ -10,6 +10,8 @@ struct block {
     size_t size;
     bool is_on_device;
     struct block *next;
+    CUcontext context;
+    uint32_t context_id;
 };
 
 static struct block *blocks;
@@ -28,7 +30,8 @@ bool sim_is_device_memory(const void *address)
 
 static CUresult allocate(void *result, size_t size, bool is_on_device)
 {
-    if (!sim_current_context())
+    CUcontext context = sim_current_context();
+    if (!context)
         return CUDA_ERROR_INVALID_CONTEXT;
     if (!size)
         return CUDA_ERROR_INVALID_VALUE;
@@ -38,7 +41,7 @@ static CUresult allocate(void *result, size_t size, bool is_on_device)
     if (start == MAP_FAILED)
         return CUDA_ERROR_OUT_OF_MEMORY;
     struct block *block = sim_allocate(sizeof *block);
-    *block = (struct block){ start, size, is_on_device, blocks };
+    *block = (struct block){ start, size, is_on_device, blocks, context, context->id };
     blocks = block;
     used += size;
     __builtin_memcpy(result, &start, sizeof start);
@@ -92,6 +95,26 @@ CUresult cuMemFreeAsync(CUdeviceptr pointer, CUstream stream)
 CUresult cuMemFreeHost(void *pointer)
 {
     return DRIVER(cuMemFreeHost, UNSAFE(release((uintptr_t) pointer)), pointer);
+}
+
+static CUresult describe(void *result, CUpointer_attribute attribute, uintptr_t start)
+{
+    const struct block *block = blocks;
+    while (block && (uintptr_t) block->start != start)
+        block = block->next;
+    if (!block || !block->context->is_alive || block->context->id != block->context_id)
+        return CUDA_ERROR_INVALID_VALUE;
+    if (attribute == CU_POINTER_ATTRIBUTE_CONTEXT)
+        return GIVE((CUcontext *) result, block->context);
+    return attribute == CU_POINTER_ATTRIBUTE_BUFFER_ID
+               ? GIVE((unsigned long long *) result, (uintptr_t) block)
+               : CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuPointerGetAttribute(void *result, CUpointer_attribute attribute, CUdeviceptr pointer)
+{
+    return DRIVER(cuPointerGetAttribute, describe(result, attribute, pointer), result, attribute,
+                  pointer);
 }
 
 CUresult cuMemGetInfo(size_t *unused, size_t *total)

@@ -138,6 +138,7 @@ CUresult sim_submit(CUstream stream, const struct sim_work *work);
 void sim_finish(void);
 /* Unseen in the same way. */
 void sim_reset_device(CUdevice device);
+void sim_destroy_context(CUcontext context);
 /* From now on recording and querying give this, as after a kernel has crashed. */
 void sim_fail_events(CUresult error);
 /* The device time up to which the host has waited, in nanoseconds. */

@@ -1,3 +1,5 @@
+#include <cuda.h>
+#include <dlfcn.h>
 #include <sys/wait.h>
 
 #include "known.cuh"
@@ -121,6 +123,29 @@ static void reset()
     }
 }
 
+// Neither context is current when its lap is read, and the first has ended unseen.
+static void own_contexts()
+{
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    auto init = (decltype(&cuInit)) dlsym(driver, "cuInit");
+    auto create = (CUresult(*)(CUcontext *, void *, unsigned, int)) dlsym(driver, "cuCtxCreate_v4");
+    auto pop = (decltype(&cuCtxPopCurrent)) dlsym(driver, "cuCtxPopCurrent_v2");
+    auto destroy = (decltype(&cuCtxDestroy)) dlsym(driver, "cuCtxDestroy_v2");
+    auto find = (decltype(&cuGetProcAddress)) dlsym(driver, "cuGetProcAddress_v2");
+
+    CHECK(create && !init(0)); // since CUDA 12.5
+    CHECK(!find || !find("cuCtxDestroy", (void **) &destroy, 12000, 0, NULL));
+    for (int i = 0; i < 2; i++) {
+        CUcontext context;
+        CHECK(!create(&context, NULL, 0, 0));
+        warm_up();
+        laps("first", 1);
+        head_start();
+        region(i ? "kept" : "destroyed", 20 * MS);
+        CHECK(!pop(&context) && (i || !destroy(context)));
+    }
+}
+
 static void devices()
 {
     for (int device = 1; device >= 0; device--) {
@@ -158,4 +183,5 @@ static void launches()
 }
 
 SCENARIO_MAIN(SCENARIO(known_kernel), SCENARIO(marks), SCENARIO(capture), SCENARIO(whole_life),
-              SCENARIO(reset), SCENARIO(devices), SCENARIO(no_device), SCENARIO(launches))
+              SCENARIO(reset), SCENARIO(devices), SCENARIO(no_device), SCENARIO(launches),
+              SCENARIO(own_contexts))
