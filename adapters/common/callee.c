@@ -10,11 +10,11 @@ static void *library_at(const void *code)
 }
 
 /* Under lazy binding the original is not known yet, so this searches as the loader will. */
-void *tim_library_called(const void *original, const void *caller, const char *symbol)
+void *tim_library_called(const struct timemory_wrapped *call, const char *symbol)
 {
-    void *library = library_at(original);
+    void *library = library_at(call->original);
     void *function = library ? dlsym(library, symbol) : NULL;
     function = function ? function : dlsym(RTLD_DEFAULT, symbol);
-    void *own = function ? NULL : library_at(caller);
+    void *own = function ? NULL : library_at(call->importer);
     return library_at(own ? dlsym(own, symbol) : function);
 }

@@ -1,6 +1,5 @@
 /* NCCL's calls as regions. It implements some by way of others, so only a thread's outermost
- * counts.
- */
+ * counts. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -84,13 +83,13 @@ static const struct tim_nccl_function *enter(const struct timemory_wrapped *wrap
 
 /* This has to come before the call: after it, a communicator that does not block may refuse all
  * questions for a while. Returns 0 if there is no answer. */
-static int count_ranks(const struct timemory_wrapped *wrapped, const void *caller, uintptr_t comm)
+static int count_ranks(const struct timemory_wrapped *wrapped, uintptr_t comm)
 {
     int saved_errno = errno, ranks = 0;
     timemory_gotcha_suppress(true);
     int (*count)(uintptr_t, int *) = LOAD(*wrapped->note);
     if (!count) {
-        void *library = tim_library_called(wrapped->original, caller, "ncclCommCount");
+        void *library = tim_library_called(wrapped, "ncclCommCount");
         STORE(*wrapped->note, count = library ? dlsym(library, "ncclCommCount") : NULL);
         dlerror();
     }
@@ -126,9 +125,7 @@ __attribute__((no_sanitize("address"))) static int wrap(PARAMETERS)
     const struct tim_nccl_function *function = enter(&wrapped);
     const uintptr_t arguments[] = { ARGUMENTS };
     bool has_bytes = function && function->count && LOAD(counts_bytes);
-    int ranks = has_bytes && function->comm
-                    ? count_ranks(&wrapped, __builtin_return_address(0), arguments[function->comm])
-                    : 0;
+    int ranks = has_bytes && function->comm ? count_ranks(&wrapped, arguments[function->comm]) : 0;
     struct timemory_bundle bundle = { 0 };
     if (function)
         timemory_bundle_begin(&bundle, &type, function->name);

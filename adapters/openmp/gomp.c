@@ -78,12 +78,12 @@ static bool matches(const char *symbol)
 }
 
 /* LLVM's and Intel's runtimes have these entry points too, and report them through OMPT. */
-static struct definition *define(const struct timemory_wrapped *wrapped, const void *caller)
+static struct definition *define(const struct timemory_wrapped *wrapped)
 {
     int saved_errno = errno;
     timemory_gotcha_suppress(true);
     struct definition *definition = calloc(1, sizeof *definition);
-    void *library = tim_library_called(wrapped->original, caller, "omp_get_thread_num");
+    void *library = tim_library_called(wrapped, "omp_get_thread_num");
     if (definition && library && !dlsym(library, "__kmpc_fork_call") &&
         (*(void **) &definition->thread_number = dlsym(library, "omp_get_thread_num")) &&
         (*(void **) &definition->most_threads = dlsym(library, "omp_get_max_threads")))
@@ -116,9 +116,7 @@ __attribute__((no_sanitize("address"))) static uintptr_t wrap(PARAMETERS)
     any_function *original = (any_function *) wrapped.original;
     struct definition *definition = __atomic_load_n(wrapped.note, __ATOMIC_ACQUIRE);
     if (!definition) {
-        /* After a tail call, only the region's body tells who is calling. */
-        definition =
-            define(&wrapped, find(wrapped.symbol)->wait ? __builtin_return_address(0) : (void *) a);
+        definition = define(&wrapped);
         __atomic_store_n(wrapped.note, definition, __ATOMIC_RELEASE);
     }
     const struct entry *entry = definition ? definition->entry : NULL;

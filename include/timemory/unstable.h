@@ -55,8 +55,9 @@ struct timemory_wrapper {
 struct timemory_wrapped {
     void *original;
     const char *symbol;
-    void **note;        /* the wrapper's own, for this definition of the symbol; NULL at first */
-    bool is_suppressed; /* the call is timemory's, or beneath a suppression */
+    void **note;          /* the wrapper's own, for this definition of the symbol; NULL at first */
+    bool is_suppressed;   /* the call is timemory's, or beneath a suppression */
+    const void *importer; /* under lazy binding, an address in the object that imports the symbol */
 };
 
 /* A function whose calls become regions. */

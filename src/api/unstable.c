@@ -116,7 +116,7 @@ static struct timemory_wrapped take_call(const struct timemory_wrapper *wrapper)
 {
     struct tim_link *link = tim_link_take(wrapper->hook);
     return (struct timemory_wrapped){ tim_link_original(link), link->symbol, &link->note,
-                                      tim_hooks_suppressed > 0 };
+                                      tim_hooks_suppressed > 0, link->key };
 }
 
 static double merge_timeout(void)

@@ -116,6 +116,7 @@ static void link_hook(struct tim_binding *binding, const struct tim_hook *hook)
                                .onward = after ? &after->stub : &binding->target,
                                .hook = hook,
                                .symbol = binding->symbol,
+                               .key = binding->key,
                                .next = after };
     if (!before) {
         TIM_PUBLISH(cell->link, link);

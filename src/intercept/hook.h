@@ -70,6 +70,7 @@ struct tim_link {
     const char *symbol;
     struct tim_link *next;
     void *stub;
+    const void *key; /* its binding's */
 };
 
 /* What to call in order to go on: the next hook, or the function itself. */

@@ -53,6 +53,17 @@ def test_each_call_has_its_row_and_bytes(simulate, calls):
     }
 
 
+def test_communicators_get_their_arguments(simulate, calls):
+    done = simulate(calls, "communicators", env=ON)
+    names = "InitAll InitRankScalable Split Shrink Finalize Destroy"
+    assert done.counts() == {
+        **{f"ncclComm{name}": 1 for name in names.split()},
+        "ncclCommAbort": 3,
+        "ncclAlltoAll": 2,
+    }
+    assert (megabytes(done), done.stderr) == ({"ncclAlltoAll": 5 + 3}, "")
+
+
 def test_every_data_type(simulate, calls):
     done = simulate(calls, "types", env=ON)
     bits = dict(Int8=8, Uint8=8, Int32=32, Uint32=32, Int64=64, Uint64=64, Float16=16, Float32=32)
@@ -120,7 +131,7 @@ def test_threads(simulate, calls):
 @pytest.mark.unsanitized("the library is preloaded")
 @pytest.mark.parametrize("binding", ["now", "lazy"])
 def test_loaded_late(simulate, program, gpu_program, binding):
-    plugin = gpu_program("nccl_plugin.c", ["-shared", "-fPIC"], ["-lnccl"])
+    plugin = gpu_program("nccl_plugin.c", ["-shared", "-fPIC", "-O2"], ["-lnccl"])
     host = program("nccl_host.c", link=[])
     done = simulate(harness.COMMAND, "run", host, plugin, binding, env=ON)
     names = ["ncclCommInitRank", "ncclAlltoAll", "ncclCommDestroy", "ncclGroupStart"]

@@ -79,6 +79,23 @@ static void outcomes(void)
     OK(ncclCommDestroy(comm));
 }
 
+static void communicators(void)
+{
+    ncclComm_t alone, whole, part, rest;
+    ncclUniqueId id;
+    CHECK(cudaFree(NULL) == cudaSuccess);
+    OK(ncclGetUniqueId(&id));
+    OK(ncclCommInitAll(&alone, 1, NULL));
+    OK(ncclCommInitRankScalable(&whole, 5, 0, 1, &id, NULL));
+    OK(ncclCommSplit(whole, 0, 0, &part, NULL));
+    OK(ncclCommShrink(part, (int[]){ 3, 4 }, 2, &rest, NULL, NCCL_SHRINK_DEFAULT));
+    OK(ncclAlltoAll(NULL, NULL, M, ncclChar, part, NULL));
+    OK(ncclAlltoAll(NULL, NULL, M, ncclChar, rest, NULL));
+    OK(ncclCommFinalize(rest));
+    OK(ncclCommDestroy(rest));
+    CHECK(!ncclCommAbort(part) && !ncclCommAbort(whole) && !ncclCommAbort(alone));
+}
+
 static void switching(void)
 {
     ncclComm_t comm = join(1);
@@ -129,4 +146,4 @@ static void refused(void)
 }
 
 SCENARIO_MAIN(SCENARIO(each), SCENARIO(types), SCENARIO(outcomes), SCENARIO(switching),
-              SCENARIO(threads), SCENARIO(refused))
+              SCENARIO(threads), SCENARIO(refused), SCENARIO(communicators))

@@ -94,6 +94,52 @@ ncclResult_t ncclCommDestroy(ncclComm_t comm)
     return ncclSuccess;
 }
 
+ncclResult_t ncclCommAbort(ncclComm_t comm)
+{
+    return ncclCommDestroy(comm);
+}
+
+ncclResult_t ncclCommFinalize(ncclComm_t comm)
+{
+    check_ready(comm);
+    return ncclSuccess;
+}
+
+static ncclResult_t create(ncclComm_t *comm, int ranks, int rank, ncclConfig_t *config)
+{
+    ncclUniqueId id;
+    ncclGetUniqueId(&id);
+    return ncclCommInitRankConfig(comm, ranks, id, rank, config);
+}
+
+ncclResult_t ncclCommInitAll(ncclComm_t *comm, int count, const int *devices)
+{
+    return count == 1 && !devices ? create(comm, 1, 0, NULL) : ncclInvalidArgument;
+}
+
+ncclResult_t ncclCommInitRankScalable(ncclComm_t *comm, int ranks, int rank, int count,
+                                      ncclUniqueId *ids, ncclConfig_t *config)
+{
+    return count == 1 ? ncclCommInitRankConfig(comm, ranks, *ids, rank, config)
+                      : ncclInvalidArgument;
+}
+
+/* The absent peers choose the same color. */
+ncclResult_t ncclCommSplit(ncclComm_t comm, int color, int key, ncclComm_t *part,
+                           ncclConfig_t *config)
+{
+    return color >= 0 ? create(part, comm->ranks, key, config) : ncclInvalidArgument;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+ncclResult_t ncclCommShrink(ncclComm_t comm, int *excluded, int count, ncclComm_t *rest,
+                            ncclConfig_t *config, int flags)
+{
+    return excluded && flags == NCCL_SHRINK_DEFAULT
+               ? create(rest, comm->ranks - count, comm->rank, config)
+               : ncclInvalidArgument;
+}
+
 ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *state)
 {
     comm->is_busy = false;
