@@ -79,13 +79,14 @@ static bool measure(tim_roofs *roofs, const struct tim_ert_request *request)
 bool tim_roofline_measure(struct tim_roofline *roofline, const struct tim_profile *profile,
                           double seconds)
 {
+    bool is_gpu = tim_roofline_is_of_gpu(roofline->type);
     if (!ran_here(profile)) {
         tim_inform("the program ran on another host, whose roofs cannot be measured from here; run "
-                   "'timemory ert' there, and give its file to --roofs");
+                   "'timemory ert %s' there, and give its file to --roofs",
+                   is_gpu ? "--gpu" : "--cpu");
         return false;
     }
     struct tim_ert_request request = { 0 };
-    bool is_gpu = tim_roofline_is_of_gpu(roofline->type);
     if (!(is_gpu ? tim_ert_gpu_request_from_settings : tim_ert_request_from_settings)(&request))
         return false;
     request.sweeps = false;

@@ -67,8 +67,8 @@ bool tim_ert_gpu_request_from_settings(struct tim_ert_request *request)
     *request = (struct tim_ert_request){
         .is_gpu = true,
         .gpu.grid_size = given(TIM_SETTING_ERT_GRID_SIZE),
-        .gpu.threads =
-            list_of(either(TIM_SETTING_ERT_NUM_THREADS_GPU, TIM_SETTING_ERT_NUM_THREADS)),
+        /* Not the general one: as many streams as there are cores would lower the roofs. */
+        .gpu.threads = list_of(given(TIM_SETTING_ERT_NUM_THREADS_GPU)),
         .gpu.streams = list_of(given(TIM_SETTING_ERT_NUM_STREAMS)),
         .gpu.block_sizes = list_of(given(TIM_SETTING_ERT_BLOCK_SIZE)),
         .least_bytes =

@@ -146,8 +146,8 @@ def test_every_combination_of_shapes_is_swept(ert):
 @pytest.mark.parametrize(
     ("options", "own", "expected"),
     [
-        ([], {}, (6, 64, 1 << 20)),
-        ([], {"NUM_THREADS_GPU": 1, "MIN_WORKING_SIZE_GPU": 2 << 20}, (3, 64, 2 << 20)),
+        ([], {}, (3, 64, 1 << 20)),
+        ([], {"NUM_THREADS_GPU": 4, "MIN_WORKING_SIZE_GPU": 2 << 20}, (12, 64, 2 << 20)),
         (["--gpu", "-t4", "--gpu-num-streams=1", *ONE_SHAPE], {}, (4, 256, 1 << 20)),
     ],
 )

@@ -35,7 +35,8 @@ static bool choose_roof(const struct tim_roofline *roofline, struct tim_point_of
     const char *device = roofline->type->device;
     bool is_measured;
     if (!tim_roofs_choose(&roofline->roofs, device, UINT32_MAX, &team->roof, &is_measured)) {
-        tim_inform("the roofs have none for a %s; --roofs takes a file with its peaks", device);
+        tim_inform("the roofs have none for a %s; --roofs takes the file of 'timemory ert --%s'",
+                   device, is_cpu(roofline) ? "cpu" : "gpu");
         return false;
     }
     if (!is_cpu(roofline)) {
