@@ -197,8 +197,9 @@ def test_help_fits_and_the_manual_has_its_options(avail):
 
 
 def test_output_file_and_debug(call, avail, tmp_path):
+    rows = len(table(avail()))
     done = call("--debug", "-O", "new/list", "^wall")
-    assert (done.stdout, done.stderr) == ("", "timemory: COMPONENT: kept 1 of 91 rows\n")
+    assert (done.stdout, done.stderr) == ("", f"timemory: COMPONENT: kept 1 of {rows} rows\n")
     assert (tmp_path / "new" / "list").read_text() == avail("^wall")
 
 
@@ -239,7 +240,7 @@ def test_each_tag_names_the_variable_that_switches_it(avail, plugin):
 
 def test_plug_ins_follow_the_built_in_components(avail, plugin):
     rows = cells(avail("-vsfdtR", env=plugin))
-    assert len(rows) == 1 + 91 + 2
+    assert [row[0] for row in rows[1:-2]] == [*table(avail())]
     assert rows[-2][:6] == [
         "mesh_cells",
         "true",
@@ -251,9 +252,9 @@ def test_plug_ins_follow_the_built_in_components(avail, plugin):
     assert [rows[-1][i] for i in (0, 1, -1)] == ["sensor", "false", "there is no sensor"]
 
 
-def test_a_missing_plug_in_is_named(call):
+def test_a_missing_plug_in_is_named(call, avail):
     done = call(env={"TIMEMORY_PLUGINS": "./missing.so"})
-    assert "missing.so" in done.stderr and len(table(done.stdout)) == 91
+    assert "missing.so" in done.stderr and done.stdout == avail()
 
 
 @pytest.mark.parametrize("option", ["-C", "-S", "-T", "-G"])
