@@ -33,6 +33,8 @@ def test_a_failure_hides_no_other_check(run, tmp_path):
         "@check()\n"
         "def is_off(gpu): gpu.close(1.03, 1, 0.02, 'time')\n"
         "@check()\n"
+        "def asserts(gpu): assert gpu.runs == 42\n"
+        "@check()\n"
         "def cannot(gpu): raise Skip('no permission')\n"
         "@check()\n"
         "def works(gpu): gpu.overhead('thing', 100e-6, 102e-6)\n"
@@ -46,8 +48,9 @@ def test_a_failure_hides_no_other_check(run, tmp_path):
     for name, verdict, note in [
         ("broken", "FAIL", "No module named 'no_such_module'"),
         ("mixed.hangs", "FAIL", "no result within 0.3 s"),
-        ("mixed.ends_badly", "FAIL", "sh: status 3"),
+        ("mixed.ends_badly", "FAIL", "sh: status 3: 42 causes"),
         ("mixed.is_off", "FAIL", "time +3.00 %"),
+        ("mixed.asserts", "FAIL", "assert gpu.runs == 42"),
         ("mixed.cannot", "skip", "no permission"),
         ("mixed.works", "rehearsed", ""),
     ]:

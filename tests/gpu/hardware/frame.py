@@ -101,7 +101,15 @@ class Gpu:
         """The folders with NVIDIA's libraries."""
         if self.is_rehearsal:
             return [self.build / "stand-ins"]
-        return [self.toolkit / "lib64", self.toolkit / "extras" / "CUPTI" / "lib64"]
+        return [self.toolkit / folder for folder in ("lib64", "lib", "extras/CUPTI/lib64")] + [
+            self.programs
+        ]
+
+    def add_missing_links(self):
+        """NVIDIA's wheels lack the names without a version, which the linker looks for."""
+        for name in ("libcudart.so", "libcupti.so", "libnccl.so"):
+            if found := [file for folder in self.libraries for file in folder.glob(f"{name}.*")]:
+                (self.programs / name).symlink_to(found[0])
 
     def execute(self, command, env=None, status=0, is_quiet=False, **options):
         """Any command; `status` is what it must end with, or None for any."""
@@ -111,18 +119,24 @@ class Gpu:
         folders = [*self.libraries, kept.get("LD_LIBRARY_PATH")]
         kept["LD_LIBRARY_PATH"] = ":".join(str(folder) for folder in folders if folder)
         kept["HOME"] = self.folder  # the caller's may hold a config file
-        done = subprocess.run(
-            command,
-            cwd=self.folder,
-            env={name: str(text) for name, text in {**kept, **env}.items() if text is not None},
-            capture_output=True,
-            text=True,
-            errors="replace",
-            **options,
-        )
+        # In files, so that the runner can show them if the command hangs.
+        files = [self.folder / f"unfinished.{name}" for name in ("stdout", "stderr")]
+        with open(files[0], "w") as stdout, open(files[1], "w") as stderr:
+            done = subprocess.run(
+                command,
+                cwd=self.folder,
+                env={name: str(text) for name, text in {**kept, **env}.items() if text is not None},
+                stdout=stdout,
+                stderr=stderr,
+                **options,
+            )
+        done.stdout, done.stderr = (file.read_text(errors="replace") for file in files)
+        for file in files:
+            file.unlink()
         print(shortened("" if is_quiet else done.stdout) + shortened(done.stderr), end="")
+        cause = done.stderr.partition("\n")[0].replace(f"{HERE}/programs/", "")
         assert status in (None, done.returncode), (
-            f"{Path(command[0]).name}: status {done.returncode}"
+            f"{Path(command[0]).name}: status {done.returncode}: {cause}"
         )
         return done
 
@@ -136,7 +150,8 @@ class Gpu:
         program.parent.mkdir(exist_ok=True)
         # The simulated runtime loads no code, and cannot be linked statically.
         simulated = ["-arch=compute_80", "-code=compute_80", "-cudart", "shared"]
-        command = [self.nvcc, "-O2", *(simulated if self.is_rehearsal else ["-arch=native"])]
+        command = [self.nvcc, "-O2", "-allow-unsupported-compiler"]
+        command += simulated if self.is_rehearsal else ["-arch=native"]
         command += [f"-I{REPOSITORY / 'include'}", source, "-o", program, *flags]
         command += [f"-L{folder}" for folder in self.libraries]
         if with_timemory:

@@ -52,7 +52,13 @@ def must(command, seconds, **options):
 def build_timemory(build):
     print(f"Building in {build}", flush=True)
     options = ["-DTIMEMORY_BUILD_FORTRAN=OFF", "-DTIMEMORY_BUILD_EXAMPLES=ON"]
-    must(["cmake", "-S", REPOSITORY, "-B", build, *options], 60)
+    options += [f"-DTIMEMORY_NVML_ROOT={REPOSITORY / 'build' / 'nvml'}"]  # where `make test` has it
+    configured = must(["cmake", "-S", REPOSITORY, "-B", build, *options], 60)
+    print(
+        *re.findall(r"(?im)^-- .*(?:cuda|cupti|nvidia|nvcc|nvml|nvtx).*\n", configured),
+        sep="",
+        end="",
+    )
     must(["cmake", "--build", build, "--parallel", str(len(os.sched_getaffinity(0)))], 240)
 
 
@@ -89,7 +95,8 @@ def in_child(function, gpu):
             verdict, reason = "skip", str(skip)
         except Exception as error:
             traceback.print_exc(file=sys.stdout)
-            verdict, reason = "FAIL", f"{type(error).__name__}: {error}".splitlines()[0][:120]
+            text = str(error) or traceback.extract_tb(error.__traceback__)[-1].line
+            verdict, reason = "FAIL", f"{type(error).__name__}: {text}".splitlines()[0][:200]
         notes = [*filter(None, [reason]), *gpu.figures]
         (gpu.folder / "result").write_text(json.dumps([verdict, notes, gpu.overheads]))
 
@@ -130,7 +137,9 @@ def make_checks(checks, gpu, scratch, deadline):
         verdict, notes, more = make_check(function, gpu, min(limit, deadline - start))
         print(f"{name}: {verdict}", flush=True)
         if verdict == "FAIL":
-            print(shortened((gpu.folder / "log").read_text(), 12000), flush=True)
+            logs = [gpu.folder / "log", *gpu.folder.glob("unfinished.*")]
+            text = "".join(log.read_text(errors="replace") for log in logs)
+            print(shortened(text, 12000), flush=True)
         rows.append([name, verdict, f"{time.monotonic() - start:.1f}", "; ".join(notes)])
         overheads += more
     print_table([["check", "result", "sec", "figures, or the reason"], *rows])
@@ -164,12 +173,15 @@ def main():
         build_timemory(build)
     nvcc = find_nvcc(build)
     release = re.search(r"release [\d.]+", must([nvcc, "--version"], 60))[0]
-    print(f"{', '.join(devices)}; CUDA {release}", flush=True)
+    driver = Path("/proc/driver/nvidia/version")
+    print(f"{', '.join(devices)}; CUDA {release} in {nvcc.parent.parent}")
+    print(driver.read_text() if driver.exists() else "", end="", flush=True)
 
     scratch = (options.scratch or build).resolve() / "gpu-checks"
     shutil.rmtree(scratch, ignore_errors=True)
     (scratch / "programs").mkdir(parents=True)
     gpu = Gpu(build, nvcc, devices, options.rehearse, scratch / "programs")
+    gpu.add_missing_links()
     verdicts = make_checks(checks, gpu, scratch, deadline)
 
     counts = ", ".join(f"{verdicts.count(one)} {one}" for one in dict.fromkeys(verdicts))
