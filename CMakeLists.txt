@@ -24,6 +24,7 @@ include(cmake/adapter.cmake)
 include(cmake/compiler.cmake)
 include(cmake/cuda.cmake)
 include(cmake/fortran.cmake)
+include(cmake/hip.cmake)
 include(cmake/mpi.cmake)
 include(cmake/tool_library.cmake)
 

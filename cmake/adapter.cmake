@@ -20,3 +20,24 @@ function(timemory_add_adapter name)
         C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)
     install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
+
+# Clears `folder`, a variable that find_path has set, if the headers there are too old or too odd for
+# the SOURCES. A developer's build fails instead, or a mistake of ours would go unnoticed.
+function(timemory_check_headers folder)
+    cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;FLAGS")
+    if(NOT ${folder} OR TIMEMORY_BUILD_DEVELOPER OR "${${folder}}" STREQUAL "${${folder}_SUITS}")
+        return()
+    endif()
+    separate_arguments(flags UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
+    execute_process(COMMAND ${CMAKE_C_COMPILER} ${flags} -std=gnu11 -D_GNU_SOURCE -fsyntax-only
+            -Werror=implicit-function-declaration -Iinclude -Iadapters -Isrc
+            -isystem ${${folder}} ${the_FLAGS} ${the_SOURCES}
+        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} RESULT_VARIABLE failed ERROR_VARIABLE errors)
+    if(failed)
+        string(REGEX MATCH "error[^\n]*" first "${errors}")
+        message(STATUS "The headers in ${${folder}} do not suit: ${first}")
+        set(${folder} "" PARENT_SCOPE)
+    else()
+        set(${folder}_SUITS ${${folder}} CACHE INTERNAL "")
+    endif()
+endfunction()

@@ -16,31 +16,44 @@ function(timemory_embed_kernels vendor dialect headers)
     target_include_directories(tim-tools SYSTEM PRIVATE ${headers})
 endfunction()
 
+# Makes them the vendor's default if the command works, since a broken toolkit must not fail the build.
+function(timemory_try_architectures vendor architectures)
+    execute_process(COMMAND ${ARGN} ${probe} -o ${probe}.out
+        RESULT_VARIABLE failed OUTPUT_QUIET ERROR_VARIABLE errors)
+    if(failed)
+        string(REGEX MATCH "[^\n]*" first "${errors}")
+        message(STATUS "${ARGV2} does not work: ${first}")
+    else()
+        set(TIMEMORY_${vendor}_ARCHITECTURES "${architectures}" CACHE STRING
+            "For the kernels of timemory ert, the oldest first")
+    endif()
+endfunction()
+
+# nvcc refuses a host compiler that is newer than itself, unless it is told not to.
+function(timemory_nvcc_command result architectures)
+    list(GET architectures 0 oldest)
+    string(REPLACE ";" ",sm_" codes "${architectures}")
+    set(${result} ${TIMEMORY_NVCC} -allow-unsupported-compiler -Wno-deprecated-gpu-targets -fatbin
+        -arch=compute_${oldest} -code=compute_${oldest},sm_${codes} PARENT_SCOPE)
+endfunction()
+
 # The first of each generation, whose code runs on all of it. Half precision needs at least 60.
 if(TIMEMORY_NVCC AND TIMEMORY_CUDA_INCLUDE_DIR AND NOT DEFINED TIMEMORY_CUDA_ARCHITECTURES)
     execute_process(COMMAND ${TIMEMORY_NVCC} --list-gpu-code OUTPUT_VARIABLE listed ERROR_QUIET)
     string(REGEX MATCHALL "sm_([6-9]0|75|[1-9][0-9]0)\n" listed "${listed}\n")
     string(REGEX MATCHALL "[0-9]+" listed "${listed}")
-    # nvcc refuses a host compiler that is newer than itself, or has no C++.
-    execute_process(COMMAND ${TIMEMORY_NVCC} -allow-unsupported-compiler -ptx ${probe} -o ${probe}.out
-        RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-    if(NOT failed)
-        set(TIMEMORY_CUDA_ARCHITECTURES "${listed}" CACHE STRING
-            "For the kernels of timemory ert, the oldest first. Later devices use its PTX")
+    if(listed)
+        timemory_nvcc_command(command "${listed}")
+        timemory_try_architectures(CUDA "${listed}" ${command})
     endif()
 endif()
 if(TIMEMORY_NVCC AND TIMEMORY_CUDA_INCLUDE_DIR AND TIMEMORY_CUDA_ARCHITECTURES)
-    list(GET TIMEMORY_CUDA_ARCHITECTURES 0 oldest)
-    string(REPLACE ";" ",sm_" codes "${TIMEMORY_CUDA_ARCHITECTURES}")
-    timemory_embed_kernels(cuda nvidia ${TIMEMORY_CUDA_INCLUDE_DIR}
-        ${TIMEMORY_NVCC} -allow-unsupported-compiler -Wno-deprecated-gpu-targets -fatbin
-        -arch=compute_${oldest} -code=compute_${oldest},sm_${codes})
+    timemory_nvcc_command(command "${TIMEMORY_CUDA_ARCHITECTURES}")
+    timemory_embed_kernels(cuda nvidia ${TIMEMORY_CUDA_INCLUDE_DIR} ${command})
 else()
     message(STATUS "No kernels for NVIDIA's GPUs in `timemory ert`: they need an nvcc that works")
 endif()
 
-find_path(TIMEMORY_HIP_INCLUDE_DIR hip/hip_runtime_api.h
-    HINTS ENV ROCM_PATH ENV HIP_PATH PATHS /opt/rocm PATH_SUFFIXES include)
 if(TIMEMORY_HIP_INCLUDE_DIR)
     find_program(TIMEMORY_HIP_CLANG NAMES amdclang clang NAMES_PER_DIR
         HINTS ${TIMEMORY_HIP_INCLUDE_DIR}/../llvm/bin ${TIMEMORY_HIP_INCLUDE_DIR}/../bin)
@@ -52,13 +65,10 @@ if(TIMEMORY_HIP_CLANG AND NOT DEFINED TIMEMORY_HIP_ARCHITECTURES)
         --print-supported-cpus OUTPUT_VARIABLE listed ERROR_VARIABLE listed)
     string(REGEX MATCHALL "gfx(908|90a|942|950|1030|1100|1101|1200|1201)\n" listed "${listed}")
     string(REGEX MATCHALL "gfx[0-9a-f]+" listed "${listed}")
-    execute_process(COMMAND ${hip_command} --offload-arch=gfx908 ${probe} -o ${probe}.out
-        RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
-    if(NOT failed)
-        set(TIMEMORY_HIP_ARCHITECTURES "${listed}" CACHE STRING "For the kernels of timemory ert")
-    endif()
+    list(TRANSFORM listed PREPEND --offload-arch= OUTPUT_VARIABLE targets)
+    timemory_try_architectures(HIP "${listed}" ${hip_command} ${targets})
 endif()
-if(TIMEMORY_HIP_CLANG AND TIMEMORY_HIP_ARCHITECTURES)
+if(TIMEMORY_HIP_INCLUDE_DIR AND TIMEMORY_HIP_CLANG AND TIMEMORY_HIP_ARCHITECTURES)
     list(TRANSFORM TIMEMORY_HIP_ARCHITECTURES PREPEND --offload-arch= OUTPUT_VARIABLE targets)
     timemory_embed_kernels(hip amd ${TIMEMORY_HIP_INCLUDE_DIR} ${hip_command} ${targets})
     set_property(SOURCE ${ert_gpu}/hip.c APPEND PROPERTY COMPILE_DEFINITIONS

@@ -47,12 +47,18 @@ endif()
 
 # timemory's own build sets this if it has an nvcc that works. The file says how to build it by hand.
 if(TIMEMORY_CUDA_ARCHITECTURES AND NOT TIMEMORY_SANITIZER)
+    find_library(TIMEMORY_CUDART NAMES cudart libcudart.so.13 libcudart.so.12
+        HINTS ${TIMEMORY_CUDA_ROOT} PATH_SUFFIXES lib64 lib)
+endif()
+if(TIMEMORY_CUDART)
+    get_filename_component(cuda_libraries ${TIMEMORY_CUDART} DIRECTORY)
     set(streams ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/streams)
     add_custom_command(OUTPUT ${streams}
-        COMMAND ${TIMEMORY_NVCC} -allow-unsupported-compiler -cudart shared
+        COMMAND ${TIMEMORY_NVCC} -allow-unsupported-compiler -cudart none
             -I${timemory_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR}/streams.cu -o ${streams}
             -L$<TARGET_FILE_DIR:timemory-cxx-shared> -ltimemory
-            -Xlinker -rpath=$<TARGET_FILE_DIR:timemory-cxx-shared>:${TIMEMORY_CUDA_ROOT}/lib64
+            -L${cuda_libraries} -Xlinker ${TIMEMORY_CUDART}
+            -Xlinker -rpath=$<TARGET_FILE_DIR:timemory-cxx-shared>:${cuda_libraries}
         DEPENDS streams.cu timemory-cxx-shared VERBATIM)
     add_custom_target(streams-example ALL DEPENDS ${streams})
 endif()

@@ -27,6 +27,6 @@ target_include_directories(timemory-cuda-adapter SYSTEM PRIVATE ${headers})
 
 # A program's own CUPTI is taken first, then one on the search path, then the toolkit's.
 set(cupti_files libcupti.so.13 libcupti.so.12 ${TIMEMORY_CUDA_ROOT}/lib64/libcupti.so
-    ${TIMEMORY_CUDA_ROOT}/extras/CUPTI/lib64/libcupti.so)
+    ${TIMEMORY_CUDA_ROOT}/extras/CUPTI/lib64/libcupti.so ${TIMEMORY_CUDA_ROOT}/lib/libcupti.so.13)
 list(JOIN cupti_files : cupti_files)
 target_compile_definitions(timemory-cuda-adapter PRIVATE TIM_CUPTI_FILES="${cupti_files}")
