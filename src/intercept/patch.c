@@ -5,6 +5,7 @@
 #include "intercept/binding.h"
 #include "intercept/cpu.h"
 #include "intercept/stub.h"
+#include "os/memory.h"
 #include "os/pages.h"
 
 struct patching {
@@ -73,6 +74,14 @@ static struct tim_binding *bind_address(const char *symbol, void *function, bool
                : NULL;
 }
 
+/* An older linker puts relocations in the segment of the code, and ThreadSanitizer's own record of
+ * such memory is read-only. */
+static TIM_UNCHECKED __attribute__((noinline)) void move_relocation(tim_elf_relocation *relocation,
+                                                                    uintptr_t offset)
+{
+    *(volatile uintptr_t *) &relocation->r_offset = offset;
+}
+
 /* Only the loader knows which definition a lazy import will get: that depends on versions, on the
  * object's scope and on what is loaded by then. So it is left to look, and told to put the answer
  * into the binding instead of the slot. */
@@ -84,7 +93,7 @@ static void patch_lazy_call(struct patching *patching, tim_elf_relocation *reloc
     if (!binding || !open_window(patching, &patching->slots, slot) ||
         !open_window(patching, &patching->relocations, &relocation->r_offset))
         return;
-    TIM_PUBLISH(relocation->r_offset, (uintptr_t) &binding->target - patching->object->base);
+    move_relocation(relocation, (uintptr_t) &binding->target - patching->object->base);
     TIM_PUBLISH(*slot, binding->stub);
 }
 
