@@ -49,7 +49,7 @@ static void *keep(const nvtxEventAttributes_t *attributes)
 {
     struct tim_nvtx_label label;
     tim_nvtx_label_make(&label, NULL, attributes);
-    const char *kept = c_timemory_blank_label(label.text);
+    const char *kept = tim_recorder()->keep_label(label.text);
     tim_nvtx_label_free(&label);
     return (void *) kept;
 }

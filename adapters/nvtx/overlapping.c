@@ -1,5 +1,5 @@
 /* Started ranges. They belong to the process: they overlap freely, and any thread ends them. So
- * each is a lap at the top of the tree, added when it ends, and no region's parent or child. */
+ * each is a lap below the region of its start, added when it ends, and no region's parent. */
 #include "nvtx/nvtx.h"
 
 #include <pthread.h>
@@ -9,6 +9,7 @@
  * its index plus one in the lower. */
 struct range {
     void *thread; /* NULL while the slot is free */
+    struct timemory_context parent;
     const char *label;
     uint64_t start;
     uint32_t epoch;
@@ -73,15 +74,18 @@ nvtxRangeId_t tim_nvtx_begin(nvtxDomainHandle_t domain, const nvtxEventAttribute
         return 0;
     struct tim_nvtx_label label;
     tim_nvtx_label_make(&label, domain, attributes);
-    const char *kept = c_timemory_blank_label(label.text);
+    const char *kept = recorder->keep_label(label.text);
     tim_nvtx_label_free(&label);
 
+    struct timemory_context parent;
+    timemory_context_capture(&parent);
     nvtxRangeId_t id = 0;
     take_lock();
     struct range *range = take_slot();
     if (range) {
-        *range = (struct range){ thread, kept, recorder->ticks(), recorder->fork_epoch(),
-                                 .uses = range->uses };
+        *range = (struct range){
+            thread, parent, kept, recorder->ticks(), recorder->fork_epoch(), .uses = range->uses
+        };
         id = (uint64_t) range->uses << 32 | (uint64_t) (range - ranges + 1);
     }
     release_lock();
@@ -92,10 +96,8 @@ nvtxRangeId_t tim_nvtx_begin(nvtxDomainHandle_t domain, const nvtxEventAttribute
 
 static void add_lap(const struct range *range, uint64_t end)
 {
-    static const struct timemory_context top;
-
     if (range->epoch == tim_recorder()->fork_epoch())
-        tim_recorder()->add_wait(range->thread, &top, range->label, range->start, end);
+        tim_recorder()->add_span(range->thread, &range->parent, range->label, range->start, end);
 }
 
 void tim_nvtx_end(nvtxRangeId_t id)

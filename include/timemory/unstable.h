@@ -277,6 +277,11 @@ struct timemory_unstable {
     void *(*thread)(void);
     void (*add_wait)(void *thread, const struct timemory_context *parent, const char *label,
                      uint64_t start, uint64_t end);
+    /* The same for a lap during which the thread went on, so its parent keeps its self time. */
+    void (*add_span)(void *thread, const struct timemory_context *parent, const char *label,
+                     uint64_t start, uint64_t end);
+    /* A copy that lasts, the same for equal texts, even while recording is paused. */
+    const char *(*keep_label)(const char *text);
     /* For a lap of wall_clock that was over at an earlier tick. */
     void (*end_record_at)(uint64_t id, uint64_t tick);
     void (*bundle_destroy_at)(struct timemory_bundle *bundle, uint64_t tick);

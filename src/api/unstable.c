@@ -189,6 +189,8 @@ const struct timemory_unstable *tim_api_unstable(int version)
         .ticks = ticks,
         .thread = tim_waits_thread,
         .add_wait = tim_waits_add,
+        .add_span = tim_waits_add_span,
+        .keep_label = tim_api_keep_label,
         .end_record_at = end_record_at,
         .bundle_destroy_at = tim_bundle_destroy_at,
         .add_default_members = add_default_members,

@@ -40,6 +40,7 @@ struct tim_region tim_region_at(const struct tim_process *process, uint32_t numb
         .label = image->labels[node->head->label],
         .parent = parent->head ? node->parent : 0,
         .is_nested = parent->head && parent->tree == node->tree &&
+                     !(image->sets[node->head->set]->scope & TIM_SCOPE_ALONGSIDE) &&
                      tim_tag_type(parent->head->tag) != TIM_RECORD_INHERITED_NODE,
     };
 }

@@ -227,6 +227,8 @@ struct tim_component_record {
 #define TIM_SCOPE_OVERFLOW (1U << 2)
 /* The scope of nodes whose laps are events, not regions. */
 #define TIM_SCOPE_CHARGED (1U << 3)
+/* The laps run beside their thread's other work, and are not taken off the parent's self time. */
+#define TIM_SCOPE_ALONGSIDE (1U << 4)
 
 /* What a node measures, and how. */
 struct tim_set_record {

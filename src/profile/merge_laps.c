@@ -131,6 +131,7 @@ static bool add_node(struct merge *merge, uint32_t id)
     /* A forked child's work is no part of the laps that its parent process timed. */
     bool nested = !merge->sums_upwards && row->parent && above &&
                   image->nodes[above].tree == image->nodes[id].tree &&
+                  !(image->sets[image->nodes[id].head->set]->scope & TIM_SCOPE_ALONGSIDE) &&
                   tim_tag_type(image->nodes[above].head->tag) != TIM_RECORD_INHERITED_NODE;
     double open_ns = running->ticks * image->header.ns_per_tick;
 

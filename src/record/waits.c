@@ -26,7 +26,7 @@ void *tim_waits_thread(void)
     return has_tree ? self : NULL;
 }
 
-static struct tim_set *clock_alone(uint32_t generation)
+static struct tim_set *clock_alone(uint32_t generation, uint32_t scope)
 {
     static struct tim_lineup *lineup;
 
@@ -34,13 +34,19 @@ static struct tim_set *clock_alone(uint32_t generation)
         struct tim_selection selection = tim_components_parse("wall_clock");
         TIM_PUBLISH(lineup, tim_lineup_of(&selection));
     }
-    return TIM_ACQUIRE(lineup) ? tim_lineup_resolve(TIM_ACQUIRE(lineup), generation) : NULL;
+    struct tim_set *set =
+        TIM_ACQUIRE(lineup) ? tim_lineup_resolve(TIM_ACQUIRE(lineup), generation) : NULL;
+    if (!set || !scope)
+        return set;
+    struct tim_set_key key = set->key;
+    key.scope |= scope;
+    return tim_set_of(&key);
 }
 
 static struct tim_node *node_for(struct tim_thread *proxy, const struct timemory_context *context,
-                                 const char *label)
+                                 const char *label, uint32_t scope)
 {
-    struct tim_set *set = clock_alone(proxy->ready_state);
+    struct tim_set *set = clock_alone(proxy->ready_state, scope);
     struct tim_node *place;
     if (!set || !tim_context_place(context, &place))
         return NULL;
@@ -51,8 +57,8 @@ static struct tim_node *node_for(struct tim_thread *proxy, const struct timemory
     return node ? node : tim_node_overflow(proxy, set);
 }
 
-void tim_waits_add(void *thread, const struct timemory_context *parent, const char *label,
-                   uint64_t start, uint64_t end)
+static void add(void *thread, const struct timemory_context *parent, const char *label,
+                uint64_t start, uint64_t end, uint32_t scope)
 {
     struct tim_thread *owner = thread;
     /* Being busy keeps signal handlers out. */
@@ -66,7 +72,7 @@ void tim_waits_add(void *thread, const struct timemory_context *parent, const ch
         sched_yield();
     struct tim_thread *proxy =
         owner->epoch == epoch ? tim_proxy_in(&owner->waits_proxy, owner) : NULL;
-    struct tim_node *node = proxy ? node_for(proxy, parent, label) : NULL;
+    struct tim_node *node = proxy ? node_for(proxy, parent, label, scope) : NULL;
     if (node) {
         tim_lap_add_ticks(proxy, node, tim_ticks_between(start, end));
         tim_trace_lap(self, node, start, end);
@@ -75,4 +81,16 @@ void tim_waits_add(void *thread, const struct timemory_context *parent, const ch
     tim_hooks_suppressed--;
     errno = saved_errno;
     tim_thread_leave(self);
+}
+
+void tim_waits_add(void *thread, const struct timemory_context *parent, const char *label,
+                   uint64_t start, uint64_t end)
+{
+    add(thread, parent, label, start, end, 0);
+}
+
+void tim_waits_add_span(void *thread, const struct timemory_context *parent, const char *label,
+                        uint64_t start, uint64_t end)
+{
+    add(thread, parent, label, start, end, TIM_SCOPE_ALONGSIDE);
 }

@@ -7,5 +7,7 @@
 void *tim_waits_thread(void);
 void tim_waits_add(void *thread, const struct timemory_context *parent, const char *label,
                    uint64_t start, uint64_t end);
+void tim_waits_add_span(void *thread, const struct timemory_context *parent, const char *label,
+                        uint64_t start, uint64_t end);
 
 #endif

@@ -19,7 +19,13 @@ NESTED = {
     "outer/step 1": 2,
     "outer/step 1/mark": 2,
 }
-MIXED = {"ours": 1, "ours/theirs": 1, "ours/theirs/inner": 2, "ours/theirs/mark": 1, "started": 1}
+MIXED = {
+    "ours": 1,
+    "ours/theirs": 1,
+    "ours/theirs/inner": 2,
+    "ours/theirs/mark": 1,
+    "ours/theirs/started": 1,
+}
 
 pytestmark = pytest.mark.skipif(not TOOL.exists(), reason="the build has no NVTX headers")
 
@@ -77,6 +83,10 @@ def test_each_domain_has_its_own_stack(measure, ranges):
     assert done.stderr.count("had none open") == 1
 
 
+def test_names_that_are_made_in_a_pause_last(measure, marked):
+    assert measure(marked, "paused").counts() == {"io:write": 1}
+
+
 def test_copies_of_nvtx_share_their_domains(measure, ranges, program):
     library = program("nvtx_ranges.c", [*SHARED, "-DLIBRARY"], [])
     counts = measure(ranges, "copies", library).counts()
@@ -89,12 +99,14 @@ def test_started_ranges_end_on_any_thread(measure, ranges):
         "main": 1,
         "main/serve": 400,
         "main/abandoned": 4,
-        "request": 400,
-        "reply": 400,
-        "orphan": 1,
+        "main/request": 400,
+        "main/serve/reply": 400,
+        "main/orphan": 1,
     }
     rows = done.rows()
-    assert 0.0049 <= rows["request"]["min"] <= rows["request"]["max"] <= rows["main"]["sum"]
+    assert (
+        0.0049 <= rows["main/request"]["min"] <= rows["main/request"]["max"] <= rows["main"]["sum"]
+    )
     assert rows["main"]["self"] == rows["main"]["sum"]
 
 
@@ -107,17 +119,16 @@ def test_stale_ids_end_nothing_and_open_ranges_end_with_the_process(measure, ran
 
 def test_a_child_leaves_its_parents_ranges_alone(measure, ranges):
     counts = measure(ranges, "forked").counts()
-    assert counts == {"started": 1, "pushed": 1, "pushed/child": 1, "child's": 1}
+    assert counts == {"started": 1, "pushed": 1, "pushed/child": 1, "pushed/child's": 1}
 
 
 def test_ranges_with_payloads_keep_the_stack_right(measure, ranges):
     if not (HEADERS / "nvtx3/nvToolsExtPayload.h").exists():
         pytest.skip("these NVTX headers have no payloads")
     counts = measure(ranges, "payloads").counts()
-    assert counts == {"outer": 1, "outer/(unnamed)": 1, "started": 1, "(unnamed)": 1}
+    assert counts == {"outer": 1, "outer/(unnamed)": 1, "outer/started": 1, "(unnamed)": 1}
 
 
-@pytest.mark.single_threaded
 def test_the_library_of_version_2(measure, program):
     try:
         package = importlib.metadata.distribution("nvidia-nvtx-cu12")
@@ -133,7 +144,12 @@ def test_the_library_of_version_2(measure, program):
 @pytest.mark.unsanitized("the C tests make the same calls")
 def test_cxx(measure, program):
     counts = measure(program("nvtx_scoped.cpp", INCLUDES, [])).counts()
-    assert counts == {"all": 1, "all/solver:step": 2, "all/solver:step/checked": 2, "movable": 1}
+    assert counts == {
+        "all": 1,
+        "all/solver:step": 2,
+        "all/solver:step/checked": 2,
+        "all/movable": 1,
+    }
 
 
 def test_ranges_mix_with_markers_and_follow_the_setting(run, marked):

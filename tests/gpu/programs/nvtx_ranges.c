@@ -201,6 +201,18 @@ static void marked(void)
 #endif
 }
 
+static void paused(void)
+{
+#ifdef MARKERS
+    timemory_named_init_library((char[]){ "paused" });
+    timemory_pause();
+    nvtxDomainHandle_t io = nvtxDomainCreateA("io");
+    nvtxStringHandle_t text = nvtxDomainRegisterStringA(io, "write");
+    timemory_resume();
+    nvtxDomainMarkEx(io, SAYING(REGISTERED, registered, text));
+#endif
+}
+
 static void unchecked(void)
 {
     nvtxRangeEnd(nvtxRangeStartA("range"));
@@ -208,5 +220,5 @@ static void unchecked(void)
 
 SCENARIO_MAIN(SCENARIO(nested), SCENARIO(messages), SCENARIO(domains), SCENARIO(copies),
               SCENARIO(started), SCENARIO(misused), SCENARIO(forked), SCENARIO(payloads),
-              SCENARIO(marked), SCENARIO(unchecked))
+              SCENARIO(marked), SCENARIO(paused), SCENARIO(unchecked))
 #endif
