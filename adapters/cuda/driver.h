@@ -17,7 +17,7 @@
 
 /* clang-format off */
 #define TIM_CUDA_DRIVER \
-    .system = "NVIDIA's driver", .files = "libcuda.so.1", .remedy = "run on a machine with a GPU"
+    .system = "NVIDIA's driver", .files = "libcuda.so.1", .remedy = "run on a machine with an NVIDIA GPU"
 /* clang-format on */
 
 #endif

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 
+#include <timemory/unstable.h>
+
 #include "base/log.h"
 #include "base/merge_rule.h"
 #include "os/file.h"
@@ -308,6 +310,9 @@ static void get(struct tim_instance *instance)
         instance->shown.result[i].real =
             tim_number_to_real(tim_type_of(&component->values[i]), instance->totals[i]) /
             display.unit_size;
+        /* Its laps go to the reports alone. */
+        if ((component->flags & TIMEMORY_CHARGED_LATE) == TIMEMORY_CHARGED_LATE)
+            instance->shown.result[i].real = __builtin_nan("");
     }
 }
 

@@ -90,6 +90,11 @@ def test_the_component_measures_only_while_its_regions_are_open(simulate, activi
     assert done.counts() == {"other": 1}
 
 
+def test_a_bundles_own_value_is_no_measured_zero(simulate, activity):
+    done = simulate(activity, "bundled")
+    assert times(done) == ONE_KERNEL and "work : nan sec cupti_activity" in done.stdout
+
+
 def test_work_stays_with_its_thread(measure):
     done = measure("threads")
     assert times(done)["main"] == times(done)[f"main/worker/{SPIN}"] == (900, 1800)
@@ -132,6 +137,32 @@ def test_old_launches_are_remembered_within_bounds(measure):
     assert (rows["long/spin_long"], rows["short"]) == ((1, 1e9), (70000, 70000))
     rows = times(measure("outlasts", 83000, "captured", SIM_GPU_CALLS=None))
     assert rows["(unknown launch)/spin_long"] == (1, 1e9)
+
+
+@pytest.mark.unsanitized("it needs 70,000 launches")
+def test_the_record_of_a_call_does_not_stand_for_its_kernels(measure):
+    rows = times(measure("outlasts", 70000, SIM_GPU_CALLS=None, CUPTI_ACTIVITY_LEVEL=2))
+    assert rows["long/spin_long"] == (1, 1e9)
+
+
+@pytest.mark.parametrize("step", [2**26 + 1, 2**28 + 1])
+def test_correlation_ids_wrap_around(measure, step):
+    rows = times(measure("resets_often", SIM_CUPTI_STEP=step))
+    assert rows == {"work": (40, 80000), f"work/{SPIN}": (40, 80000)}
+
+
+def test_copies_between_devices_and_overhead(measure):
+    done = measure("mixed", SIM_CUPTI_RARE=1, CUPTI_ACTIVITY_LEVEL=2)
+    assert times(done)["step/memcpy between devices"] == (1, 0.3)
+    assert totals(done.rows("cupti_bytes"))["step/memcpy between devices"] == (1, 3000)
+    assert totals(done.rows("cupti_api"))["(overhead of CUPTI and the driver)"] == (4, 4)
+
+
+def test_a_fatal_error_of_cupti_ends_only_its_measuring(measure):
+    done = measure("resets", SIM_CUPTI_FATAL=1)
+    assert times(done) == ONE_KERNEL and done.counts() == {"work": 2}
+    (notice,) = notices(done)
+    assert "have stopped" in notice
 
 
 def test_dropped_records_are_counted(measure):

@@ -48,8 +48,7 @@ static const char *call_label(const CUpti_ActivityAPI *call)
     CUpti_CallbackDomain domain = call->kind == CUPTI_ACTIVITY_KIND_DRIVER
                                       ? CUPTI_CB_DOMAIN_DRIVER_API
                                       : CUPTI_CB_DOMAIN_RUNTIME_API;
-    bool is_named = !tim_bind(&binding) &&
-                    cupti.cuptiGetCallbackName(domain, call->cbid, &name) == CUPTI_SUCCESS;
+    bool is_named = cupti.cuptiGetCallbackName(domain, call->cbid, &name) == CUPTI_SUCCESS;
     return is_named ? name : "(unnamed call)";
 }
 
@@ -106,7 +105,7 @@ void tim_activity_set_clock(void)
         uint64_t timestamp = 0;
         uint64_t before = tim_recorder()->ticks();
         clock_gettime(CLOCK_MONOTONIC, &steady);
-        if (first.tick && !tim_bind(&binding))
+        if (first.tick)
             cupti.cuptiGetTimestamp(&timestamp);
         uint64_t ticks = tim_recorder()->ticks() - before;
         if (ticks < shortest)
@@ -116,8 +115,13 @@ void tim_activity_set_clock(void)
                                   timestamp };
         shortest = ticks < shortest ? ticks : shortest;
     }
-    if (!first.tick)
-        first = latest;
+}
+
+const char *tim_activity_set_up(void)
+{
+    tim_activity_set_clock();
+    first = latest;
+    return tim_bind(&binding);
 }
 
 uint64_t tim_activity_tick(uint64_t timestamp)

@@ -15,11 +15,14 @@ struct tim_activity {
     uint32_t stream;
 };
 
+/* Once, before the others. They run in CUPTI's callbacks, where waiting for the loader's lock could
+ * block a library's constructor that calls CUDA. Returns NULL, or a reason that lasts. */
+const char *tim_activity_set_up(void);
+
 /* For the kinds of activity_kinds.c. */
 struct tim_activity tim_activity_of(const CUpti_Activity *record);
 
-/* Compares CUPTI's clock with the recorder's. The first call, which needs no CUPTI, only begins
- * the comparison. One call at a time, as for the next. */
+/* Compares CUPTI's clock with the recorder's. One call at a time, as for the next. */
 void tim_activity_set_clock(void);
 uint64_t tim_activity_tick(uint64_t timestamp);
 

@@ -6,15 +6,16 @@
 #include "common/adapter.h"
 
 struct tim_call_site {
-    uint32_t correlation;
-    uint8_t readers; /* a bit for each that measures the call; without any there is no origin */
-    bool has_record;
+    uint64_t number : 55;     /* ours: the id, as if it never wrapped around */
+    uint64_t parts : 8;       /* a bit for each that measures the call; without any, no origin */
+    uint64_t awaits_work : 1; /* it may have started work on a device that has had no record yet */
     struct timemory_origin origin;
 };
 
-void tim_causes_add(const struct tim_call_site *call);
-/* If the id is unknown, the result is false and the call is one at the top of a thread's tree, for
- * all readers that have ever measured. */
-bool tim_causes_find(uint32_t correlation, struct tim_call_site *call);
+void tim_causes_add(uint32_t correlation, struct tim_call_site call);
+/* For a record, which `is_work` if it is a device's. If the id is unknown, as 0 always is, the
+ * result is false and the call is one at the top of a thread's tree, for all parts that have ever
+ * measured. */
+bool tim_causes_find(uint32_t correlation, bool is_work, struct tim_call_site *call);
 
 #endif

@@ -6,7 +6,8 @@
 
 #include "cuda/cupti/session.h"
 
-/* Only the first call counts. */
-void tim_flusher_start(struct tim_cupti_listener *listener);
+/* The first call starts the thread. Many wake it early, since CUPTI does not say how long it keeps
+ * a full buffer, and the calls must still be known then. */
+void tim_flusher_note_call(struct tim_cupti_listener *listener);
 
 #endif

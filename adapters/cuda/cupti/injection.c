@@ -31,7 +31,7 @@ int InitializeInjection(void)
     int saved_errno = errno;
     __atomic_store_n(&has_come, true, __ATOMIC_SEQ_CST);
     if (tim_recorder()) {
-        tim_cupti_start_waiting_readers(); /* these say what is wrong with CUPTI */
+        tim_records_start_waiting(); /* this says what is wrong with CUPTI */
         tim_cuda_memory_start();
     }
     errno = saved_errno;

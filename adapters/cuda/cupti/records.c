@@ -3,12 +3,13 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+#include "cuda/cupti/activity_laps.h"
+#include "cuda/cupti/activity_record.h"
 #include "cuda/cupti/causes.h"
 #include "cuda/cupti/flusher.h"
 #include "cuda/cupti/injection.h"
 #include "cuda/cupti/no_device.h"
 
-#define MOST_READERS 8
 /* CUPTI keeps a buffer back while one of its kernels runs, so a large one would delay many. */
 #define BUFFER_SIZE ((size_t) 256 * 1024)
 
@@ -30,23 +31,18 @@ static struct tim_binding binding = {
 };
 
 static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
-static struct tim_cupti_reader *readers[MOST_READERS];
-static struct tim_cupti_listener listeners[MOST_READERS];
-static unsigned asked;   /* the readers beyond `started` wait for the injection */
+static struct tim_activity_part parts[TIM_PARTS]; /* in the order of asking */
+static struct tim_cupti_listener listeners[TIM_PARTS];
+static unsigned asked;   /* the parts beyond `started` wait for the injection */
 static unsigned started; /* those that failed included */
-/* For each function of the driver and of the runtime, a bit for each reader that it concerns. */
+/* For each function of the driver and of the runtime, a bit for each part that it concerns. */
 static uint8_t concerned[2][TIM_CUPTI_CALLBACK_IDS];
 
 static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
 
-/* NULL past the last that has started. */
-static const struct tim_cupti_reader *reader_at(unsigned number)
-{
-    return number < __atomic_load_n(&started, __ATOMIC_ACQUIRE) ? readers[number] : NULL;
-}
-
-#define FOR_READERS(reader) \
-    for ((reader) = reader_at(0); (reader); (reader) = reader_at((reader)->number + 1))
+#define FOR_STARTED(part)                                \
+    for (const struct tim_activity_part *(part) = parts; \
+         (part) < parts + __atomic_load_n(&started, __ATOMIC_ACQUIRE); (part)++)
 
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
@@ -57,9 +53,9 @@ static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_re
     *most_records = 0;
 }
 
-static bool reads(const struct tim_cupti_reader *reader, CUpti_ActivityKind kind)
+static bool reads(const struct tim_activity_part *part, CUpti_ActivityKind kind)
 {
-    const CUpti_ActivityKind *one = reader->kinds;
+    const CUpti_ActivityKind *one = part->kinds;
     while (*one && *one != kind)
         one++;
     return *one != CUPTI_ACTIVITY_KIND_INVALID;
@@ -67,7 +63,6 @@ static bool reads(const struct tim_cupti_reader *reader, CUpti_ActivityKind kind
 
 static void deliver(uint8_t *buffer, size_t size)
 {
-    const struct tim_cupti_reader *reader;
     CUpti_Activity *record = NULL;
     CUptiResult result = CUPTI_ERROR_MAX_LIMIT_REACHED;
     size_t dropped = 0;
@@ -76,18 +71,17 @@ static void deliver(uint8_t *buffer, size_t size)
     pthread_mutex_lock(&reading);
     while (size &&
            (result = cupti.cuptiActivityGetNextRecord(buffer, size, &record)) == CUPTI_SUCCESS) {
-        FOR_READERS(reader) {
-            if (reader->read && reads(reader, record->kind))
-                reader->read(record);
+        FOR_STARTED(part) {
+            if (reads(part, record->kind))
+                tim_activity_read(part, record);
         }
     }
     dropped += result != CUPTI_ERROR_MAX_LIMIT_REACHED; /* at least the one that is unreadable */
-    FOR_READERS(reader) {
-        if (dropped && reader->lose)
-            reader->lose(dropped);
-        if (reader->end_batch)
-            reader->end_batch();
+    FOR_STARTED(part) {
+        if (dropped)
+            tim_activity_count_dropped(part, dropped);
     }
+    tim_activity_end_batch();
     pthread_mutex_unlock(&reading);
 }
 
@@ -110,10 +104,10 @@ static void flush(bool is_last)
 }
 
 /* Child kernels come with their parents, and cannot be asked for. */
-static const char *switch_kinds(const struct tim_cupti_reader *reader, bool on)
+static const char *switch_kinds(const struct tim_activity_part *part, bool on)
 {
     const char *reason = NULL;
-    for (const CUpti_ActivityKind *kind = reader->kinds; *kind && !reason; kind++) {
+    for (const CUpti_ActivityKind *kind = part->kinds; *kind && !reason; kind++) {
         if (*kind != CUPTI_ACTIVITY_KIND_CDP_KERNEL && on)
             reason = tim_cupti_explain("cuptiActivityEnable", cupti.cuptiActivityEnable(*kind));
         else if (*kind != CUPTI_ACTIVITY_KIND_CDP_KERNEL)
@@ -124,9 +118,8 @@ static const char *switch_kinds(const struct tim_cupti_reader *reader, bool on)
 
 static void leave(void)
 {
-    const struct tim_cupti_reader *reader;
-    FOR_READERS(reader)
-        switch_kinds(reader, false);
+    FOR_STARTED(part)
+        switch_kinds(part, false);
 }
 
 static bool ends_context(CUpti_CallbackDomain domain, CUpti_CallbackId id)
@@ -134,6 +127,7 @@ static bool ends_context(CUpti_CallbackDomain domain, CUpti_CallbackId id)
     if (domain == CUPTI_CB_DOMAIN_RUNTIME_API)
         return id == CUPTI_RUNTIME_TRACE_CBID_cudaDeviceReset_v3020;
     return id == CUPTI_DRIVER_TRACE_CBID_cuCtxDestroy_v2 ||
+           id == CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxRelease_v2 ||
            id == CUPTI_DRIVER_TRACE_CBID_cuDevicePrimaryCtxReset_v2;
 }
 
@@ -157,26 +151,38 @@ static void see_call(CUpti_CallbackDomain domain, CUpti_CallbackId id, const voi
     latest = call->correlationId;
     asked_about_latest |= open;
 
-    struct tim_call_site site = { .correlation = call->correlationId };
-    for (; open; open &= open - 1) {
-        const struct tim_cupti_reader *reader = readers[__builtin_ctz(open)];
-        if ((!reader->is_wanted || reader->is_wanted()) &&
-            tim_recorder()->capture_origin(&site.origin, reader->component))
-            site.readers |= 1U << reader->number;
+    struct tim_call_site site = { .awaits_work = (open & ~(1U << TIM_PART_CALLS)) != 0 };
+    FOR_STARTED(part) {
+        if (open >> part->number & 1 && tim_activity_is_wanted() &&
+            tim_recorder()->capture_origin(&site.origin, part->component))
+            site.parts |= 1U << part->number;
     }
-    tim_causes_add(&site);
-    tim_flusher_start(listeners);
+    tim_causes_add(call->correlationId, site);
+    tim_flusher_note_call(listeners);
 }
 
-/* For the reader that is starting. */
+/* Functions that only describe a graph's nodes would crowd out the calls that wait for records. */
+static bool transfers(const char *function)
+{
+    return strstr(function, "GraphLaunch") ||
+           (!strstr(function, "Graph") &&
+            (strstr(function, "Memcpy") || strstr(function, "Memset")));
+}
+
+static bool starts_work(const char *function)
+{
+    return strstr(function, "Launch") || transfers(function);
+}
+
+/* For the part that is starting. */
 static bool wants(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *name)
 {
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         return false;
-    const struct tim_cupti_reader *reader = readers[started - 1];
-    if (!reader->causes(name))
-        return reader->number == 0 && ends_context(domain, id);
-    __atomic_or_fetch(&concerned[domain - CUPTI_CB_DOMAIN_DRIVER_API][id], 1U << reader->number,
+    int number = parts[started - 1].number;
+    if (number != TIM_PART_CALLS && !(number == TIM_PART_BYTES ? transfers : starts_work)(name))
+        return started == 1 && ends_context(domain, id);
+    __atomic_or_fetch(&concerned[domain - CUPTI_CB_DOMAIN_DRIVER_API][id], 1U << number,
                       __ATOMIC_RELEASE);
     return true;
 }
@@ -187,7 +193,7 @@ static const char *start_next(void)
 {
     static const char *obstacle;
 
-    struct tim_cupti_reader *reader = readers[started];
+    const struct tim_activity_part *part = &parts[started];
     struct tim_cupti_listener *listener = &listeners[started];
     bool is_first = started == 0;
     __atomic_store_n(&started, started + 1, __ATOMIC_RELEASE);
@@ -196,41 +202,36 @@ static const char *start_next(void)
                                              .settle = is_first ? flush : NULL,
                                              .leave = is_first ? leave : NULL };
     if (obstacle || (obstacle = tim_cupti_unavailable()) || (obstacle = tim_bind(&binding)) ||
-        (obstacle = tim_cupti_listen(listener)))
+        (is_first && (obstacle = tim_activity_set_up())) || (obstacle = tim_cupti_listen(listener)))
         return obstacle;
     if (is_first)
         obstacle =
             tim_cupti_explain("cuptiActivityRegisterCallbacks",
                               cupti.cuptiActivityRegisterCallbacks(give_buffer, take_buffer));
-    return obstacle ? obstacle : switch_kinds(reader, true);
+    return obstacle ? obstacle : switch_kinds(part, true);
 }
 
-const char *tim_cupti_read(struct tim_cupti_reader *reader)
+const char *tim_records_start(const struct tim_activity_part *part)
 {
     const char *reason = tim_cupti_unavailable();
     if (reason)
         return reason;
     pthread_mutex_lock(&starting);
     bool is_waiting = started < asked || tim_injection_is_ahead();
-    if (asked == MOST_READERS) {
-        reason = "too many components read CUPTI's records";
-    } else {
-        reader->number = asked;
-        readers[asked++] = reader;
-        reason = is_waiting ? NULL : start_next();
-    }
+    parts[asked++] = *part;
+    reason = is_waiting ? NULL : start_next();
     pthread_mutex_unlock(&starting);
     if (!reason)
-        tim_no_device_watch(reader->component);
+        tim_no_device_watch(part->component);
     return reason;
 }
 
-void tim_cupti_start_waiting_readers(void)
+void tim_records_start_waiting(void)
 {
     timemory_gotcha_suppress(true);
     pthread_mutex_lock(&starting);
     for (const char *told = NULL; started < asked;) {
-        const char *name = readers[started]->component->name;
+        const char *name = parts[started].component->name;
         const char *reason = start_next();
         if (reason && reason != told) {
             tim_recorder()->warn("component '%s' is unavailable: %s", name, told = reason);
@@ -239,15 +240,4 @@ void tim_cupti_start_waiting_readers(void)
     }
     pthread_mutex_unlock(&starting);
     timemory_gotcha_suppress(false);
-}
-
-enum tim_cause tim_cupti_cause(const struct tim_cupti_reader *reader, uint32_t correlation,
-                               struct timemory_origin *origin)
-{
-    struct tim_call_site call;
-    bool is_known = tim_causes_find(correlation, &call);
-    *origin = call.origin;
-    if (!(call.readers >> reader->number & 1))
-        return TIM_CAUSE_UNMEASURED;
-    return is_known ? TIM_CAUSE_KNOWN : TIM_CAUSE_UNKNOWN;
 }

@@ -11,6 +11,8 @@
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 
+#define TELLS_OF_FATAL_ERRORS (CUPTI_API_VERSION >= 20) /* CUDA 12.2 */
+
 static struct {
     TIM_POINTER_TO(cuptiSubscribe);
     TIM_POINTER_TO(cuptiUnsubscribe);
@@ -140,13 +142,16 @@ static bool shows_life(const CUpti_CallbackData *call)
             strstr(call->functionName, "Memcpy") || strstr(call->functionName, "Memset"));
 }
 
+#if TELLS_OF_FATAL_ERRORS
 static void note_fatal_error(const CUpti_StateData *data)
 {
     const char *cause = tim_cupti_explain("CUPTI", data->notification.result);
     STORE(obstacle, cause ? cause : "CUPTI has shut down");
+    tim_no_device_forget();
     tim_recorder()->warn("the cupti components have stopped, and lack the latest GPU work: %s",
                          LOAD(obstacle));
 }
+#endif
 
 static uint64_t *wanted_word(struct tim_cupti_listener *listener, CUpti_CallbackDomain domain,
                              CUpti_CallbackId id)
@@ -168,8 +173,10 @@ static void CUPTIAPI dispatch(void *unused, CUpti_CallbackDomain domain, CUpti_C
             tim_recorder()->warn(
                 "the cupti components do not measure a child that was forked after "
                 "CUPTI had started; 'timemory run --gpu' starts it only with CUDA");
+#if TELLS_OF_FATAL_ERRORS
     } else if (domain == CUPTI_CB_DOMAIN_STATE && id == CUPTI_CBID_STATE_FATAL_ERROR) {
         note_fatal_error(data);
+#endif
     } else if (domain <= CUPTI_CB_DOMAIN_RESOURCE && id < TIM_CUPTI_CALLBACK_IDS &&
                !is_in_listener) {
         if (is_new_context || (domain != CUPTI_CB_DOMAIN_RESOURCE && shows_life(data)))
@@ -196,8 +203,10 @@ static const char *subscribe(void)
     tim_recorder()->observe("cuptiSubscribe", see_other_client);
     tim_recorder()->observe("cuptiSubscribe_v2", see_other_client);
     tim_recorder()->observe("cuptiActivityRegisterCallbacks", see_other_client);
+#if TELLS_OF_FATAL_ERRORS
     /* An earlier CUPTI refuses this one. */
     cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR);
+#endif
     return tim_cupti_explain("cuptiEnableCallback",
                              cupti.cuptiEnableCallback(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                                                        CUPTI_CBID_RESOURCE_CONTEXT_CREATED));

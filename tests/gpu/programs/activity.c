@@ -5,6 +5,7 @@
 #include <sys/wait.h>
 
 #include <cupti.h>
+#include <timemory/bundle.h>
 
 #include "launch.h"
 
@@ -66,6 +67,20 @@ static void chosen(void)
         launch("spin_after", MS, NULL);
     CUDA(cudaDeviceSynchronize());
     timemory_pause();
+}
+
+static void bundled(void)
+{
+    static struct timemory_bundle_type type = TIMEMORY_BUNDLE_TYPE("cupti_activity");
+    struct timemory_bundle bundle;
+    char text[100];
+    timemory_bundle_begin(&bundle, &type, "work");
+    launch(SPIN, 2 * MS, NULL);
+    CUDA(cudaDeviceSynchronize());
+    timemory_bundle_apply(&bundle, TIMEMORY_STOP, NULL, 0);
+    timemory_bundle_format(&bundle, text, sizeof text);
+    puts(text);
+    timemory_bundle_destroy(&bundle);
 }
 
 static void *work(void *number)
@@ -162,6 +177,14 @@ static void resets(void)
     one_kernel();
 }
 
+static void resets_often(void)
+{
+    for (int i = 0; i < 40; i++) {
+        one_kernel();
+        CUDA(cudaDeviceReset());
+    }
+}
+
 /* This runs after timemory's own handler, and before CUDA's. */
 static void in_exit_handler(void)
 {
@@ -251,9 +274,9 @@ static void own_profiler(void)
     one_kernel();
 }
 
-SCENARIO_MAIN(SCENARIO(one_kernel), SCENARIO(mixed), SCENARIO(chosen), SCENARIO(threads),
-              SCENARIO(graphs), SCENARIO(tracks), SCENARIO(outlasts), SCENARIO(unfinished),
-              SCENARIO(resets), SCENARIO(in_exit_handler), SCENARIO(ends_abruptly),
-              SCENARIO(crashes), SCENARIO(waits_to_be_killed), SCENARIO(snapshots),
-              SCENARIO(forks_after), SCENARIO(forks_before), SCENARIO(without_device),
-              SCENARIO(own_profiler))
+SCENARIO_MAIN(SCENARIO(one_kernel), SCENARIO(mixed), SCENARIO(chosen), SCENARIO(bundled),
+              SCENARIO(threads), SCENARIO(graphs), SCENARIO(tracks), SCENARIO(outlasts),
+              SCENARIO(unfinished), SCENARIO(resets), SCENARIO(resets_often),
+              SCENARIO(in_exit_handler), SCENARIO(ends_abruptly), SCENARIO(crashes),
+              SCENARIO(waits_to_be_killed), SCENARIO(snapshots), SCENARIO(forks_after),
+              SCENARIO(forks_before), SCENARIO(without_device), SCENARIO(own_profiler))

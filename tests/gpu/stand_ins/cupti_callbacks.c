@@ -18,7 +18,7 @@ static struct CUpti_Subscriber_st {
     void *argument;
     _Atomic bool is_enabled[CUPTI_CB_DOMAIN_SIZE][IDS];
 } the_subscriber;
-static _Atomic bool is_subscribed;
+static _Atomic bool is_subscribed, has_failed;
 
 void sim_cupti_check(const char *function)
 {
@@ -29,6 +29,14 @@ void sim_cupti_check(const char *function)
         sim_forbid("%s is called in a forked child", function);
     if (sim_state() == CUDA_ERROR_DEINITIALIZED)
         sim_forbid("%s is called after CUDA has shut down", function);
+    if (has_failed)
+        sim_forbid("%s would start CUPTI again after a fatal error", function);
+}
+
+uint32_t sim_cupti_id(uint32_t correlation)
+{
+    const char *step = getenv("SIM_CUPTI_STEP");
+    return correlation * (step ? (uint32_t) strtoul(step, NULL, 10) : 1);
 }
 
 void sim_cupti_tell(CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
@@ -49,7 +57,7 @@ static void see_call(struct sim_call *call)
         .context = call->context,
         .contextUid = call->context ? call->context->id : 0,
         .correlationData = &call->note,
-        .correlationId = call->correlation,
+        .correlationId = sim_cupti_id(call->correlation),
     };
     sim_cupti_tell(call->domain, call->id, &data);
 }
@@ -64,6 +72,9 @@ static void see_ending(CUcontext context)
 {
     sim_cupti_tell(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
                    &(CUpti_ResourceData){ .context = context });
+    if (getenv("SIM_CUPTI_FATAL") && !atomic_exchange(&has_failed, true))
+        sim_cupti_tell(CUPTI_CB_DOMAIN_STATE, CUPTI_CBID_STATE_FATAL_ERROR,
+                       &(CUpti_StateData){ .notification = { CUPTI_ERROR_OUT_OF_MEMORY, "" } });
 }
 
 __attribute__((constructor)) static void observe_calls(void)

@@ -92,6 +92,8 @@ static union sim_record untimed(union sim_record record)
 {
     if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY)
         record.copy.start = record.copy.end = 0;
+    else if (record.kind == CUPTI_ACTIVITY_KIND_MEMCPY2)
+        record.peer.start = record.peer.end = 0;
     else if (record.kind == CUPTI_ACTIVITY_KIND_MEMSET)
         record.set.start = record.set.end = 0;
     else

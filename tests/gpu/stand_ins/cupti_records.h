@@ -8,6 +8,8 @@ union sim_record {
     CUpti_ActivityKind kind;
     CUpti_ActivityKernel10 kernel;
     CUpti_ActivityMemcpy6 copy;
+    CUpti_ActivityMemcpyPtoP4 peer;
+    CUpti_ActivityOverhead3 overhead;
     CUpti_ActivityMemset4 set;
     CUpti_ActivityAPI call;
     CUpti_ActivityMemory4 memory;
