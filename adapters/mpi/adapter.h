@@ -9,12 +9,9 @@
 
 /* reduce.c: the merge of all ranks. */
 void tim_reduce(int rank, int size);
-double tim_seconds(void);
-/* Pauses between two looks. False once that many seconds have passed since `start`. */
-bool tim_keeps_waiting(double start, double seconds);
 
-/* gather.c: the adapter's `gather`, in a thread that may call MPI. */
-int tim_gather(int rank, int ranks, const struct timemory_gathering *gathering);
+/* gather.c: the adapter's `gather`, once it is known that all ranks call it. */
+int tim_gather(const void *bytes, size_t size, timemory_sink sink, void *context);
 
 /* calls.c: TIMEMORY_MPIP. MPI_Init has begun before its wrappers exist, so it is measured apart. */
 void tim_calls_follow_settings(void);

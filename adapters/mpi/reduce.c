@@ -14,31 +14,27 @@
 
 static double timeout;
 
-double tim_seconds(void)
+static double now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
     return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
 }
 
-/* Sleeping leaves the processor to the ranks that we wait for. */
-bool tim_keeps_waiting(double start, double seconds)
-{
-    double waited = tim_seconds() - start;
-    if (waited > SPINNING_SECONDS)
-        nanosleep(&(struct timespec){ .tv_nsec = NAP_NS }, NULL);
-    return waited <= seconds;
-}
-
-/* `started` is the result of the call that made the request. */
+/* `started` is the result of the call that made the request. Sleeping leaves the processor to the
+ * ranks that we wait for. */
 static bool completes(int started, MPI_Request *request, double seconds)
 {
     int is_done = 0;
-    double start = tim_seconds();
-    while (started == MPI_SUCCESS &&
-           PMPI_Test(request, &is_done, MPI_STATUS_IGNORE) == MPI_SUCCESS && !is_done &&
-           tim_keeps_waiting(start, seconds))
-        continue;
+    for (double start = now(); started == MPI_SUCCESS &&
+                               PMPI_Test(request, &is_done, MPI_STATUS_IGNORE) == MPI_SUCCESS &&
+                               !is_done;) {
+        double waited = now() - start;
+        if (waited > seconds)
+            break;
+        if (waited > SPINNING_SECONDS)
+            nanosleep(&(struct timespec){ .tv_nsec = NAP_NS }, NULL);
+    }
     return is_done;
 }
 

@@ -148,7 +148,7 @@ static bool before_init(int *provided)
     return !was_started_here;
 }
 
-static int gather(const struct timemory_gathering *gathering)
+static int gather(const void *bytes, size_t count, timemory_sink sink, void *context)
 {
     int finalized = 1;
     int level = MPI_THREAD_SINGLE;
@@ -157,8 +157,9 @@ static int gather(const struct timemory_gathering *gathering)
     PMPI_Finalized(&finalized);
     if (!finalized)
         PMPI_Query_thread(&level);
-    return level >= MPI_THREAD_SERIALIZED || is_ours_to_call() ? tim_gather(rank, size, gathering)
-                                                               : 0;
+    return level >= MPI_THREAD_SERIALIZED || is_ours_to_call()
+               ? tim_gather(bytes, count, sink, context)
+               : 0;
 }
 
 TIMEMORY_VISIBLE const struct timemory_mpi_adapter timemory_mpi_adapter = {

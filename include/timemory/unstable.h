@@ -86,15 +86,6 @@ struct timemory_function_options {
 /* Takes the next piece of some output. Returns 0 or a negative errno value. */
 typedef int (*timemory_sink)(void *context, const char *bytes, size_t size);
 
-struct timemory_gathering {
-    const char *folder; /* which the ranks share */
-    const char *run;
-    const void *bytes;
-    size_t size;
-    timemory_sink sink;
-    void *context;
-};
-
 /* What libtimemory-mpi-<abi>.so exports as `timemory_mpi_adapter`. */
 struct timemory_mpi_adapter {
     int version; /* TIMEMORY_UNSTABLE_VERSION */
@@ -110,9 +101,8 @@ struct timemory_mpi_adapter {
     /* For TIMEMORY_MPI_INIT and TIMEMORY_MPI_FINALIZE. */
     void (*start)(void);
     void (*end)(void);
-    /* While MPI runs, rank 0's sink gets the bytes of all other ranks, if they all call this within
-     * TIMEMORY_MPI_TIMEOUT. Otherwise it gets nothing, and there is a warning. */
-    int (*gather)(const struct timemory_gathering *gathering);
+    /* Collective while MPI runs: rank 0's sink gets the bytes of all other ranks. */
+    int (*gather)(const void *bytes, size_t size, timemory_sink sink, void *context);
 };
 
 /* A flag of a component whose settings choose its values: reports name even a single one. */

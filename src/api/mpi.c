@@ -4,15 +4,12 @@
 #include <errno.h>
 
 #include "api/core.h"
-#include "api/ranks.h"
 #include "base/log.h"
 #include "base/runner.h"
 #include "instrument/mpi_library.h"
 #include "intercept/hook.h"
 #include "os/fork.h"
-#include "os/lock.h"
 #include "os/objects.h"
-#include "record/location.h"
 #include "record/source.h"
 #include "settings/launch.h"
 #include "settings/settings.h"
@@ -198,14 +195,5 @@ void tim_mpi_precede_finalization(void)
 
 int tim_mpi_gather(const void *bytes, size_t size, timemory_sink sink, void *context)
 {
-    char folder[PATH_MAX] = ".";
-    if (!TIM_ACQUIRE(adapter) || !tim_ranks_merge_is_ahead())
-        return 0;
-    tim_lock();
-    tim_location_follow_settings();
-    if (tim_setting_flag(TIM_SETTING_FILE_OUTPUT) && tim_location_claim() == 0)
-        tim_location_run_folder(folder, tim_location_folder());
-    tim_unlock();
-    return adapter->gather(
-        &(struct timemory_gathering){ folder, tim_launch_run_id(), bytes, size, sink, context });
+    return TIM_ACQUIRE(adapter) ? adapter->gather(bytes, size, sink, context) : 0;
 }
