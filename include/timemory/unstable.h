@@ -125,13 +125,14 @@ struct timemory_origin {
 
 struct timemory_late_lap {
     struct timemory_origin origin;
-    /* As registered. None of its values has the rule RATIO. */
-    const struct timemory_component *component;
+    const struct timemory_component *component; /* as registered */
     /* The row below the origin, and that row's child or NULL; they may be mangled. Without a label
      * it is the origin's own row, which is not for TIMEMORY_CHARGED_LATE. */
     const char *label;
     const char *detail;
-    const union timemory_number *values; /* in raw units */
+    /* In raw units. The rule RATIO is only for real values with TIMEMORY_CHARGED_LATE, and makes
+     * their totals weighted means: the lap's weight, real and above 0, follows the last value. */
+    const union timemory_number *values;
     /* For timelines: the name of a track or NULL, and two values of `ticks`. */
     const char *track;
     uint64_t start;

@@ -8,6 +8,8 @@
 /* A flag for our own components, stored in profiles: the laps are events below the regions
  * (record/charge.h), and each row includes those of all rows below it. */
 #define TIM_SUMS_UPWARDS (1U << 30)
+/* In its place, for rows that were imported with their sums. */
+#define TIM_WAS_SUMMED_UPWARDS (1U << 25)
 
 /* Whether reports tell its values apart by name. */
 static inline bool tim_lists_values(const struct timemory_component *component)
@@ -24,6 +26,13 @@ static inline const char *tim_value_name(const struct timemory_value *value)
 static inline uint32_t tim_type_of(const struct timemory_value *value)
 {
     return value->rule == TIMEMORY_RULE_RATIO ? (uint32_t) TIMEMORY_TYPE_REAL : value->type;
+}
+
+/* Such a component's ratios are weighted means, whose two sums are real and nothing that was read.
+ */
+static inline bool tim_weighs_laps(const struct timemory_component *component)
+{
+    return component->flags & (TIM_SUMS_UPWARDS | TIM_WAS_SUMMED_UPWARDS);
 }
 
 /* Whether its totals are whole numbers. */

@@ -67,7 +67,7 @@ void tim_column_figures(const struct timemory_component *component, uint32_t val
     }
     /* A child can outlast its parent when they end out of order. */
     if (described->quantity == TIMEMORY_QUANTITY_TIME || described->rule == TIMEMORY_RULE_RATIO)
-        figures->self = TIM_MAX(figures->self, 0);
+        figures->self = isnan(figures->total) ? NAN : TIM_MAX(figures->self, 0);
 }
 
 void tim_tree_figures(const struct tim_tree *tree, uint32_t row, uint32_t value,

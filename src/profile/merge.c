@@ -47,6 +47,7 @@ static void lay_out_columns(struct merge *merge)
     const struct timemory_component *component = merge->tree->component;
     struct tim_totals *totals = merge->totals;
     uint32_t cell = 1;
+    uint32_t part_type = tim_weighs_laps(component) ? TIMEMORY_TYPE_REAL : TIMEMORY_TYPE_INTEGER;
     totals->columns = 0;
     for (uint32_t value = 0; value < component->value_count; value++) {
         uint32_t rule = component->values[value].rule;
@@ -56,8 +57,7 @@ static void lay_out_columns(struct merge *merge)
                 (struct column_source){ 0, TIMEMORY_TYPE_INTEGER, true };
         for (uint32_t i = 0; i < tim_rule_cells(rule); i++)
             merge->sources[totals->columns++] = (struct column_source){
-                cell++, i == 0 ? tim_type_of(&component->values[value]) : TIMEMORY_TYPE_INTEGER,
-                i == 0
+                cell++, i == 0 ? tim_type_of(&component->values[value]) : part_type, i == 0
             };
     }
     totals->row_size =

@@ -1,7 +1,7 @@
 /* Rows for events that are not regions, such as calls of `malloc` or `write`. They hang below the
  * thread's current place, and open no frame and move no cursor.
  *
- * Their component has the flag TIM_SUMS_UPWARDS and no value with the rule RATIO or ELAPSED. In its
+ * Their component has the flag TIM_SUMS_UPWARDS and no value with the rule ELAPSED. In its
  * reports every row above a lap, be it a region or a part of the path, includes that lap. Listed in
  * a bundle or a region it is a marker: its hooks run, but it takes no laps there.
  *

@@ -206,9 +206,16 @@ void tim_lap_add_numbers(struct tim_thread *self, struct tim_node *node,
     TIM_QUIET_FLOATS;
     const struct tim_set *set = tim_set_by_id(node->set);
     struct lap lap = { self, node, set->cells };
-    const struct timemory_value *values = set->members[0].component->values;
-    for (uint32_t cell = 1; cell < lap.cells; cell++)
-        add_to_cell(&lap, cell, values[cell - 1].type, numbers[cell - 1], true);
+    const struct timemory_component *component = set->members[0].component;
+    for (uint32_t cell = 1, i = 0; cell < lap.cells; i++) {
+        add_to_cell(&lap, cell++, component->values[i].type, numbers[i], true);
+        if (component->values[i].rule != TIMEMORY_RULE_RATIO)
+            continue;
+        union timemory_number weight = numbers[component->value_count];
+        add_to_cell(&lap, cell++, TIMEMORY_TYPE_REAL,
+                    (union timemory_number){ .real = numbers[i].real * weight.real }, false);
+        add_to_cell(&lap, cell++, TIMEMORY_TYPE_REAL, weight, false);
+    }
 }
 
 void tim_lap_clear_cell(struct tim_node *node, uint32_t cell)

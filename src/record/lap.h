@@ -45,7 +45,7 @@ void tim_lap_add_ticks(struct tim_thread *self, struct tim_node *node, uint64_t 
 /* The instance's lap, into the cells from `cell` on. The caller has TIM_QUIET_FLOATS. */
 void tim_lap_add_values(struct tim_thread *self, struct tim_node *node, uint32_t cell,
                         const struct tim_instance *instance);
-/* For a node whose set is one component with a cell for each value. */
+/* For a node whose set is one component. `numbers` are as in struct timemory_late_lap. */
 void tim_lap_add_numbers(struct tim_thread *self, struct tim_node *node,
                          const union timemory_number *numbers);
 void tim_lap_clear_cell(struct tim_node *node, uint32_t cell);

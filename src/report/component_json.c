@@ -234,7 +234,7 @@ static void write_raw(const struct tim_view *view, struct tim_emitter *out)
             /* An exclusive total may be below zero, even of an unsigned value. */
             tim_json_whole(out, figures->exact_total,
                            figures->total > 0 && described->type == TIMEMORY_TYPE_UNSIGNED);
-        } else if (described->rule != TIMEMORY_RULE_RATIO) {
+        } else if (described->rule != TIMEMORY_RULE_RATIO || tim_weighs_laps(component)) {
             tim_json_real(out, figures->total);
         } else if (tim_lists_values(component)) {
             write_amount(out, figures->denominator);
@@ -268,6 +268,20 @@ static TIM_COLD void write_sentence(const struct tim_view *view, struct tim_emit
     tim_emit_char(out, '"');
 }
 
+/* One for all of a row's weighted means. Without it, rows could not be merged again. */
+static void write_weight(const struct tim_view *view, struct tim_emitter *out)
+{
+    const struct timemory_component *component = view->tree.component;
+    for (uint32_t value = 0; tim_weighs_laps(component) && value < component->value_count;
+         value++) {
+        if (component->values[value].rule == TIMEMORY_RULE_RATIO) {
+            tim_emit_text(out, ",\"weight\":");
+            write_amount(out, view->figures[value].denominator);
+            return;
+        }
+    }
+}
+
 static void write_totals(const struct measurement *measurement)
 {
     const struct tim_view *view = measurement->view;
@@ -278,6 +292,7 @@ static void write_totals(const struct measurement *measurement)
     if (!(view->tree.component->flags & TIMEMORY_JSON_NO_ACCUM) &&
         !tim_emit_again(out, raw, ",\"accum\":"))
         write_raw(view, out);
+    write_weight(view, out);
     write_figure(measurement, ",\"repr_data\":", FIGURE(total));
     if (!tim_lists_values(view->tree.component)) {
         write_figure(measurement, ",\"repr_display\":", FIGURE(total));

@@ -43,7 +43,8 @@ void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_docume
     reader->component = reader->is_known
                             ? *known
                             : (struct timemory_component){ .name = name, .enumerator = INT32_MAX };
-    reader->component.flags &= ~TIM_SUMS_UPWARDS; /* the rows have been summed */
+    if (reader->component.flags & TIM_SUMS_UPWARDS)
+        reader->component.flags ^= TIM_SUMS_UPWARDS | TIM_WAS_SUMMED_UPWARDS;
     reader->component.flags |= is_list_of_one ? TIMEMORY_CHOSEN_VALUES : 0;
     reader->component.values = reader->values;
     reader->component.value_count = count;
@@ -94,7 +95,13 @@ static bool read_value(struct tim_row_reader *reader, const void *row, uint32_t 
     if (value->quantity == TIMEMORY_QUANTITY_INSTANT)
         total = 1e9 * number(reader, entry, "time_since_epoch", 0) * (double) laps;
     bool is_ratio = value->rule == TIMEMORY_RULE_RATIO;
-    if (is_ratio) {
+    bool is_weighted = is_ratio && tim_weighs_laps(&reader->component);
+    if (is_weighted) {
+        double weight = tim_document_number(reader->document, member(reader, entry, "weight"));
+        weight = weight > 0 ? weight : (double) laps;
+        fill(&cells[1], laps, TIMEMORY_TYPE_REAL, total * weight, NAN, NAN, NAN);
+        fill(&cells[2], laps, TIMEMORY_TYPE_REAL, weight, NAN, NAN, NAN);
+    } else if (is_ratio) {
         /* Beside its amount, a rate has only its denominator. */
         const void *raw = member(reader, entry, raw_key);
         double above = index ? number(reader, entry, raw_key, index - 1)
@@ -107,7 +114,7 @@ static bool read_value(struct tim_row_reader *reader, const void *row, uint32_t 
     }
     bool has_laps =
         tim_document_number(reader->document, member(reader, stats, "count")) == (double) laps;
-    if (is_ratio && index) /* 3.3 shows rates that its own totals contradict */
+    if (is_ratio && !is_weighted && index) /* 3.3 shows rates that its own totals contradict */
         has_laps &= fabs(shown * *scale - total) <= total * 1e-6;
     else if (total / shown > 0 && isfinite(total / shown))
         *scale = total / shown;
@@ -127,7 +134,8 @@ static bool read_value(struct tim_row_reader *reader, const void *row, uint32_t 
          number(reader, stats, "stddev", index) * unit);
     if (value->rule == TIMEMORY_RULE_ELAPSED)
         return total >= 0;
-    return !isnan(total) || (shown_node && !is_ratio && value->type == TIMEMORY_TYPE_REAL);
+    return !isnan(total) ||
+           (shown_node && (is_weighted || !is_ratio) && value->type == TIMEMORY_TYPE_REAL);
 }
 
 bool tim_row_read(struct tim_row_reader *reader, const void *row, struct tim_node_cell *cells)

@@ -8,11 +8,14 @@ import harness
 import pytest
 from gpu import gpus
 from gpu.counted import MEGA, MIB, Counted
+from parallel.mpis import OPEN_MPI, under
 from pytest import approx
-from report.views import words
+from report.views import flat_rows, words
 from roofline.scripts import EXACT, WORK, kernel
 
 DFMA = "smsp__sass_thread_inst_executed_op_dfma_pred_on.sum"
+SPEED = "dram__bytes.sum.per_second"
+BUSY = "sm__throughput.avg.pct_of_peak_sustained_elapsed"
 OLD_NAMES = harness.REPOSITORY / "adapters/cuda/cupti/counters/old_names.c"
 ALL = ["cupti_counters", "cupti_pcsampling", "gpu_roofline_flops"]
 
@@ -37,10 +40,55 @@ def test_kernels_are_charged_to_the_region_that_launched_them(counted, gpu_calls
 def test_only_counts_are_added_up(counted):
     rate, longest = "l1tex__t_sector_hit_rate.pct", "gpu__time_duration.max"
     done = counted("cupti_counters", CUPTI_METRICS=f"{rate} {longest} achieved_occupancy")
-    assert done.of(rate)["outer/solve"] == approx((80 + 80 + 20) / 3)
+    assert done.of(rate)["outer/solve"] == approx((80 * 4 + 20 * 1) / 5)
     assert done.of(rate)["outer/solve/counted_doubles"] == 80
     assert done.of(longest)["outer"] == approx(3 * MEGA / 1e9)
     assert done.of("achieved_occupancy")["outer"] == 0.5
+
+
+def test_a_launch_weighs_as_much_as_it_lasts(counted):
+    done = counted("cupti_counters", "uneven", CUPTI_METRICS=f"{SPEED} {BUSY}", real_metrics=True)
+    assert not done.notices and done.values == [SPEED, BUSY]
+    copied, copying, computing = 2 * (10**10 + 99 * 15), 10**9 + 99, 99_000
+    speed = 1e9 * copied / (copying + computing)
+    assert done.of(SPEED) == approx(
+        {
+            "main": speed,
+            "main/work": speed,
+            "main/work/counted_copy": 1e9 * copied / copying,
+            "main/work/counted_doubles": 0,
+        },
+        rel=1e-9,
+    )
+    busy = (70 * 10**9 + 10 * (99 + computing)) / (copying + computing)
+    assert done.of(BUSY)["main"] == approx(busy, rel=1e-9)
+    assert [done.of(BUSY, key)["main"] for key in ("count", "min", "max")] == [199, 10, 70]
+
+    entry = flat_rows(done.done.json("cupti_counters.json"))[0]["entry"]
+    assert entry["value"] == entry["repr_data"] == approx([speed, busy], rel=1e-9)
+    assert entry["weight"] == copying + computing
+
+
+def test_rates_of_threads_that_were_kept_apart_are_compared_by_weight(counted):
+    settings = {"CUPTI_METRICS": f"{DFMA} {BUSY}", "DIFF_OUTPUT": "on"}
+    counted("cupti_counters", "uneven", COLLAPSE_THREADS="off", **settings)
+    done = counted("cupti_counters", "uneven", **settings)
+    rows = flat_rows(done.done.json("cupti_counters.diff.json"))
+    assert not done.notices and len(rows) == 4
+    for row in rows[1:]:  # kept apart, "main" lacks the other thread
+        assert row["entry"]["value"] + row["stats"]["mean"] == approx([0] * 4, abs=1e-6)
+
+
+@pytest.mark.unsanitized("the merge has tests of its own")
+@under(OPEN_MPI)
+def test_ranks_weigh_as_much_as_their_kernels_last(mpi, compiled, tmp_path):
+    gpus.require_stand_ins()
+    source, link = gpus.HERE / "programs/activity_ranks.c", gpus.LINK_SIMULATED
+    program = mpi.build(compiled, source, gpus.INCLUDES, [*link, *harness.LINK_SHARED])
+    env = {"TIMEMORY_COMPONENTS": "wall_clock,cupti_counters", "TIMEMORY_CUPTI_METRICS": BUSY}
+    done = mpi.run(tmp_path, 2, program, env={**gpus.SIMULATED, **env, "SIM_ANY_METRIC": 1})
+    busy = (10 * 1 + 70 * 2) / 3
+    assert Counted(done).of(BUSY) == approx({"work": busy, "work/spin": busy})
 
 
 @pytest.mark.single_threaded
@@ -64,10 +112,12 @@ def test_bad_names_are_named_and_the_rest_count(counted):
 
 @pytest.mark.single_threaded
 def test_a_metric_of_another_chip_is_unknown_and_not_zero(counted):
-    names = "dram__bytes_read.sum,dram_read_bytes"
+    lacking = ["dram__bytes_read.sum", "dram__bytes_read.sum.per_second"]
+    names = ",".join([*lacking, "dram_read_bytes"])
     done = counted("cupti_counters", CUPTI_METRICS=names, SIM_CHIP="GB202", real_metrics=True)
-    assert done.has_one_notice("cupti_counters", "GB202", "dram__bytes_read.sum")
-    assert set(done.of("dram__bytes_read.sum").values()) == {None}
+    for name, notice in zip(lacking, done.notices, strict=True):
+        assert f"cupti_counters cannot count '{name}'" in notice and "GB202" in notice
+        assert set(done.of(name).values()) == set(done.of(name, "self").values()) == {None}
     assert done.of("dram_read_bytes")["outer"] == approx(10 * MIB)
 
 

@@ -79,6 +79,28 @@ static void threads(void)
         pthread_join(workers[i], NULL);
 }
 
+/* A second of copying, or 99 microseconds of arithmetic and 99 copies of a nanosecond. */
+static void *launch_unevenly(void *is_long)
+{
+    TIMEMORY_REGION("work");
+    for (int i = 0; i < (is_long ? 1 : 99); i++) {
+        launch("counted_copy", is_long ? 10000000000 : 15, NULL);
+        if (!is_long)
+            launch("counted_doubles", 100000, NULL);
+    }
+    CHECK(cudaDeviceSynchronize() == cudaSuccess);
+    return NULL;
+}
+
+static void uneven(void)
+{
+    TIMEMORY_REGION("main");
+    pthread_t worker;
+    launch_unevenly(NULL);
+    CHECK(pthread_create(&worker, NULL, launch_unevenly, "long") == 0);
+    pthread_join(worker, NULL);
+}
+
 static void graph(void)
 {
     TIMEMORY_REGION("main");
@@ -141,4 +163,4 @@ static void late_component(void)
 
 SCENARIO_MAIN(SCENARIO(nested), SCENARIO(from_the_start), SCENARIO(without_a_device),
               SCENARIO(one_thread), SCENARIO(threads), SCENARIO(graph), SCENARIO(devices),
-              SCENARIO(upheavals), SCENARIO(late_component))
+              SCENARIO(upheavals), SCENARIO(late_component), SCENARIO(uneven))

@@ -176,12 +176,14 @@ static double evaluate(const struct sim_work *kernel, const char *metric)
         { "_op_hfma_", halves },
         { "_thread_inst_executed_op_", 0 },
         { "smsp__inst_executed.", (doubles + singles + halves + copied / 8) / 32 },
+        { "dram__bytes.sum.per_second", kernel->ns ? 2e9 * copied / (double) kernel->ns : 0 },
         { "dram__bytes.", 2 * copied },
         { "dram__bytes_", copied },
         { "dram__sectors.", 2 * copied / 32 },
         { "lts__t_bytes.", 3 * copied },
         { "_hit_rate.", copied > 0 ? 20 : 80 },
         { "sm__warps_active.", 50 },
+        { "sm__throughput.", kernel->ns < 2000000 ? 10 : 70 },
     };
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strstr(metric, known[i].part))

@@ -52,7 +52,7 @@ static struct tim_gpu_values *values_of(struct tim_profiler_user *user)
 
 static const char *plan_for(const struct tim_chip *chip)
 {
-    size_t most = 1;
+    size_t most = 1; /* for the duration, which all share */
     session.users = tim_profiler_users();
     for (struct tim_profiler_user *user = session.users; user; user = user->next)
         most += values_of(user)->term_count;
@@ -165,7 +165,7 @@ static const char *charge(const struct tim_launch *launch, size_t range)
                           tim_metric_plan_evaluate(&session.plan, session.data, session.data_size,
                                                    range, session.numbers));
     for (struct tim_profiler_user *user = session.users; !problem && user; user = user->next) {
-        union timemory_number numbers[TIM_MOST_EVENTS];
+        union timemory_number numbers[TIM_MOST_EVENTS + 1];
         struct timemory_late_lap lap = { user->origin, user->component,
                                          launch->kernel ? launch->kernel : "(graph)",
                                          .values = numbers };

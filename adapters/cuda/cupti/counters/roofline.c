@@ -50,8 +50,7 @@ static bool add_sums(struct roofline *self, bool is_bytes)
     if (has_work && !is_bytes)
         self->ranges.values.described[0].unit = NULL;
     /* CUPTI takes this in one pass of the replay, and not in those whose code it has patched. */
-    return has_work &&
-           tim_gpu_values_add_sum(&self->ranges.values, "runtime", "gpu__time_duration.sum");
+    return has_work && tim_gpu_values_add_sum(&self->ranges.values, "runtime", TIM_DURATION);
 }
 
 static const char *prepare(struct timemory_component *component)

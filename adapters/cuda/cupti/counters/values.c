@@ -17,19 +17,21 @@ static void lower(char copy[TIM_EVENT_NAME_SIZE], const char *name)
 }
 
 /* The suffix says how the GPU's units are rolled up. Any further one makes a rate or a share. */
-static uint32_t merge_rule_of(const char *metric)
+static void choose_rules(struct timemory_value *value, const char *metric)
 {
     const char *suffix = strchrnul(metric, '.');
-    return !strcmp(suffix, ".sum") || !strcmp(suffix, ".avg") ? TIMEMORY_MERGE_SUM
-           : !strcmp(suffix, ".max")                          ? TIMEMORY_MERGE_MAX
-           : !strcmp(suffix, ".min")                          ? TIMEMORY_MERGE_MIN
-                                                              : TIMEMORY_MERGE_MEAN;
+    value->merge = !strcmp(suffix, ".max")   ? TIMEMORY_MERGE_MAX
+                   : !strcmp(suffix, ".min") ? TIMEMORY_MERGE_MIN
+                                             : TIMEMORY_MERGE_SUM;
+    bool is_amount =
+        value->merge != TIMEMORY_MERGE_SUM || !strcmp(suffix, ".sum") || !strcmp(suffix, ".avg");
+    value->rule = is_amount ? TIMEMORY_RULE_CHANGE : TIMEMORY_RULE_RATIO;
 }
 
 static void describe(struct timemory_value *value, const char *metric, const char *unit)
 {
     value->type = TIMEMORY_TYPE_REAL;
-    value->merge = merge_rule_of(metric);
+    choose_rules(value, metric);
     value->quantity = !strcmp(unit, "byte")         ? TIMEMORY_QUANTITY_MEMORY
                       : !strcmp(unit, "nanosecond") ? TIMEMORY_QUANTITY_TIME
                                                     : TIMEMORY_QUANTITY_PLAIN;
@@ -126,6 +128,7 @@ void tim_gpu_values_place(struct tim_gpu_values *values, const struct tim_chip *
                           struct tim_metric_plan *plan)
 {
     struct tim_term *term = values->terms, *end = term + values->term_count;
+    values->duration = TIM_ABSENT;
     for (unsigned value = 0; value < values->count; value++) {
         const char *missing = NULL, *first = term->metric;
         bool has_any = false;
@@ -134,6 +137,10 @@ void tim_gpu_values_place(struct tim_gpu_values *values, const struct tim_chip *
             has_any |= term->place != TIM_ABSENT;
             if (term->place == TIM_ABSENT && !term->is_optional)
                 missing = term->metric;
+        }
+        if (has_any && !missing && values->described[value].rule == TIMEMORY_RULE_RATIO) {
+            values->duration = place_of(TIM_DURATION, chip, plan);
+            missing = values->duration == TIM_ABSENT ? TIM_DURATION : NULL;
         }
         values->is_known[value] = has_any && !missing;
         if (!values->is_known[value])
@@ -153,4 +160,7 @@ void tim_gpu_values_compute(const struct tim_gpu_values *values, const double *m
          term++)
         if (term->place != TIM_ABSENT)
             lap[term->value].real += term->weight * metrics[term->place];
+    /* Without any weight, a row's total would be 0 whatever its launches had. */
+    double ns = values->duration == TIM_ABSENT ? 0 : metrics[values->duration];
+    lap[values->count].real = ns > 1 ? ns : 1;
 }

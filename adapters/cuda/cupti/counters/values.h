@@ -8,6 +8,7 @@
 
 #define TIM_MOST_TERMS 128
 #define TIM_ABSENT SIZE_MAX
+#define TIM_DURATION "gpu__time_duration.sum"
 
 struct tim_term {
     char *metric;
@@ -25,6 +26,7 @@ struct tim_gpu_values {
     struct tim_term terms[TIM_MOST_TERMS];
     unsigned term_count;
     bool is_known[TIM_MOST_EVENTS]; /* on the chip */
+    size_t duration;                /* the place of TIM_DURATION, if a rate or a share needs it */
 };
 
 /* A formula is a list of METRIC or METRIC*WEIGHT. After a '?' it is one that only some chips have.
@@ -33,9 +35,11 @@ bool tim_gpu_values_add_sum(struct tim_gpu_values *values, const char *name, con
 /* A value for a name that the user gave, or a warning. */
 void tim_gpu_values_add(struct tim_gpu_values *values, const char *name);
 
-/* Adds what the chip has to the plan's names, and warns of the rest. */
+/* Adds what the chip has to the plan's names, at most one more than its terms, and warns of the
+ * rest. */
 void tim_gpu_values_place(struct tim_gpu_values *values, const struct tim_chip *chip,
                           struct tim_metric_plan *plan);
+/* Stores the values, and then the weight that this launch has in rates and shares. */
 void tim_gpu_values_compute(const struct tim_gpu_values *values, const double *metrics,
                             union timemory_number *lap);
 
