@@ -30,7 +30,7 @@ if(CMAKE_CXX_COMPILER)
     target_link_libraries(bench-markers PRIVATE timemory::timemory Threads::Threads)
 endif()
 
-if(timemory_has_fortran)
+if(TIM_BUILD_FORTRAN)
     target_sources(bench-regions PRIVATE regions.f90)
     target_compile_definitions(bench-regions PRIVATE WITH_FORTRAN)
     target_link_libraries(bench-regions PRIVATE timemory::timemory-fortran-shared)

@@ -18,14 +18,14 @@ function(timemory_add_adapter name)
     target_link_options(${target} PRIVATE LINKER:-z,now,-z,nodelete,--exclude-libs,ALL)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME timemory-${name}
         C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)
-    install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+    install(TARGETS ${target} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} ${timemory_if_built})
 endfunction()
 
-# Clears `folder`, a variable that find_path has set, if the headers there are too old or too odd for
-# the SOURCES. A developer's build fails instead, or a mistake of ours would go unnoticed.
-function(timemory_check_headers folder)
-    cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;FLAGS")
-    if(NOT ${folder} OR TIMEMORY_BUILD_DEVELOPER OR "${${folder}}" STREQUAL "${${folder}_SUITS}")
+# Leaves the option out if the headers in `folder`, a variable, are too old or too odd for the
+# SOURCES. A developer's build fails instead, or a mistake of ours would go unnoticed.
+function(timemory_check_headers option folder)
+    cmake_parse_arguments(PARSE_ARGV 2 the "" "" "SOURCES;FLAGS")
+    if(NOT TIM_${option} OR TIM_BUILD_DEVELOPER OR "${${folder}}" STREQUAL "${${folder}_SUITS}")
         return()
     endif()
     separate_arguments(flags UNIX_COMMAND "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS}")
@@ -36,7 +36,7 @@ function(timemory_check_headers folder)
     if(failed)
         string(REGEX MATCH "error[^\n]*" first "${errors}")
         message(STATUS "The headers in ${${folder}} do not suit: ${first}")
-        set(${folder} "" PARENT_SCOPE)
+        timemory_leave_out(${option} "without ${tim_${option}_FROM}")
     else()
         set(${folder}_SUITS ${${folder}} CACHE INTERNAL "")
     endif()

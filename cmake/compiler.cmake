@@ -1,27 +1,95 @@
 # Flags and output folders for everything in this project.
+include(CheckCSourceCompiles)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(timemory_is_top_level)
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-# -O3 makes the library half as large again, and no faster.
-string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+if(NOT TIM_BUILD_EXTRA_OPTIMIZATIONS)
+    # -O3 makes the library half as large again, and no faster.
+    string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+endif()
+# A parent project with no build type would get slow markers.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES AND NOT CMAKE_C_FLAGS MATCHES "(^| )-O")
+    string(APPEND CMAKE_C_FLAGS " ${CMAKE_C_FLAGS_RELEASE}")
+endif()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 
+include_directories(${PROJECT_BINARY_DIR}/generated)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;-Wundef;-Wvla>"
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>")
-if(TIMEMORY_BUILD_DEVELOPER)
+if(TIM_BUILD_DEVELOPER)
     add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)
 endif()
-if(TIMEMORY_SANITIZER)
+
+# Leaves the option out unless a program can be built with the flags that follow.
+function(timemory_require_flags option)
+    list(JOIN ARGN " " CMAKE_REQUIRED_FLAGS)
+    string(MAKE_C_IDENTIFIER "TIM_TAKES${CMAKE_REQUIRED_FLAGS}" takes)
+    set(CMAKE_REQUIRED_QUIET TRUE)
+    check_c_source_compiles("int main(void) { return 0; }" ${takes})
+    timemory_require(${option} ${takes})
+    if(NOT ${takes})
+        unset(${takes} CACHE)
+    endif()
+endfunction()
+
+# For all that is linked, and for whoever links an archive of ours.
+set(timemory_runtime_flags "")
+if(TIMEMORY_SANITIZER STREQUAL "" AND NOT tim_USE_SANITIZER_WISH STREQUAL "ON")
+    timemory_leave_out(USE_SANITIZER "with no TIMEMORY_SANITIZER")
+elseif(TIM_USE_SANITIZER)
+    set(tim_USE_SANITIZER_WISH ON)
+    string(TOLOWER "${TIMEMORY_SANITIZER}" sanitizers)
+    string(REGEX MATCHALL "[^;, ]+" sanitizers "${sanitizers}")
+    list(JOIN sanitizers , sanitizers)
+    if(NOT sanitizers)
+        set(sanitizers address)
+    endif()
+    string(APPEND tim_USE_SANITIZER_FROM " and a compiler that takes -fsanitize=${sanitizers}")
+    timemory_require_flags(USE_SANITIZER -fsanitize=${sanitizers})
+endif()
+if(TIM_USE_SANITIZER)
     # The reports need only lines, and full debug information is slow to make.
-    add_compile_options(-fsanitize=${TIMEMORY_SANITIZER} -fno-sanitize-recover=all
-        $<IF:$<CONFIG:Release>,-g1,-g>)
-    add_link_options(-fsanitize=${TIMEMORY_SANITIZER})
+    add_compile_options(-fsanitize=${sanitizers} -fno-sanitize-recover=all $<IF:$<CONFIG:Release>,-g1,-g>)
+    list(APPEND timemory_runtime_flags -fsanitize=${sanitizers})
+endif()
+if(TIM_USE_COVERAGE)
+    timemory_require_flags(USE_COVERAGE --coverage)
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:--coverage;-fprofile-update=atomic>")
+    list(APPEND timemory_runtime_flags --coverage)
+endif()
+add_link_options(${timemory_runtime_flags})
+
+if(TIM_USE_CLANG_TIDY)
+    find_program(TIMEMORY_CLANG_TIDY clang-tidy)
+    timemory_require(USE_CLANG_TIDY TIMEMORY_CLANG_TIDY)
+    # Clang does not know all of GCC's flags.
+    set(CMAKE_C_CLANG_TIDY ${TIMEMORY_CLANG_TIDY} --quiet --extra-arg=-Wno-ignored-optimization-argument)
+endif()
+
+if(TIM_BUILD_LTO)
+    include(CheckIPOSupported)
+    check_ipo_supported(RESULT has_lto LANGUAGES C)
+    timemory_require(BUILD_LTO has_lto)
+endif()
+
+# For the library alone: `timemory ert` picks its instructions when it runs.
+set(timemory_processor_flags "")
+if(TIM_USE_ARCH)
+    if(NOT TIM_BUILD_PORTABLE AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        # A wrapped function's wide arguments stay in their registers while we run.
+        set(timemory_processor_flags -march=native -mno-avx)
+    else()
+        set(timemory_processor_flags -mtune=native)
+    endif()
+    timemory_require_flags(USE_ARCH ${timemory_processor_flags})
 endif()

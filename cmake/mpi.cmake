@@ -3,9 +3,6 @@
 # They take only mpi.h from an MPI and do not link it. MPIs that share an ABI differ in their
 # libraries' names, so each symbol has to come from the one that the program has loaded.
 
-set(TIMEMORY_MPI_COMPILERS "mpicc;mpicc.openmpi;mpicc.mpich" CACHE STRING
-    "Compiler wrappers of the MPIs to build adapters for; the first of each ABI counts")
-
 set(mpi_probe ${PROJECT_BINARY_DIR}/generated/mpi_probe.c)
 file(WRITE ${mpi_probe} "#include <mpi.h>
 #if MPI_VERSION < 3
@@ -21,6 +18,9 @@ timemory_abi_site
 
 set(timemory_mpi_abis "")
 foreach(compiler IN LISTS TIMEMORY_MPI_COMPILERS)
+    if(NOT TIM_USE_MPI)
+        break()
+    endif()
     # Wrappers have no common option that prints their flags, but all can preprocess.
     execute_process(COMMAND ${compiler} -E ${mpi_probe}
         RESULT_VARIABLE status OUTPUT_VARIABLE text ERROR_QUIET)
@@ -35,6 +35,7 @@ foreach(compiler IN LISTS TIMEMORY_MPI_COMPILERS)
         message(STATUS "MPI adapter for the ${abi} ABI: ${CMAKE_MATCH_1}/mpi.h")
     endif()
 endforeach()
+timemory_require(USE_MPI timemory_mpi_abis)
 
 # Adds and installs lib<name>-<abi>.so for each of timemory_mpi_abis, from the sources that follow.
 function(timemory_add_mpi_library name)
@@ -46,6 +47,6 @@ function(timemory_add_mpi_library name)
         target_compile_options(${name}-${abi} PRIVATE -fexceptions)
         set_target_properties(${name}-${abi} PROPERTIES
             C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN)
-        install(TARGETS ${name}-${abi} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+        install(TARGETS ${name}-${abi} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} ${timemory_if_built})
     endforeach()
 endfunction()

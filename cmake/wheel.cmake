@@ -16,7 +16,9 @@ endforeach()
 
 # timem links libc alone, so it can lie anywhere.
 foreach(name timem timem-mpi)
-    install(PROGRAMS $<TARGET_FILE:timem> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${name})
+    if(TIM_BUILD_TIMEM)
+        install(PROGRAMS $<TARGET_FILE:timem> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${name})
+    endif()
 endforeach()
 foreach(name timemory timemory-avail timemory-ert timemory-nvml timemory-roofline timemory-run)
     install(PROGRAMS $<TARGET_FILE:tim-launcher> DESTINATION ${SKBUILD_SCRIPTS_DIR} RENAME ${name})

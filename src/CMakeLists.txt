@@ -28,9 +28,15 @@ file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/revision.h CONTENT
 add_library(timemory-headers INTERFACE)
 target_include_directories(timemory-headers INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+add_library(timemory::timemory-headers ALIAS timemory-headers)
+set(timemory_libraries timemory-headers)
+set(timemory_libraries ${timemory_libraries} PARENT_SCOPE)
+if(TIM_SKIP_BUILD)
+    return()
+endif()
 
 add_library(tim-internal INTERFACE)
-target_include_directories(tim-internal INTERFACE . ${PROJECT_BINARY_DIR}/generated)
+target_include_directories(tim-internal INTERFACE .)
 target_compile_options(tim-internal INTERFACE -fno-math-errno -ffunction-sections -fdata-sections)
 target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -43,7 +49,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_property(SOURCE intercept/call.c APPEND PROPERTY COMPILE_OPTIONS -mno-avx)
 endif()
 # The library is mapped into every process of a job, so what runs rarely is compiled for size.
-if(CMAKE_BUILD_TYPE STREQUAL Release)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT TIM_BUILD_EXTRA_OPTIMIZATIONS)
     # Not -Oz: GCC then loads constants with a push and a pop that its unwind tables omit, and a
     # program that takes a backtrace in a signal handler crashes between the two.
     set(for_size -Os)
@@ -63,26 +69,19 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
     endforeach()
     set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS ${for_size})
 endif()
-if(TIMEMORY_USE_MPI_INIT)
-    set_property(SOURCE api/mpi.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_USE_MPI_INIT)
-endif()
-target_link_libraries(tim-common PRIVATE tim-internal)
-target_link_libraries(tim-recorder PRIVATE tim-internal)
-
-# Only the headers: the libraries are loaded when a file needs one.
-find_path(TIMEMORY_JANSSON_INCLUDE_DIR jansson.h)
-find_path(TIMEMORY_LIBXML2_INCLUDE_DIR libxml/parser.h PATH_SUFFIXES libxml2)
-foreach(library JANSSON LIBXML2)
-    if(TIMEMORY_${library}_INCLUDE_DIR)
-        target_include_directories(tim-common SYSTEM PRIVATE ${TIMEMORY_${library}_INCLUDE_DIR})
-        set_property(SOURCE settings/config_json.c settings/config_xml.c settings/libxml.c
-            report/document_json.c report/document_xml.c
-            APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_${library})
-    endif()
+foreach(target tim-common tim-recorder)
+    target_link_libraries(${target} PRIVATE tim-internal)
+    target_compile_options(${target} PRIVATE ${timemory_processor_flags})
 endforeach()
+if(TIM_USE_JANSSON)
+    target_include_directories(tim-common SYSTEM PRIVATE ${TIMEMORY_JANSSON_INCLUDE_DIR})
+endif()
+if(TIM_USE_XML)
+    target_include_directories(tim-common SYSTEM PRIVATE ${TIMEMORY_LIBXML2_INCLUDE_DIR})
+endif()
 
 # All that runs outside the measured process too. As an archive, it adds only what is used.
-add_library(tim-tools STATIC $<TARGET_OBJECTS:tim-common> ${format_sources})
+add_library(tim-tools STATIC EXCLUDE_FROM_ALL $<TARGET_OBJECTS:tim-common> ${format_sources})
 target_link_libraries(tim-tools PUBLIC tim-internal tim-counting)
 # The assembler embeds the files of the HTML report, joined by kind.
 set(page_macros "")
@@ -95,17 +94,12 @@ foreach(kind html css js)
     endforeach()
 endforeach()
 file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/page_files.h CONTENT "${page_macros}\n")
-find_path(TIMEMORY_ZLIB_INCLUDE_DIR zlib.h)
-if(TIMEMORY_ZLIB_INCLUDE_DIR)
+if(TIM_USE_ZLIB)
     target_include_directories(tim-tools SYSTEM PRIVATE ${TIMEMORY_ZLIB_INCLUDE_DIR})
-    set_property(SOURCE report/formats/gzip.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_ZLIB)
 endif()
-# Only the headers again: libdw is loaded when there are addresses to name.
-find_path(TIMEMORY_LIBDW_INCLUDE_DIR elfutils/libdwfl.h)
-if(TIMEMORY_LIBDW_INCLUDE_DIR)
+if(TIM_USE_LIBDW)
     file(GLOB symbols_sources CONFIGURE_DEPENDS symbols/*.c)
     target_include_directories(tim-tools SYSTEM PRIVATE ${TIMEMORY_LIBDW_INCLUDE_DIR})
-    set_property(SOURCE symbols/symbols.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_LIBDW)
 else()
     set(symbols_sources symbols/symbols.c)
 endif()
@@ -117,84 +111,110 @@ set_property(SOURCE ${ert_sources} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-fast
 include(${PROJECT_SOURCE_DIR}/cmake/ert_gpu.cmake)
 set_target_properties(tim-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-foreach(kind shared static)
+foreach(kind IN LISTS timemory_kinds)
     string(TOUPPER ${kind} type)
-    add_library(timemory-cxx-${kind} ${type}
-        $<TARGET_OBJECTS:tim-common> $<TARGET_OBJECTS:tim-recorder>)
+    add_library(timemory-cxx-${kind} ${type})
     target_link_libraries(timemory-cxx-${kind}
         PUBLIC timemory-headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-    # Programs written for 3.3 link this for the c_timemory_ functions, which libtimemory has too.
-    add_library(timemory-c-${kind} ${type} api/c_macros.c)
-    target_link_libraries(timemory-c-${kind} PUBLIC timemory-cxx-${kind})
     set_target_properties(timemory-cxx-${kind} PROPERTIES OUTPUT_NAME timemory)
-    set_target_properties(timemory-c-${kind} PROPERTIES OUTPUT_NAME ctimemory)
+    list(APPEND timemory_libraries timemory-cxx-${kind})
+    foreach(part common recorder)
+        if(TIM_BUILD_LTO AND kind STREQUAL "shared")
+            # Compiled again, so that the archive holds code which any linker can take.
+            foreach(property SOURCES COMPILE_OPTIONS)
+                get_property(value TARGET tim-${part} PROPERTY ${property})
+                set_property(TARGET timemory-cxx-shared APPEND PROPERTY ${property} ${value})
+            endforeach()
+            target_include_directories(timemory-cxx-shared PRIVATE $<TARGET_PROPERTY:tim-${part},INCLUDE_DIRECTORIES>)
+            target_compile_options(timemory-cxx-shared PRIVATE $<TARGET_PROPERTY:tim-internal,INTERFACE_COMPILE_OPTIONS>)
+            set_property(TARGET timemory-cxx-shared PROPERTY INTERPROCEDURAL_OPTIMIZATION TRUE)
+        else()
+            target_sources(timemory-cxx-${kind} PRIVATE $<TARGET_OBJECTS:tim-${part}>)
+        endif()
+    endforeach()
+    if(TIM_BUILD_C)
+        # Programs written for 3.3 link this for the c_timemory_ functions, which libtimemory has too.
+        add_library(timemory-c-${kind} ${type} api/c_macros.c)
+        target_link_libraries(timemory-c-${kind} PUBLIC timemory-cxx-${kind})
+        set_target_properties(timemory-c-${kind} PROPERTIES OUTPUT_NAME ctimemory INSTALL_RPATH $ORIGIN)
+        list(APPEND timemory_libraries timemory-c-${kind})
+    endif()
 endforeach()
+if(TIM_BUILD_STATIC_LIBS)
+    target_link_options(timemory-cxx-static INTERFACE ${timemory_runtime_flags})
+endif()
 
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/api/exports.map)
-set_target_properties(timemory-cxx-shared timemory-c-shared PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION 3.3 LINK_DEPENDS ${exports})
-set_target_properties(timemory-c-shared PROPERTIES INSTALL_RPATH $ORIGIN)
-# nodelete: threads and exit handlers still call in after a dlclose.
-# now: lazy binding would enter the dynamic loader from signal handlers and under our lock.
-target_link_options(timemory-cxx-shared PRIVATE
-    LINKER:--version-script=${exports},-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections)
+foreach(library IN LISTS timemory_libraries)
+    if(library MATCHES -shared$)
+        set_target_properties(${library} PROPERTIES
+            VERSION ${PROJECT_VERSION} SOVERSION 3.3 LINK_DEPENDS ${exports})
+    endif()
+endforeach()
+if(TIM_BUILD_SHARED_LIBS)
+    # nodelete: threads and exit handlers still call in after a dlclose.
+    # now: lazy binding would enter the dynamic loader from signal handlers and under our lock.
+    target_link_options(timemory-cxx-shared PRIVATE
+        LINKER:--version-script=${exports},-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections)
+endif()
 # Packed relocations save 35 KB, where the linker and libc know them.
-include(CheckCSourceCompiles)
 set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:-z,pack-relative-relocs,--fatal-warnings)
 check_c_source_compiles("#include <stdlib.h>
     int main(void) { return sizeof(char[__GLIBC_PREREQ(2, 36) ? 1 : -1]); }" TIMEMORY_PACKS_RELOCATIONS)
 unset(CMAKE_REQUIRED_LINK_OPTIONS)
-if(TIMEMORY_PACKS_RELOCATIONS)
+if(TIMEMORY_PACKS_RELOCATIONS AND TIM_BUILD_SHARED_LIBS)
     target_link_options(timemory-cxx-shared PRIVATE LINKER:-z,pack-relative-relocs)
 endif()
 
+list(GET timemory_kinds 0 kind)
 add_library(timemory INTERFACE)
-target_link_libraries(timemory INTERFACE timemory-cxx-shared)
-
-set(timemory_libraries timemory timemory-headers
-    timemory-cxx-shared timemory-cxx-static timemory-c-shared timemory-c-static)
+target_link_libraries(timemory INTERFACE timemory-cxx-${kind})
+list(APPEND timemory_libraries timemory)
 foreach(library IN LISTS timemory_libraries)
-    add_library(timemory::${library} ALIAS ${library})
+    if(NOT TARGET timemory::${library})
+        add_library(timemory::${library} ALIAS ${library})
+    endif()
 endforeach()
 set(timemory_libraries ${timemory_libraries} PARENT_SCOPE)
 
-# A program of its own, because loading the command's libraries would slow its start.
-file(GLOB timem_sources CONFIGURE_DEPENDS cli/time.c cli/time_*.c)
-add_executable(timem ${timem_sources}
-    cli/options.c cli/output.c cli/processes.c cli/run_child.c cli/run_program.c)
-target_link_libraries(timem PRIVATE tim-tools)
-add_custom_command(TARGET timem POST_BUILD
-    COMMAND ${CMAKE_COMMAND} -E create_symlink timem $<TARGET_FILE_DIR:timem>/timem-mpi)
-list(FILTER cli_sources EXCLUDE REGEX "/time_main\\.c$")
+if(TIM_BUILD_TIMEM)
+    # A program of its own, because loading the command's libraries would slow its start.
+    file(GLOB timem_sources CONFIGURE_DEPENDS cli/time.c cli/time_*.c)
+    add_executable(timem ${timem_sources}
+        cli/options.c cli/output.c cli/processes.c cli/run_child.c cli/run_program.c)
+    target_link_libraries(timem PRIVATE tim-tools)
+    add_custom_command(TARGET timem POST_BUILD
+        COMMAND ${CMAKE_COMMAND} -E create_symlink timem $<TARGET_FILE_DIR:timem>/timem-mpi)
+endif()
 
-# Plug-ins register with the shared library, so the command asks that one what there is.
+# The 3.3 tools that are links to the command.
+set(links "")
+set(tools avail ert nvml roofline run)
+foreach(option BUILD_AVAIL BUILD_ERT BUILD_TOOLS BUILD_TOOLS BUILD_DYNINST_TOOLS)
+    list(POP_FRONT tools tool)
+    if(TIM_${option})
+        list(APPEND links timemory-${tool})
+    endif()
+endforeach()
+set(timemory_command_links ${links} PARENT_SCOPE)
+# Python reads profiles through the command.
+if(NOT links AND NOT TIM_BUILD_PYTHON)
+    return()
+endif()
+
+list(FILTER cli_sources EXCLUDE REGEX "/time_main\\.c$")
 add_executable(timemory-command ${cli_sources})
-target_link_libraries(timemory-command PRIVATE tim-tools timemory-cxx-shared m)
-# Only the header again: ncurses is loaded when `top` has a terminal.
-find_path(TIMEMORY_NCURSES_INCLUDE_DIR curses.h PATH_SUFFIXES ncursesw)
-if(TIMEMORY_NCURSES_INCLUDE_DIR)
-    target_include_directories(timemory-command SYSTEM PRIVATE ${TIMEMORY_NCURSES_INCLUDE_DIR})
-    set_property(SOURCE cli/top_screen.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_NCURSES)
-else()
-    message(STATUS "No live view in `timemory top`: it needs libncurses-dev")
-endif()
-# Likewise NVML, which some CUDA toolkits leave to a package of its own.
-find_path(TIMEMORY_NVML_INCLUDE_DIR nvml.h HINTS ${TIMEMORY_NVML_ROOT} ${TIMEMORY_CUDA_ROOT}
-    PATH_SUFFIXES include targets/${CMAKE_SYSTEM_PROCESSOR}-linux/include)
-if(TIMEMORY_NVML_INCLUDE_DIR)
-    file(STRINGS ${TIMEMORY_NVML_INCLUDE_DIR}/nvml.h has_recent_nvml REGEX nvmlDeviceGetMemoryInfo_v2)
-endif()
-if(has_recent_nvml)
-    target_include_directories(timemory-command SYSTEM PRIVATE ${TIMEMORY_NVML_INCLUDE_DIR})
-    set_property(SOURCE cli/nvml_library.c APPEND PROPERTY COMPILE_DEFINITIONS TIM_HAVE_NVML)
-else()
-    message(STATUS "No recent nvml.h, so `timemory nvml` cannot watch GPUs; see TIMEMORY_NVML_ROOT")
-endif()
+# Plug-ins register with the shared library, so the command asks that one what there is.
+target_link_libraries(timemory-command PRIVATE tim-tools timemory m)
+foreach(system NCURSES NVML)
+    if(TIM_USE_${system})
+        target_include_directories(timemory-command SYSTEM PRIVATE ${TIMEMORY_${system}_INCLUDE_DIR})
+    endif()
+endforeach()
 file(RELATIVE_PATH bindir_to_libdir ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(timemory-command PROPERTIES
     OUTPUT_NAME timemory INSTALL_RPATH $ORIGIN/${bindir_to_libdir})
-foreach(tool avail ert nvml roofline run)
-    set(link $<TARGET_FILE_DIR:timemory-command>/timemory-${tool})
+foreach(link IN LISTS links)
     add_custom_command(TARGET timemory-command POST_BUILD
-        COMMAND ${CMAKE_COMMAND} -E create_symlink timemory ${link})
+        COMMAND ${CMAKE_COMMAND} -E create_symlink timemory $<TARGET_FILE_DIR:timemory-command>/${link})
 endforeach()

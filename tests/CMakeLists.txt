@@ -1,7 +1,13 @@
 # Unit tests: each tests/<folder>/test_<name>.c is a cmocka program over the internal functions.
 # The end-to-end tests are run by pytest; see conftest.py.
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_package(PkgConfig QUIET)
+if(PKG_CONFIG_FOUND)
+    pkg_check_modules(cmocka IMPORTED_TARGET cmocka)
+endif()
+timemory_require(BUILD_TESTING cmocka_FOUND)
+if(NOT TIM_BUILD_TESTING)
+    return()
+endif()
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 file(GLOB unit_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)

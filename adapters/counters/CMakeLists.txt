@@ -1,10 +1,7 @@
-# Only the header: PAPI is loaded when one of its events is asked for.
-find_path(TIMEMORY_PAPI_INCLUDE_DIR papi.h HINTS ENV PAPI_ROOT ENV PAPI_DIR PATH_SUFFIXES include)
-
 set(shared event_list.c perf_names.c perf_open.c perf_sysfs.c)
 set(in_adapter holders.c perf_event.c perf_plan.c perf_thread.c)
 set(in_commands command_count.c command_list.c postfix.c ../common/binding.c)
-if(TIMEMORY_PAPI_INCLUDE_DIR)
+if(TIM_USE_PAPI)
     include_directories(SYSTEM ${TIMEMORY_PAPI_INCLUDE_DIR})
     list(APPEND shared papi_library.c)
     list(APPEND in_adapter
@@ -15,14 +12,14 @@ if(TIMEMORY_PAPI_INCLUDE_DIR)
     set_property(SOURCE papi_library.c APPEND PROPERTY COMPILE_DEFINITIONS
         TIM_PAPI_FILE=":${TIMEMORY_PAPI_INCLUDE_DIR}/../lib/libpapi.so")
 else()
-    message(STATUS "No PAPI components: they need libpapi-dev")
-    list(APPEND in_adapter no_papi.c)
     list(APPEND in_commands command_no_papi.c)
 endif()
-timemory_add_adapter(counters ${shared} ${in_adapter})
+if(TIM_BUILD_SHARED_LIBS)
+    timemory_add_adapter(counters ${shared} ${in_adapter})
+endif()
 
 # timem may load nothing of ours, so the commands have their own copy of the names.
-add_library(tim-counting STATIC ${shared} ${in_commands})
+add_library(tim-counting STATIC EXCLUDE_FROM_ALL ${shared} ${in_commands})
 target_include_directories(tim-counting PUBLIC ..)
 target_link_libraries(tim-counting PRIVATE timemory-headers Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(tim-counting PROPERTIES

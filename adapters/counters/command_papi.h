@@ -5,7 +5,6 @@
 #include "counters/command.h"
 #include "counters/perf_names.h"
 
-#define TIM_NO_PAPI "this build has no PAPI; build with papi.h (package libpapi-dev)"
 #define TIM_MOST_TERMS 12
 
 /* An event of PAPI as events of the kernel. PAPI itself can neither start counting at an exec, nor

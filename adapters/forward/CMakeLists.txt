@@ -1,3 +1,19 @@
-timemory_add_adapter(forward allinea.c caliper.c craypat.c craypat_counters.c gperftools_cpu.c
-    gperftools_heap.c likwid.c process_age.c roctx.c tau.c
-    ../common/labels.c ../common/range.c ../common/switch.c ../common/tool.c)
+set(USE_ALLINEA_MAP allinea.c)
+set(USE_CALIPER caliper.c)
+set(USE_CRAYPAT craypat.c craypat_counters.c)
+set(GPERFTOOLS_CPU gperftools_cpu.c process_age.c)
+set(GPERFTOOLS_HEAP gperftools_heap.c)
+set(USE_LIKWID likwid.c)
+set(USE_ROCTX roctx.c)
+set(USE_TAU tau.c)
+
+set(sources "")
+foreach(option USE_ALLINEA_MAP USE_CALIPER USE_CRAYPAT GPERFTOOLS_CPU GPERFTOOLS_HEAP USE_LIKWID USE_ROCTX USE_TAU)
+    if(TIM_${option})
+        list(APPEND sources ${${option}})
+    endif()
+endforeach()
+if(sources)
+    timemory_add_adapter(forward ${sources}
+        ../common/labels.c ../common/range.c ../common/switch.c ../common/tool.c)
+endif()

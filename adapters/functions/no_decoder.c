@@ -1,4 +1,5 @@
 /* In place of the files that need Zydis. Sleds and pads are then taken on the compiler's word. */
+#include "build_options.h"
 #include "hook_sites.h"
 #include "move.h"
 #include "proof.h"
@@ -7,7 +8,7 @@
 void tim_prove(struct tim_object *object, const struct tim_file *file, const tim_symbols *symbols)
 {
     (void) file, (void) symbols;
-    static const char reason[] = "timemory was built without Zydis (package libzydis-dev)";
+    static const char reason[] = TIM_USE_DYNINST_REASON;
     bool has_room = false;
     for (size_t i = 0; i < object->routines.count; i++) {
         struct tim_routine *routine = &object->routines.items[i];

@@ -2,6 +2,9 @@
 
 #include <string.h>
 
+#include "adapter.h"
+#include "build_options.h"
+
 #define SLED_SIZE 11
 #define PAD_SECTION "__patchable_function_entries"
 #define SLED_SECTION "xray_instr_map"
@@ -122,8 +125,11 @@ void tim_pads_find(struct tim_object *object, const struct tim_file *file)
         tim_file_relocations(file, take_relocated_pad, &(struct search){ object, file, pads });
 
     const struct tim_section *sleds = tim_file_section(file, SLED_SECTION);
+    if (sleds && !TIM_USE_XRAY)
+        tim_recorder->warn("XRay's sleds are not used: " TIM_USE_XRAY_REASON);
     struct sled sled;
-    for (size_t at = 0; sleds && at + sizeof sled <= sleds->size; at += sizeof sled) {
+    for (size_t at = 0; TIM_USE_XRAY && sleds && at + sizeof sled <= sleds->size;
+         at += sizeof sled) {
         memcpy(&sled, sleds->bytes + at, sizeof sled);
         if (sled.kind == SLED_OF_ENTRY || sled.kind == SLED_OF_ENTRY_WITH_ARGUMENTS)
             take_sled(object, file, sled.address + (sled.version >= 2 ? sleds->address + at : 0));

@@ -1,6 +1,7 @@
 #include "sources.h"
+#include "build_options.h"
 
-#ifdef TIM_HAVE_LIBDW
+#if TIM_USE_LIBDW
 
 #include <dlfcn.h>
 #include <elfutils/libdw.h>
@@ -59,8 +60,7 @@ void tim_sources_free(void *sources)
 
 void tim_sources_prepare(void)
 {
-    tim_recorder->warn("source files are not known, only libraries: timemory was built without "
-                       "libdw-dev");
+    tim_recorder->warn("source files are not known, only libraries: " TIM_USE_LIBDW_REASON);
 }
 
 void *tim_sources_find(struct tim_object *object, const struct tim_file *file)

@@ -1,5 +1,4 @@
-if(NOT TIMEMORY_HIP_INCLUDE_DIR)
-    message(STATUS "No headers of HIP, so no hip_event or hip_memory; see ROCM_PATH")
+if(NOT TIM_USE_HIP)
     return()
 endif()
 

@@ -1,6 +1,4 @@
-find_path(TIMEMORY_NVTX_INCLUDE_DIR nvtx3/nvToolsExt.h HINTS ${TIMEMORY_CUDA_INCLUDE_DIR})
-if(NOT TIMEMORY_NVTX_INCLUDE_DIR)
-    message(STATUS "No NVTX headers, so no 'timemory run --nvtx'; see TIMEMORY_NVTX_INCLUDE_DIR")
+if(NOT TIM_USE_NVTX)
     return()
 endif()
 

@@ -8,6 +8,7 @@
 
 #include <timemory/gotcha.h>
 
+#include "build_options.h"
 #include "openmp.h"
 
 #define PREFIX "ompt_parallel"
@@ -28,7 +29,7 @@ static const char *last_part(const char *path)
     return strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
 }
 
-#ifdef TIM_HAVE_LIBDW
+#if TIM_USE_LIBDW
 
 #include <elfutils/libdwfl.h>
 

@@ -1,4 +1,5 @@
 /* Stands for ompt.c in a build without omp-tools.h. */
+#include "build_options.h"
 #include "openmp.h"
 
 static bool see_fork(const uintptr_t *arguments, const void *caller)
@@ -7,8 +8,7 @@ static bool see_fork(const uintptr_t *arguments, const void *caller)
 
     (void) arguments, (void) caller;
     if (!__atomic_exchange_n(&has_warned, true, __ATOMIC_RELAXED))
-        tim_recorder->warn("only GCC's OpenMP is measured: timemory was built without omp-tools.h "
-                           "(package libomp-dev)");
+        tim_recorder->warn("only GCC's OpenMP is measured: " TIM_USE_OMPT_REASON);
     return false;
 }
 

@@ -1,8 +1,4 @@
 # The package is built for each interpreter into lib/python3.X/site-packages, as it is installed.
-set(TIMEMORY_PYTHON_EXECUTABLES python3 CACHE STRING "The interpreters to build the package for")
-if(SKBUILD)
-    set(TIMEMORY_PYTHON_EXECUTABLES ${Python_EXECUTABLE})
-endif()
 
 file(GLOB native_sources CONFIGURE_DEPENDS native/*.c)
 file(GLOB_RECURSE package_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
@@ -29,7 +25,7 @@ function(timemory_add_extension target include suffix built installed)
     file(RELATIVE_PATH to_libdir ${package} ${CMAKE_INSTALL_FULL_LIBDIR})
     set_target_properties(${target} PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX ${suffix}
         C_VISIBILITY_PRESET hidden INSTALL_RPATH $ORIGIN/${to_libdir} LIBRARY_OUTPUT_DIRECTORY ${built})
-    install(TARGETS ${target} LIBRARY DESTINATION ${installed})
+    install(TARGETS ${target} LIBRARY DESTINATION ${installed} ${timemory_if_built})
 
     timemory_write_locations(${built}/_locations.py ${built} ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
         ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} ${PROJECT_SOURCE_DIR}/include ${PROJECT_BINARY_DIR})
@@ -89,21 +85,7 @@ function(timemory_add_python_package python version include suffix)
     endif()
 endfunction()
 
-foreach(python IN LISTS TIMEMORY_PYTHON_EXECUTABLES)
-    execute_process(COMMAND ${python} -c [[
-import os, sys, sysconfig
-assert sys.implementation.name == "cpython" and sys.version_info >= (3, 10)
-assert os.path.exists(sysconfig.get_path("include") + "/Python.h")
-version = sysconfig.get_python_version() + "t" * ("t" in sys.abiflags)
-print(sys.executable, version, sysconfig.get_path("include"), sysconfig.get_config_var("EXT_SUFFIX"),
-      sep=";", end="")]]
-        RESULT_VARIABLE status OUTPUT_VARIABLE facts ERROR_QUIET)
-    set(problem "No Python package for ${python}: it needs CPython 3.10 or later, with its headers (package python3-dev)")
-    if(status EQUAL 0)
-        timemory_add_python_package(${facts})
-    elseif(SKBUILD)
-        message(FATAL_ERROR ${problem})
-    else()
-        message(STATUS ${problem})
-    endif()
+foreach(facts IN LISTS timemory_pythons)
+    string(REPLACE "|" ";" facts "${facts}")
+    timemory_add_python_package(${facts})
 endforeach()

@@ -6,6 +6,7 @@
 #include "api/core.h"
 #include "base/log.h"
 #include "base/runner.h"
+#include "build_options.h"
 #include "instrument/mpi_library.h"
 #include "intercept/hook.h"
 #include "os/fork.h"
@@ -28,8 +29,9 @@ static bool load_adapter(void)
     if (TIM_EXCHANGE(has_tried, true))
         return TIM_ACQUIRE(adapter) != NULL;
     int saved_errno = errno;
-    const char *problem = "the adapter belongs to another release";
-    void *library = tim_mpi_open("timemory-mpi", &problem);
+    const char *problem =
+        TIM_USE_MPI ? "the adapter belongs to another release" : TIM_USE_MPI_REASON;
+    void *library = TIM_USE_MPI ? tim_mpi_open("timemory-mpi", &problem) : NULL;
     const struct timemory_mpi_adapter *found =
         library ? dlsym(library, "timemory_mpi_adapter") : NULL;
     if (found && found->version == TIMEMORY_UNSTABLE_VERSION)
@@ -45,15 +47,6 @@ static bool load_adapter(void)
     return adapter != NULL;
 }
 
-static bool mpi_initializes_us(void)
-{
-#ifdef TIM_USE_MPI_INIT
-    if (tim_setting_origin(TIM_SETTING_USE_MPI_INIT) == TIM_FROM_DEFAULT)
-        return true;
-#endif
-    return tim_setting_flag(TIM_SETTING_USE_MPI_INIT);
-}
-
 static int initialize_mpi(uintptr_t argc, uintptr_t argv, uintptr_t level, int *provided,
                           struct tim_link *link)
 {
@@ -64,7 +57,7 @@ static int initialize_mpi(uintptr_t argc, uintptr_t argv, uintptr_t level, int *
     int saved_errno = errno;
     if (adapter)
         adapter->attach();
-    if (result == MPI_SUCCESS && mpi_initializes_us())
+    if (result == MPI_SUCCESS && tim_setting_flag(TIM_SETTING_USE_MPI_INIT))
         tim_api_initialize_once(-1, NULL);
     errno = saved_errno;
     return result;

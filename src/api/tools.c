@@ -6,6 +6,7 @@
 #include <timemory/settings.h>
 
 #include "base/log.h"
+#include "build_options.h"
 #include "intercept/hook.h"
 #include "os/process.h"
 #include "os/tool.h"
@@ -14,6 +15,7 @@
 
 struct tool {
     const char *setting; /* that names the library */
+    const char *absence; /* why this build has none, or "" */
     void *handle;
 };
 
@@ -26,7 +28,8 @@ static void *open_tool(const struct tool *tool)
     }
     void *handle = tim_tool_open(file);
     if (!handle)
-        tim_warn("cannot load TIMEMORY_%s: %s", tool->setting, dlerror());
+        tim_warn("cannot load TIMEMORY_%s: %s", tool->setting,
+                 *tool->absence ? tool->absence : dlerror());
     return handle;
 }
 
@@ -58,19 +61,19 @@ static void *find(struct tool *tool, const char *name, const void *own)
         return function ? function arguments : (result) 0;                   \
     }
 
-#define TOOL(name, library_setting)                                    \
-    static struct tool name = { .setting = (library_setting) };        \
-    FORWARD(name, uint64_t, timemory_start_##name, (void), ())         \
-    FORWARD(name, uint64_t, timemory_stop_##name, (uint64_t id), (id)) \
-    FORWARD(name, void, timemory_register_##name, (void), ())          \
-    FORWARD(name, void, timemory_deregister_##name, (void), ())        \
+#define TOOL(name, NAME)                                                                  \
+    static struct tool name = { .setting = #NAME, .absence = TIM_BUILD_##NAME##_REASON }; \
+    FORWARD(name, uint64_t, timemory_start_##name, (void), ())                            \
+    FORWARD(name, uint64_t, timemory_stop_##name, (uint64_t id), (id))                    \
+    FORWARD(name, void, timemory_register_##name, (void), ())                             \
+    FORWARD(name, void, timemory_deregister_##name, (void), ())                           \
     FORWARD(name, void, timemory_##name##_library_ctor, (void), ())
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-TOOL(mallocp, "MALLOCP_LIBRARY")
-TOOL(mpip, "MPIP_LIBRARY")
-TOOL(ncclp, "NCCLP_LIBRARY")
-TOOL(ompt, "OMPT_LIBRARY")
+TOOL(mallocp, MALLOCP_LIBRARY)
+TOOL(mpip, MPIP_LIBRARY)
+TOOL(ncclp, NCCLP_LIBRARY)
+TOOL(ompt, OMPT_LIBRARY)
 
 static void follow_nccl_settings(void)
 {

@@ -8,6 +8,7 @@
 
 #include "base/log.h"
 #include "base/spelling.h"
+#include "build_options.h"
 #include "cli/catalogue.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -355,5 +356,6 @@ const struct tim_subcommand tim_subcommand_avail = {
     .name = "avail",
     .program = PROGRAM,
     .summary = "List the components, settings and tags; write a config file",
+    .absence = TIM_BUILD_AVAIL_REASON,
     .run = run,
 };

@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/spelling.h"
+#include "build_options.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/progress.h"
@@ -426,5 +427,6 @@ const struct tim_subcommand tim_subcommand_ert = {
     .name = "ert",
     .program = PROGRAM,
     .summary = "Measure this machine's peak FLOP rates and bandwidths",
+    .absence = TIM_BUILD_ERT_REASON,
     .run = run,
 };

@@ -6,6 +6,7 @@
 #include <wordexp.h>
 
 #include "base/log.h"
+#include "build_options.h"
 #include "cli/run.h"
 #include "cli/subcommand.h"
 
@@ -112,5 +113,6 @@ const struct tim_subcommand tim_subcommand_instrument = {
     .name = "instrument",
     .program = TIM_INSTRUMENT_PROGRAM,
     .summary = "Measure functions, with the options of 3.3's timemory-run",
+    .absence = TIM_BUILD_DYNINST_TOOLS_REASON,
     .run = run,
 };

@@ -43,7 +43,7 @@ static bool preload(void)
         return false;
     memcpy(strrchr(path, '/') + 1, adapter, sizeof adapter);
     if (!tim_file_exists(path))
-        tim_inform("cannot list functions: timemory was built without libelf-dev");
+        tim_inform("cannot list functions: %s is missing", path);
     return tim_file_exists(path);
 }
 

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "cli/options.h"
 #include "cli/subcommand.h"
 #include "os/compiler.h"
@@ -17,6 +18,11 @@ static const struct tim_subcommand *const subcommands[] = {
 #undef TIM_REGISTER
 };
 
+static bool is_absent(const struct tim_subcommand *subcommand)
+{
+    return subcommand->absence && *subcommand->absence;
+}
+
 static void print_help(FILE *stream)
 {
     fputs("Usage: timemory COMMAND [OPTION...]\n"
@@ -26,12 +32,21 @@ static void print_help(FILE *stream)
           "Commands:\n",
           stream);
     for (size_t i = 0; i < TIM_COUNT_OF(subcommands); i++)
-        fprintf(stream, "  %-12s%s\n", subcommands[i]->name, subcommands[i]->summary);
+        if (!is_absent(subcommands[i]))
+            fprintf(stream, "  %-12s%s\n", subcommands[i]->name, subcommands[i]->summary);
     fputs("\n"
           "Options:\n"
           "  -h, --help  Show this help; after a command, show that command's\n"
           "  --version   Show the version\n",
           stream);
+}
+
+static int run(const struct tim_subcommand *subcommand, int argc, char **argv)
+{
+    if (!is_absent(subcommand))
+        return subcommand->run(argc, argv);
+    tim_inform("there is no '%s': %s", argv[0], subcommand->absence);
+    return TIM_EXIT_TROUBLE;
 }
 
 static int run_subcommand(int argc, char **argv)
@@ -43,7 +58,7 @@ static int run_subcommand(int argc, char **argv)
     if (chosen < 0)
         return TIM_EXIT_TROUBLE;
     optind = 0; /* unlike 1, this also makes getopt forget the '+' */
-    return subcommands[chosen]->run(argc, argv);
+    return run(subcommands[chosen], argc, argv);
 }
 
 int main(int argc, char **argv)
@@ -56,7 +71,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; argc > 0 && i < TIM_COUNT_OF(subcommands); i++) {
         if (subcommands[i]->program && strcmp(basename(argv[0]), subcommands[i]->program) == 0) {
             argv[0] = basename(argv[0]);
-            return subcommands[i]->run(argc, argv);
+            return run(subcommands[i], argc, argv);
         }
     }
     switch (tim_next_option("timemory", argc, argv, "+:h", options)) {

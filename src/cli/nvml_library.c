@@ -1,7 +1,8 @@
 /* NVML, which comes with NVIDIA's driver and is loaded on demand. */
+#include "build_options.h"
 #include "cli/nvml.h"
 
-#ifdef TIM_HAVE_NVML
+#if TIM_USE_NVML
 
 #include <nvml.h>
 #include <stdio.h>
@@ -181,7 +182,7 @@ void tim_nvml_read(const struct tim_nvml_watch *watch, const struct tim_nvml_dev
 const char *tim_nvml_open(struct tim_nvml_watch *watch)
 {
     (void) watch;
-    return "timemory was built without nvml.h (package cuda-nvml-dev); see TIMEMORY_NVML_ROOT";
+    return TIM_USE_NVML_REASON;
 }
 
 void tim_nvml_read(const struct tim_nvml_watch *watch, const struct tim_nvml_device *device,

@@ -12,6 +12,7 @@
 
 #include "base/log.h"
 #include "base/runner.h"
+#include "build_options.h"
 #include "cli/options.h"
 #include "cli/subcommand.h"
 #include "components/registry.h"
@@ -170,10 +171,10 @@ static bool tell_cuda(struct tim_run *run, const char *value)
     (void) run, (void) value;
     char tool[PATH_MAX + NAME_MAX];
     const char *other = getenv(TIMEMORY_GPU_VARIABLE);
-    return (tim_setting_origin(TIM_SETTING_NCCLP) != TIM_FROM_DEFAULT ||
+    return (!TIM_BUILD_NCCLP_LIBRARY || tim_setting_origin(TIM_SETTING_NCCLP) != TIM_FROM_DEFAULT ||
             tim_run_set_variable("TIMEMORY_NCCLP", "on")) &&
            find_tool(tool, TIMEMORY_GPU_TOOL) &&
-           ((other && *other) || access(tool, F_OK) != 0 ||
+           (!TIM_USE_CUPTI || (other && *other) || access(tool, F_OK) != 0 ||
             tim_run_set_variable(TIMEMORY_GPU_VARIABLE, tool));
 }
 
@@ -185,8 +186,9 @@ static bool tell_nvtx(struct tim_run *run, const char *value)
     char tool[PATH_MAX + NAME_MAX];
     if (!find_tool(tool, TIMEMORY_NVTX_TOOL))
         return false;
-    if (access(tool, F_OK) != 0) {
-        tim_inform("this build has no " TIMEMORY_NVTX_TOOL ", which needs NVTX's headers");
+    if (!TIM_USE_NVTX || access(tool, F_OK) != 0) {
+        tim_inform("cannot measure NVTX ranges: %s",
+                   TIM_USE_NVTX ? TIMEMORY_NVTX_TOOL " is missing" : TIM_USE_NVTX_REASON);
         return false;
     }
     run->follows_nvtx = true;

@@ -11,6 +11,7 @@
 #include "base/hash.h"
 #include "base/log.h"
 #include "base/runner.h"
+#include "build_options.h"
 #include "cli/processes.h"
 #include "os/clock.h"
 #include "os/file.h"
@@ -76,7 +77,9 @@ bool tim_run_find_library(char library[PATH_MAX])
     Dl_info info;
     void *function = dlsym(RTLD_NEXT, "timemory_init_library");
     if (!function || !dladdr(function, &info) || !realpath(info.dli_fname, library)) {
-        tim_inform("cannot find libtimemory.so, which belongs to this command");
+        tim_inform("cannot find libtimemory.so%s", TIM_BUILD_SHARED_LIBS
+                                                       ? ", which belongs to this command"
+                                                       : ": " TIM_BUILD_SHARED_LIBS_REASON);
         return false;
     }
     return true;

@@ -10,6 +10,7 @@ struct tim_subcommand {
     const char *name;
     const char *program; /* the name of the 3.3 tool that is a link to the command; may be NULL */
     const char *summary; /* its line in `timemory --help` */
+    const char *absence; /* why this build lacks it; NULL or "" if it does not */
     /* argv[0] is `name` or `program`, and getopt starts afresh. Returns the exit status. */
     int (*run)(int argc, char **argv);
 };

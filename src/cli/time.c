@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "build_options.h"
 #include "cli/output.h"
 #include "cli/subcommand.h"
 #include "os/file.h"
@@ -164,5 +165,6 @@ const struct tim_subcommand tim_subcommand_time = {
     .name = "time",
     .program = TIM_TIME_PROGRAM,
     .summary = "Show the time, memory and I/O of a whole command",
+    .absence = TIM_BUILD_TIMEM_REASON,
     .run = tim_time_main,
 };

@@ -3,14 +3,14 @@
 #include "cli/top.h"
 
 #include "base/log.h"
+#include "build_options.h"
 
-#ifndef TIM_HAVE_NCURSES
+#if !TIM_USE_NCURSES
 
 bool tim_top_show(struct tim_top_job *job)
 {
     (void) job;
-    tim_inform("this build has no live view: install libncurses-dev (or ncurses-devel) and build "
-               "again. Here is a snapshot");
+    tim_inform("there is no live view, since " TIM_USE_NCURSES_REASON ". Here is a snapshot");
     return false;
 }
 

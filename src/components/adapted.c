@@ -6,6 +6,7 @@
 
 #include <timemory/unstable.h>
 
+#include "build_options.h"
 #include "components/builtin.h"
 #include "components/registry.h"
 #include "os/lock.h"
@@ -20,12 +21,16 @@
 #define GPU " device::gpu"
 
 #define FILE_OF(adapter) "libtimemory-" adapter ".so"
-#define IN(adapter, needs) FILE_OF(adapter), "this build has no " FILE_OF(adapter) needs
-#define IN_COUNTERS IN("counters", "")
-#define IN_FORWARD IN("forward", "")
-#define IN_ITT IN("itt", ", which needs Intel's ITT library (package ittapi-static)")
-#define IN_CUDA IN("cuda", ", which needs the CUDA toolkit")
-#define IN_HIP IN("hip", ", which needs HIP's headers (package libamdhip64-dev)")
+#define WHERE(adapter, is_built, absence) \
+    (is_built) ? FILE_OF(adapter) : NULL, \
+        (is_built) ? "this build has no " FILE_OF(adapter) : absence
+#define IN(adapter, option) WHERE(adapter, TIM_##option, TIM_##option##_REASON)
+#define IN_WITH(adapter, first, second)        \
+    WHERE(adapter, TIM_##first &&TIM_##second, \
+          (TIM_##first ? TIM_##second##_REASON : TIM_##first##_REASON))
+#define IN_ROOFLINE                 \
+    WHERE("counters", TIM_USE_PAPI, \
+          TIM_USE_PAPI_REASON "; declare the work of your regions, as docs/roofline.md shows")
 
 /* clang-format off */
 #define ADAPTED(number, adapter, ...) { TIMEMORY_##number##_idx, adapter, __VA_ARGS__ }
@@ -34,8 +39,8 @@
 /* A fifth of the size of whole descriptions, in the library's file. */
 struct known {
     int enumerator;
-    const char *file;
-    const char *reason; /* if that is missing */
+    const char *file;   /* NULL if the build left the component out */
+    const char *reason; /* if there is no such file */
     const char *name;
     const char *aliases;
     const char *label;
@@ -44,110 +49,115 @@ struct known {
 };
 
 static const struct known known[] = {
-    ADAPTED(CPU_ROOFLINE_DP_FLOPS, IN_COUNTERS, .name = "cpu_roofline_dp_flops",
+    ADAPTED(CPU_ROOFLINE_DP_FLOPS, IN_ROOFLINE, .name = "cpu_roofline_dp_flops",
             .description = "CPU roofline of double-precision operations",
             .aliases = "cpu_roofline_dp cpu_roofline_double", .label = "cpu_roofline_op",
             .tags = FROM(papi) COUNTER TIM_TAG_TIMING),
-    ADAPTED(CPU_ROOFLINE_FLOPS, IN_COUNTERS, .name = "cpu_roofline_flops",
+    ADAPTED(CPU_ROOFLINE_FLOPS, IN_ROOFLINE, .name = "cpu_roofline_flops",
             .description = "CPU roofline of all floating-point operations",
             .aliases = "cpu_roofline", .label = "cpu_roofline_op",
             .tags = FROM(papi) COUNTER TIM_TAG_TIMING),
-    ADAPTED(CPU_ROOFLINE_SP_FLOPS, IN_COUNTERS, .name = "cpu_roofline_sp_flops",
+    ADAPTED(CPU_ROOFLINE_SP_FLOPS, IN_ROOFLINE, .name = "cpu_roofline_sp_flops",
             .description = "CPU roofline of single-precision operations",
             .aliases = "cpu_roofline_sp cpu_roofline_single", .label = "cpu_roofline_op",
             .tags = FROM(papi) COUNTER TIM_TAG_TIMING),
-    ADAPTED(CRAYPAT_COUNTERS, IN_FORWARD, .name = "craypat_counters",
+    ADAPTED(CRAYPAT_COUNTERS, IN("forward", USE_CRAYPAT), .name = "craypat_counters",
             .description = "Hardware counters, read through CrayPat", .tags = FROM(craypat)),
-    ADAPTED(CRAYPAT_FLUSH_BUFFER, IN_FORWARD, .name = "craypat_flush_buffer",
+    ADAPTED(CRAYPAT_FLUSH_BUFFER, IN("forward", USE_CRAYPAT), .name = "craypat_flush_buffer",
             .description = "Bytes flushed from CrayPat's buffer", .tags = FROM(craypat)),
-    ADAPTED(CUDA_EVENT, IN_CUDA, .name = "cuda_event",
+    ADAPTED(CUDA_EVENT, IN("cuda", USE_CUDA), .name = "cuda_event",
             .description = "Time between two events on a CUDA stream", .tags = FROM(nvidia) GPU),
-    ADAPTED(CUPTI_ACTIVITY, IN_CUDA, .name = "cupti_activity",
+    ADAPTED(CUPTI_ACTIVITY, IN("cuda", USE_CUPTI), .name = "cupti_activity",
             .description = "Time of CUDA kernels and copies",
             .tags = FROM(nvidia) GPU TIM_TAG_TIMING),
-    { TIM_NUMBER_CUPTI_BYTES, IN_CUDA, .name = "cupti_bytes",
+    { TIM_NUMBER_CUPTI_BYTES, IN("cuda", USE_CUPTI), .name = "cupti_bytes",
       .description = "Bytes of CUDA copies and memsets", .tags = FROM(nvidia) GPU TIM_TAG_MEMORY },
-    { TIM_NUMBER_CUPTI_API, IN_CUDA, .name = "cupti_api", .description = "Time in calls of CUDA",
-      .tags = FROM(nvidia) GPU TIM_TAG_TIMING },
-    ADAPTED(CUPTI_COUNTERS, IN_CUDA, .name = "cupti_counters",
+    { TIM_NUMBER_CUPTI_API, IN("cuda", USE_CUPTI), .name = "cupti_api",
+      .description = "Time in calls of CUDA", .tags = FROM(nvidia) GPU TIM_TAG_TIMING },
+    ADAPTED(CUPTI_COUNTERS, IN("cuda", CUPTI_COUNTERS), .name = "cupti_counters",
             .description = "Hardware counters of CUDA kernels", .tags = FROM(nvidia) GPU COUNTER),
-    ADAPTED(CUPTI_PCSAMPLING, IN_CUDA, .name = "cupti_pcsampling",
+    ADAPTED(CUPTI_PCSAMPLING, IN("cuda", CUPTI_COUNTERS), .name = "cupti_pcsampling",
             .description = "Samples of CUDA kernels, by reason for stalling",
             .aliases = "cuda_pcsampling", .tags = FROM(nvidia) GPU),
-    ADAPTED(GPU_ROOFLINE_DP_FLOPS, IN_CUDA, .name = "gpu_roofline_dp_flops",
+    ADAPTED(GPU_ROOFLINE_DP_FLOPS, IN("cuda", CUPTI_COUNTERS), .name = "gpu_roofline_dp_flops",
             .description = "GPU roofline of double-precision operations",
             .aliases = "gpu_roofline_dp gpu_roofline_double", .label = "gpu_roofline_counters",
             .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
-    ADAPTED(GPU_ROOFLINE_FLOPS, IN_CUDA, .name = "gpu_roofline_flops",
+    ADAPTED(GPU_ROOFLINE_FLOPS, IN("cuda", CUPTI_COUNTERS), .name = "gpu_roofline_flops",
             .description = "GPU roofline of all floating-point operations",
             .aliases = "gpu_roofline", .label = "gpu_roofline_counters",
             .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
-    ADAPTED(GPU_ROOFLINE_HP_FLOPS, IN_CUDA, .name = "gpu_roofline_hp_flops",
+    ADAPTED(GPU_ROOFLINE_HP_FLOPS, IN_WITH("cuda", CUPTI_COUNTERS, USE_CUDA_HALF),
+            .name = "gpu_roofline_hp_flops",
             .description = "GPU roofline of half-precision operations",
             .aliases = "gpu_roofline_hp gpu_roofline_half", .label = "gpu_roofline_counters",
             .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
-    ADAPTED(GPU_ROOFLINE_SP_FLOPS, IN_CUDA, .name = "gpu_roofline_sp_flops",
+    ADAPTED(GPU_ROOFLINE_SP_FLOPS, IN("cuda", CUPTI_COUNTERS), .name = "gpu_roofline_sp_flops",
             .description = "GPU roofline of single-precision operations",
             .aliases = "gpu_roofline_sp gpu_roofline_single", .label = "gpu_roofline_counters",
             .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
-    ADAPTED(HIP_EVENT, IN_HIP, .name = "hip_event",
+    ADAPTED(HIP_EVENT, IN("hip", USE_HIP), .name = "hip_event",
             .description = "Time between two events on a HIP stream", .tags = FROM(rocm) GPU),
-    { TIM_NUMBER_CUDA_MEMORY, IN_CUDA, .name = "cuda_memory",
+    { TIM_NUMBER_CUDA_MEMORY, IN("cuda", USE_CUPTI), .name = "cuda_memory",
       .description = "Memory allocated on CUDA devices", .tags = FROM(nvidia) GPU TIM_TAG_MEMORY },
-    { TIM_NUMBER_HIP_MEMORY, IN_HIP, .name = "hip_memory",
+    { TIM_NUMBER_HIP_MEMORY, IN("hip", USE_HIP), .name = "hip_memory",
       .description = "Memory allocated on HIP devices", .tags = FROM(rocm) GPU TIM_TAG_MEMORY },
-    ADAPTED(PAPI_ARRAY, IN_COUNTERS, .name = "papi_array",
+    ADAPTED(PAPI_ARRAY, IN("counters", USE_PAPI), .name = "papi_array",
             .description = "Up to eight PAPI hardware counters", .aliases = "papi_array_t",
             .label = "papi_array0", .tags = FROM(papi) COUNTER),
-    ADAPTED(PAPI_VECTOR, IN_COUNTERS, .name = "papi_vector",
+    ADAPTED(PAPI_VECTOR, IN("counters", USE_PAPI), .name = "papi_vector",
             .description = "Any number of PAPI hardware counters", .aliases = "papi",
             .label = "papi_vector0", .tags = FROM(papi) COUNTER),
-    { TIM_NUMBER_PERF_EVENT, IN_COUNTERS, .name = "perf_event",
+    { TIM_NUMBER_PERF_EVENT, IN("counters", BUILD_SHARED_LIBS), .name = "perf_event",
       .description = "Counters of the processor and the kernel", .tags = COUNTER },
-    ADAPTED(ALLINEA_MAP, IN_FORWARD, .name = "allinea_map",
+    ADAPTED(ALLINEA_MAP, IN("forward", USE_ALLINEA_MAP), .name = "allinea_map",
             .description = "Turns Arm MAP's sampling on", .aliases = "allinea forge",
             .tags = FROM(allinea)),
-    ADAPTED(CALIPER_MARKER, IN_FORWARD, .name = "caliper_marker",
+    ADAPTED(CALIPER_MARKER, IN("forward", USE_CALIPER), .name = "caliper_marker",
             .description = "Forwards regions to Caliper", .aliases = "caliper cali",
             .tags = FROM(caliper)),
-    ADAPTED(CALIPER_CONFIG, IN_FORWARD, .name = "caliper_config",
+    ADAPTED(CALIPER_CONFIG, IN("forward", USE_CALIPER), .name = "caliper_config",
             .description = "Starts and stops a Caliper configuration", .tags = FROM(caliper)),
-    ADAPTED(CALIPER_LOOP_MARKER, IN_FORWARD, .name = "caliper_loop_marker",
+    ADAPTED(CALIPER_LOOP_MARKER, IN("forward", USE_CALIPER), .name = "caliper_loop_marker",
             .description = "Forwards loops and their iterations to Caliper", .tags = FROM(caliper)),
-    ADAPTED(CRAYPAT_HEAP_STATS, IN_FORWARD, .name = "craypat_heap_stats",
+    ADAPTED(CRAYPAT_HEAP_STATS, IN("forward", USE_CRAYPAT), .name = "craypat_heap_stats",
             .description = "Has CrayPat record the state of the heap", .tags = FROM(craypat)),
-    ADAPTED(CRAYPAT_RECORD, IN_FORWARD, .name = "craypat_record",
+    ADAPTED(CRAYPAT_RECORD, IN("forward", USE_CRAYPAT), .name = "craypat_record",
             .description = "Turns CrayPat's recording on", .tags = FROM(craypat)),
-    ADAPTED(CRAYPAT_REGION, IN_FORWARD, .name = "craypat_region",
+    ADAPTED(CRAYPAT_REGION, IN("forward", USE_CRAYPAT), .name = "craypat_region",
             .description = "Forwards regions to CrayPat", .tags = FROM(craypat) DECORATOR),
-    ADAPTED(CUDA_PROFILER, IN_CUDA, .name = "cuda_profiler",
+    ADAPTED(CUDA_PROFILER, IN("cuda", USE_CUDA), .name = "cuda_profiler",
             .description = "Turns the CUDA profiler on", .tags = FROM(nvidia)),
-    ADAPTED(GPERFTOOLS_CPU_PROFILER, IN_FORWARD, .name = "gperftools_cpu_profiler",
+    ADAPTED(GPERFTOOLS_CPU_PROFILER, IN("forward", GPERFTOOLS_CPU),
+            .name = "gperftools_cpu_profiler",
             .description = "Turns the CPU profiler of gperftools on",
             .aliases = "gperftools_cpu gperftools-cpu gperf_cpu_profiler gperf_cpu",
             .tags = FROM(gperftools) TIM_TAG_TIMING),
-    ADAPTED(GPERFTOOLS_HEAP_PROFILER, IN_FORWARD, .name = "gperftools_heap_profiler",
+    ADAPTED(GPERFTOOLS_HEAP_PROFILER, IN("forward", GPERFTOOLS_HEAP),
+            .name = "gperftools_heap_profiler",
             .description = "Turns the heap profiler of gperftools on",
             .aliases = "gperftools_heap gperftools-heap gperf_heap_profiler gperf_heap",
             .tags = FROM(gperftools) TIM_TAG_MEMORY),
-    ADAPTED(LIKWID_MARKER, IN_FORWARD, .name = "likwid_marker",
+    ADAPTED(LIKWID_MARKER, IN("forward", USE_LIKWID_PERFMON), .name = "likwid_marker",
             .description = "Forwards regions to LIKWID's CPU counters",
             .aliases = "likwid_perfmon_marker", .tags = FROM(likwid) DECORATOR COUNTER),
-    ADAPTED(LIKWID_NVMARKER, IN_FORWARD, .name = "likwid_nvmarker",
+    ADAPTED(LIKWID_NVMARKER, IN("forward", USE_LIKWID_NVMON), .name = "likwid_nvmarker",
             .description = "Forwards regions to LIKWID's GPU counters",
             .aliases = "likwid_nvmon_marker", .tags = FROM(likwid) GPU DECORATOR COUNTER),
-    ADAPTED(NVTX_MARKER, IN_CUDA, .name = "nvtx_marker", .description = "Forwards regions to NVTX",
-            .aliases = "nvtx", .tags = FROM(nvidia) DECORATOR),
-    ADAPTED(ROCTX_MARKER, IN_FORWARD, .name = "roctx_marker",
+    ADAPTED(NVTX_MARKER, IN_WITH("cuda", USE_NVTX, USE_CUDA), .name = "nvtx_marker",
+            .description = "Forwards regions to NVTX", .aliases = "nvtx",
+            .tags = FROM(nvidia) DECORATOR),
+    ADAPTED(ROCTX_MARKER, IN("forward", USE_ROCTX), .name = "roctx_marker",
             .description = "Forwards regions to ROCTX", .aliases = "roctx",
             .tags = FROM(rocm) DECORATOR),
-    ADAPTED(TAU_MARKER, IN_FORWARD, .name = "tau_marker", .description = "Forwards regions to TAU",
-            .aliases = "tau", .label = "tau", .tags = FROM(tau)),
-    ADAPTED(VTUNE_EVENT, IN_ITT, .name = "vtune_event",
+    ADAPTED(TAU_MARKER, IN("forward", USE_TAU), .name = "tau_marker",
+            .description = "Forwards regions to TAU", .aliases = "tau", .label = "tau",
+            .tags = FROM(tau)),
+    ADAPTED(VTUNE_EVENT, IN("itt", USE_VTUNE), .name = "vtune_event",
             .description = "Forwards regions to VTune as events", .tags = FROM(intel) LOGGER),
-    ADAPTED(VTUNE_FRAME, IN_ITT, .name = "vtune_frame",
+    ADAPTED(VTUNE_FRAME, IN("itt", USE_VTUNE), .name = "vtune_frame",
             .description = "Forwards regions to VTune as frames", .tags = FROM(intel) DECORATOR),
-    ADAPTED(VTUNE_PROFILER, IN_ITT, .name = "vtune_profiler",
+    ADAPTED(VTUNE_PROFILER, IN("itt", USE_VTUNE), .name = "vtune_profiler",
             .description = "Turns VTune's collection on", .tags = FROM(intel)),
 };
 
@@ -196,6 +206,8 @@ static void take_description(struct adapted *one, const struct timemory_adapted 
 static const char *load(struct adapted *one)
 {
     const struct known *entry = &known[one - adapted];
+    if (!entry->file)
+        return entry->reason;
     if (tim_is_set_id())
         return "a set-uid program loads no adapter";
     void *library = tim_tool_open(entry->file);

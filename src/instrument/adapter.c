@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/runner.h"
+#include "build_options.h"
 #include "intercept/call_cost.h"
 #include "intercept/hook.h"
 #include "os/objects.h"
@@ -24,15 +25,17 @@ static void load_adapter(void)
             "functions are neither patched nor named in a set-uid or statically linked program");
         return;
     }
+    if (!TIM_USE_LIBELF) {
+        tim_warn("functions are neither patched nor named: " TIM_USE_LIBELF_REASON);
+        return;
+    }
     void *adapter = tim_tool_open("libtimemory-functions.so");
     void (*start)(void) = adapter ? dlsym(adapter, "timemory_functions_start") : NULL;
     stop = adapter ? dlsym(adapter, "timemory_functions_stop") : NULL;
     if (start)
         start();
     else
-        tim_warn("functions are neither patched nor named: %s. That library is built if libelf-dev "
-                 "is installed",
-                 dlerror());
+        tim_warn("functions are neither patched nor named: %s", dlerror());
 }
 
 void tim_adapter_stop(void)

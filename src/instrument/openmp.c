@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include "base/log.h"
+#include "build_options.h"
 #include "components/openmp.h"
 #include "os/lock.h"
 #include "os/own_calls.h"
@@ -23,7 +24,9 @@ static holder *find_holder(void)
     void *library =
         tim_is_set_id() ? NULL : tim_tool_open(tim_setting_text(TIM_SETTING_OMPT_LIBRARY));
     holder *hold = library ? (holder *) dlsym(library, "timemory_ompt_hold") : NULL;
-    if (!hold)
+    if (!hold && !TIM_BUILD_OMPT_LIBRARY)
+        tim_warn("OpenMP is not measured: " TIM_BUILD_OMPT_LIBRARY_REASON);
+    else if (!hold)
         tim_warn("OpenMP is not measured: %s",
                  tim_is_set_id() ? "the program is set-uid" : dlerror());
     tim_hooks_suppressed--;

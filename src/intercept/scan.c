@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "build_options.h"
 #include "intercept/binding.h"
 #include "intercept/cpu.h"
 #include "intercept/escape.h"
@@ -202,11 +203,15 @@ static void activate(void)
 
 bool tim_hooks_are_possible(void)
 {
-    return TIM_CAN_INTERCEPT && tim_objects_are_dynamic();
+    return TIM_USE_GOTCHA && TIM_CAN_INTERCEPT && tim_objects_are_dynamic();
 }
 
 bool tim_hooks_apply(void)
 {
+    if (!TIM_USE_GOTCHA) {
+        tim_warn("cannot intercept calls: " TIM_USE_GOTCHA_REASON);
+        return false;
+    }
     if (!TIM_CAN_INTERCEPT) {
         tim_warn("cannot intercept calls on this kind of processor");
         return false;

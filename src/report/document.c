@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "build_options.h"
 #include "os/file.h"
 #include "os/pages.h"
 
@@ -52,8 +53,8 @@ static bool parse(struct tim_document *document, char *text, size_t size, int de
         return tim_document_refuse(problem, "the file is empty");
     document->syntax = *start == '<' ? &tim_xml_syntax : &tim_json_syntax;
     if (!document->syntax->parse)
-        return tim_document_refuse(problem, "to read it, build timemory with the package %s",
-                                   *start == '<' ? "libxml2-dev" : "libjansson-dev");
+        return tim_document_refuse(problem, "%s",
+                                   *start == '<' ? TIM_USE_XML_REASON : TIM_USE_JANSSON_REASON);
     return document->syntax->parse(document, start, deepest, problem);
 }
 

@@ -1,6 +1,7 @@
+#include "build_options.h"
 #include "report/document.h"
 
-#ifdef TIM_HAVE_JANSSON
+#if TIM_USE_JANSSON
 
 #include <math.h>
 #include <string.h>

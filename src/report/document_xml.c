@@ -1,6 +1,7 @@
+#include "build_options.h"
 #include "report/document.h"
 
-#ifdef TIM_HAVE_LIBXML2
+#if TIM_USE_XML
 
 #include <locale.h>
 #include <math.h>

@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/spelling.h"
+#include "build_options.h"
 #include "os/dying.h"
 #include "os/file.h"
 #include "profile/ranks.h"
@@ -315,7 +316,7 @@ static void write_run_files(struct output *output)
 {
     struct tim_emitter file;
     /* Sorting the events calls malloc. */
-    if (tim_trace_totals(output->profile).wants_file && !tim_is_dying() &&
+    if (TIM_USE_PERFETTO && tim_trace_totals(output->profile).wants_file && !tim_is_dying() &&
         wants_file(output, TIM_SETTING_FILE_OUTPUT) &&
         open_component_file(output, &file, "perfetto_trace_timemory", ".pftrace")) {
         tim_write_perfetto(output->profile, &file);

@@ -4,6 +4,7 @@
 
 #include "base/attachment.h"
 #include "base/log.h"
+#include "build_options.h"
 #include "intercept/hook.h"
 #include "os/clock.h"
 #include "os/fork.h"
@@ -68,6 +69,10 @@ static void after_fork_in_child(void)
 
 static bool prepare(void)
 {
+    if (!TIM_USE_LIBUNWIND) {
+        tim_warn("cannot sample call stacks: " TIM_USE_LIBUNWIND_REASON);
+        return false;
+    }
     if (!TIM_CAN_UNWIND || !tim_stack_paths_prepare()) {
         tim_warn("cannot sample call stacks %s",
                  TIM_CAN_UNWIND ? "without memory" : "on this kind of processor");

@@ -1,7 +1,8 @@
 /* JSON config files, through jansson, which is loaded when the first one is read. */
+#include "build_options.h"
 #include "settings/config_reader.h"
 
-#ifdef TIM_HAVE_JANSSON
+#if TIM_USE_JANSSON
 
 #include "base/number.h"
 #include "settings/jansson.h"
@@ -154,7 +155,7 @@ void tim_config_read_json(struct tim_config_reader *reader, const char *contents
 void tim_config_read_json(struct tim_config_reader *reader, const char *contents)
 {
     (void) contents;
-    tim_config_error(reader, "to read JSON, build timemory with the package libjansson-dev");
+    tim_config_error(reader, "cannot read JSON: " TIM_USE_JANSSON_REASON);
 }
 
 #endif

@@ -1,7 +1,8 @@
 /* XML config files, through libxml2, which is loaded when the first one is read. */
+#include "build_options.h"
 #include "settings/config_reader.h"
 
-#ifdef TIM_HAVE_LIBXML2
+#if TIM_USE_XML
 
 #include "settings/libxml.h"
 
@@ -113,7 +114,7 @@ void tim_config_read_xml(struct tim_config_reader *reader, const char *contents)
 void tim_config_read_xml(struct tim_config_reader *reader, const char *contents)
 {
     (void) contents;
-    tim_config_error(reader, "to read XML, build timemory with the package libxml2-dev");
+    tim_config_error(reader, "cannot read XML: " TIM_USE_XML_REASON);
 }
 
 #endif

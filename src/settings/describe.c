@@ -4,7 +4,9 @@
 
 #define DEFAULT_off 0
 #define DEFAULT_on 1
-#define FLAG(state) .type = TIM_TYPE_FLAG, .initial = { #state, { DEFAULT_##state } }
+#define DEFAULT_as_built(option) TIM_##option
+#define FLAG(state) \
+    .type = TIM_TYPE_FLAG, .initial = { DEFAULT_##state ? "on" : "off", { DEFAULT_##state } }
 #define INTEGER(value, low, high) \
     .type = TIM_TYPE_INTEGER, .initial = { #value, { value } }, .lowest = (low), .highest = (high)
 #define CAPPED(value, low, high) INTEGER(value, low, high), .capped = true
@@ -26,6 +28,7 @@ static const struct tim_choice clocks[] = {
 static const struct tim_setting_info table[] = {
 #define TIM_SETTING(name, type, text) \
     { .variable = TIM_VARIABLE_PREFIX #name, .description = (text), type },
+#include "build_options.h"
 #include "settings/table.def"
 #undef TIM_SETTING
 };

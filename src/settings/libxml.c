@@ -1,7 +1,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#ifdef TIM_HAVE_LIBXML2
+#include "build_options.h"
+
+#if TIM_USE_XML
 
 #include "settings/libxml.h"
 

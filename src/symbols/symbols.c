@@ -2,14 +2,15 @@
 
 #include <stdlib.h>
 
+#include "build_options.h"
 #include "symbols/naming.h"
 
-#ifndef TIM_HAVE_LIBDW
+#if !TIM_USE_LIBDW
 const char *tim_name_addresses(struct tim_profile *profile, struct tim_address *const *addresses,
                                size_t count)
 {
     (void) profile, (void) addresses, (void) count;
-    return "cannot be read by a timemory built without libdw (package libdw-dev or elfutils-devel)";
+    return "cannot be read, since " TIM_USE_LIBDW_REASON;
 }
 #endif
 

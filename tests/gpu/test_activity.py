@@ -313,7 +313,7 @@ def test_an_unfit_cupti(simulate, activity, words, env):
 def test_without_a_driver(run, program, words, env):
     done = run(*words, program("activity_on_cpu.c"), env=env)
     built = (harness.LIB / "libtimemory-cuda.so").exists()
-    cause = "NVIDIA's driver is not found" if built else "this build has no libtimemory-cuda.so"
+    cause = "NVIDIA's driver is not found" if built else "timemory was built with"
     assert_one_notice(done, cause, {"work": 3})
 
 

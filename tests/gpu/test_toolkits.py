@@ -1,5 +1,7 @@
 """A toolkit that does not suit is left out, so that the rest can be built."""
 
+import re
+
 import harness
 import pytest
 from gpu import gpus
@@ -33,4 +35,5 @@ def test_broken_toolkits_are_left_out(run, tmp_path):
     assert f"The headers in {tmp_path} do not suit" in done.stdout
     targets = run("cmake", "--build", "build", "--target", "help").stdout
     assert "timemory-cuda-adapter" in targets and "timemory-hip-adapter" not in targets
-    assert "No kernels for NVIDIA's" in done.stdout and "No kernels for AMD's" in done.stdout
+    assert re.search(r"ert_cuda +no +needs an nvcc that works", done.stdout)
+    assert re.search(r"TIMEMORY_USE_HIP +no +needs HIP's headers", done.stdout)

@@ -111,10 +111,12 @@ const struct tim_gpu_runtime tim_gpu_cuda = { FUNCTIONS };
 
 #else
 
+#include "build_options.h"
+
 static const char *count_devices(unsigned *devices)
 {
     *devices = 0;
-    return "this build has no kernels for it; build timemory with nvcc";
+    return "this build has no kernels for it: " TIM_ERT_CUDA_REASON;
 }
 
 const struct tim_gpu_runtime tim_gpu_cuda = { .name = "CUDA", .count = count_devices };

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "build_options.h"
 #include "ert/device.h"
 #include "ert/gpu/runtime.h"
 
@@ -290,6 +291,12 @@ struct tim_ert_device *tim_ert_open_gpu(const struct tim_ert_request *request,
     const struct tim_gpu_runtime *runtime = find_runtime(&devices, true);
     if (!runtime)
         return NULL;
+    bool has_half = TIM_USE_CUDA_HALF || runtime != &tim_gpu_cuda;
+    if (!has_half && !request->skips_type[TIM_ERT_FP16]) {
+        tim_inform("half precision is not measured: " TIM_USE_CUDA_HALF_REASON);
+        if (request->skips_type[TIM_ERT_FP32] && request->skips_type[TIM_ERT_FP64])
+            return NULL;
+    }
     struct gpu *gpu = calloc(1, sizeof *gpu);
     if (!gpu) {
         tim_inform("there is no memory for measuring the GPU");
@@ -297,7 +304,7 @@ struct tim_ert_device *tim_ert_open_gpu(const struct tim_ert_request *request,
     }
     gpu->runtime = runtime;
     gpu->device = (struct tim_ert_device){ .workers = 1,
-                                           .types = TIM_ERT_TYPES,
+                                           .types = has_half ? TIM_ERT_TYPES : TIM_ERT_CPU_TYPES,
                                            .has_shapes = true,
                                            .compute_ops = COMPUTE_OPS,
                                            .batch_ns = BATCH_NS,

@@ -114,10 +114,12 @@ const struct tim_gpu_runtime tim_gpu_hip = { FUNCTIONS,
 
 #else
 
+#include "build_options.h"
+
 static const char *count_devices(unsigned *devices)
 {
     *devices = 0;
-    return "this build has no kernels for it; build timemory with HIP's headers, Clang and lld";
+    return "this build has no kernels for it: " TIM_ERT_HIP_REASON;
 }
 
 const struct tim_gpu_runtime tim_gpu_hip = { .name = "HIP", .count = count_devices };

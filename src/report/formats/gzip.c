@@ -3,8 +3,9 @@
 #include <errno.h>
 
 #include "base/log.h"
+#include "build_options.h"
 
-#ifdef TIM_HAVE_ZLIB
+#if TIM_USE_ZLIB
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -73,7 +74,7 @@ int tim_gzip(struct tim_emitter *out, int (*write)(const void *context, struct t
              const void *context)
 {
     (void) out, (void) write, (void) context;
-    tim_inform("for this format, build timemory with the package zlib1g-dev");
+    tim_inform("cannot write this format: " TIM_USE_ZLIB_REASON);
     return -ECANCELED;
 }
 

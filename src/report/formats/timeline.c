@@ -3,6 +3,7 @@
 
 #include "base/json.h"
 #include "base/log.h"
+#include "build_options.h"
 #include "profile/trace.h"
 #include "report/formats/format.h"
 #include "report/formats/readable.h"
@@ -23,6 +24,10 @@ static bool has_events(const struct tim_profile *profile)
 
 static int write_perfetto(const struct tim_report *report, struct tim_emitter *out)
 {
+    if (!TIM_USE_PERFETTO) {
+        tim_inform("cannot write this format: " TIM_USE_PERFETTO_REASON);
+        return -ECANCELED;
+    }
     if (!has_events(report->profile))
         return -ECANCELED;
     tim_write_perfetto(report->profile, out);
