@@ -24,7 +24,7 @@ FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread -DTIMEMORY_BUILD_PYTHON=O
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-gpu lint bench packages clean
+.PHONY: demo test test-debian test-gpu lint bench compiler packages clean
 
 demo: build-demo
 	cd build/demo && TIMEMORY_COUT_OUTPUT=off bin/heat
@@ -32,6 +32,11 @@ demo: build-demo
 
 test:
 	+.ci/test $(TEST_BUILDS)
+
+# That `demo` and `test` do all their own set-up. It needs root.
+test-debian:
+	rm -rf --one-file-system build/debian
+	.ci/in-debian build/debian make demo test
 
 # CHECKS picks some by name.
 test-gpu:
@@ -72,6 +77,7 @@ build-%:
 	cmake -S . -B build/$* $(FLAGS_$*)
 	cmake --build build/$* --parallel $(JOBS)
 
+build-demo: | compiler
 build-test build-address build-bench: $(VENV)/installed
 build-test: $(OTHER_PYTHONS)
 build-test build-address build-thread: $(ITT) $(NVML)
@@ -96,6 +102,10 @@ $(NVML):
 		micromamba create --yes --quiet --prefix $(CURDIR)/build/nvml --no-deps \
 			--override-channels --channel conda-forge cuda-nvml-dev, \
 		@echo "No micromamba here, so the tests of timemory-nvml will be skipped" >&2)
+
+compiler:
+	@command -v cmake >/dev/null || .ci/install-packages cmake
+	@command -v $(firstword $(CC)) >/dev/null || .ci/install-packages gcc libc6-dev
 
 packages:
 	@.ci/install-packages
