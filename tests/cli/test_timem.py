@@ -8,7 +8,7 @@ import time
 
 import harness
 import pytest
-from cli.timem import TIMEM, document, history, totals
+from cli.timem import TIMEM, UNTIL_SAMPLED, document, history, totals
 
 pytestmark = pytest.mark.single_threaded
 
@@ -64,7 +64,7 @@ def test_settings_take_our_prefix(timem):
 
 
 def test_json(timem, tmp_path):
-    command = ["sh", "-c", "sleep 0.05", 'a"\n']
+    command = ["sh", "-c", UNTIL_SAMPLED, 'a"\n']
     before = time.time_ns()
     done = timem("-o", "result", "-f", 50, "--network-stats", "--", *command)
     written = document(tmp_path / "result.json")
@@ -116,8 +116,8 @@ def test_pid_in_the_path_is_the_commands(timem, tmp_path):
 
 
 def test_report_survives_a_limit_on_file_size(run, tmp_path):
-    script = f"ulimit -f 0; exec {TIMEM} -q -b 1 -f 1000 -o x sleep 0.1"
-    done = run("sh", "-c", script, status=2)
+    script = f'ulimit -f 0; exec {TIMEM} -q -b 1 -f 1000 -o x sh -c "$0"'
+    done = run("sh", "-c", script, UNTIL_SAMPLED, status=2)
     assert "cannot keep every sample" in done.stderr and "wall" in totals(done.stderr)
     assert not os.listdir(tmp_path)
 

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from cli.timem import TIMEM, document, history, totals
+from cli.timem import TIMEM, UNTIL_SAMPLED, document, history, totals
 
 pytestmark = pytest.mark.single_threaded
 plain_memory = pytest.mark.unsanitized("its shadow memory is resident too")
@@ -77,7 +77,7 @@ def test_children_from_before_are_not_the_commands(run, work):
 
 
 def test_history_follows_the_cpu_time_of_the_tree(run, work, tmp_path):
-    script = f"{work} spin 150; ({work} spin 150 &) | cat; sleep 0.4"
+    script = f"{work} spin 150; ({work} spin 150 &) | cat; sleep 0.3; {UNTIL_SAMPLED}"
     run(TIMEM, "-o", "x", "-f", 50, "sh", "-c", script)
     (rank,) = document(tmp_path / "x.json")["timem"]
     tree = history(tmp_path / "x.json", "tree_cpu_clock")

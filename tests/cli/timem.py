@@ -5,6 +5,11 @@ import re
 import harness
 
 TIMEM = harness.BUILD / "bin" / "timem"
+# Shell commands that last until their parent, timem, has woken often enough to take a sample.
+UNTIL_SAMPLED = (
+    "wakes() { sed -n 's/^voluntary_ctxt_switches://p' /proc/$PPID/status; }; "
+    "enough=$(($(wakes) + 5)); until [ $(wakes) -ge $enough ]; do sleep 0.02; done"
+)
 
 
 def totals(stderr):

@@ -130,10 +130,18 @@ def test_the_spelling_of_3_3(server, attach):
     assert finish().counts("cpu_clock") == {"request": 2}
 
 
+def user_seconds(process):
+    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
+    return int(fields[11]) / os.sysconf("SC_CLK_TCK")
+
+
 def test_a_busy_single_thread_is_sampled(server, attach):
     process = server("busy")
     finish = attach(process, "--sample")
-    time.sleep(0.3)
+    enough = user_seconds(process) + 0.3
+    while user_seconds(process) < enough:
+        assert process.poll() is None
+        time.sleep(0.02)
     assert "spin" in totals(finish())
     assert process.poll() is None
 

@@ -219,7 +219,7 @@ def test_an_allocator_that_calls_wrapped_functions_under_its_lock(program, run):
         "TIMEMORY_WRAP": "write,open",
         "LD_PRELOAD": f"{PRELOADED['LD_PRELOAD']}:{allocator}",
     }
-    done = run(program("heap_plain.c", link=[]), env=env, timeout=20)
+    done = run(program("heap_plain.c", link=[]), env=env)
     found = calls(done)
     assert [found[name] for name in ("malloc", "calloc", "free")] == [
         (1, 30000),

@@ -13,7 +13,7 @@ SLACK = 64_000  # for each thread
 def scenario(program, run):
     def measure(name, **options):
         env = {**ON, "ASAN_OPTIONS": "detect_leaks=0"}
-        done = run(program("heap_threads.c"), name, env=env, timeout=15, **options)
+        done = run(program("heap_threads.c"), name, env=env, **options)
         assert done.stderr == ""
         return done
 
@@ -90,6 +90,6 @@ def test_allocating_inside_dl_iterate_phdr_while_libraries_load(scenario):
 @pytest.mark.unsanitized("the sanitizer is the program's alone")
 @pytest.mark.skipif("clang" in harness.cached("CMAKE_C_COMPILER"), reason="links its allocator in")
 def test_a_program_under_thread_sanitizer(program, run):
-    done = run(program("heap_threads.c", ["-fsanitize=thread"]), "trading", env=ON, timeout=30)
+    done = run(program("heap_threads.c", ["-fsanitize=thread"]), "trading", env=ON)
     assert done.stderr == ""
     assert calls(done, "trade")["malloc"] == (60_000, 120_000_000)

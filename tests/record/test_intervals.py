@@ -172,7 +172,7 @@ def test_private_memory_has_intervals_too(scenario):
 
 @pytest.mark.unsanitized("the sanitizer's own thread outlives the main one")
 def test_the_helper_thread_does_not_keep_a_program_alive(scenario):
-    assert scenario("main_thread_exits", timeout=20).counts()["step"] > 0
+    assert scenario("main_thread_exits").counts()["step"] > 0
 
 
 @pytest.mark.unsanitized("preloads the library")

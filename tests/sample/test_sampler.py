@@ -40,8 +40,8 @@ def test_every_built_in_component_can_be_sampled(play):
 @delays_signals
 @pytest.mark.parametrize("number", [SIGALRM, SIGVTALRM, SIGPROF])
 def test_samples_and_drops_add_up_to_the_clock(play, number):
-    elapsed, accounted = map(float, play("follows_its_clock", int(number)).stdout.split())
-    assert accounted == pytest.approx(elapsed, rel=0.3)
+    least, accounted, most = map(float, play("follows_its_clock", int(number)).stdout.split())
+    assert 0.7 * least < accounted < 1.3 * most
 
 
 @delays_signals

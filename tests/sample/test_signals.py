@@ -27,9 +27,7 @@ def binary(program):
 @pytest.fixture
 def play(binary, run):
     def play_scenario(*arguments, status=-SIGSEGV, env=None, core=0):
-        return run(
-            binary, *arguments, status=status, env=env, timeout=25, preexec_fn=core_limit(core)
-        )
+        return run(binary, *arguments, status=status, env=env, preexec_fn=core_limit(core))
 
     return play_scenario
 

@@ -64,7 +64,7 @@ def test_a_forked_child_has_its_own_helper(sampled):
 @pytest.mark.unsanitized("their own threads keep the process alive")
 @pytest.mark.parametrize("checkpoints", [{}, {"TIMEMORY_LIVE_PATH": "live"}])
 def test_the_helpers_do_not_outlive_the_program(sampled, checkpoints):
-    stacks, clocks, _ = sampled("main_ends_first", env={**WALL, **checkpoints}, timeout=30)
+    stacks, clocks, _ = sampled("main_ends_first", env={**WALL, **checkpoints})
     assert clocks["flushed"] and stacks.seconds("worker") == about(clocks["worker"])
     assert stacks.seconds() == about(clocks["worker"])
 

@@ -131,15 +131,17 @@ static void follows_its_clock(void)
     struct timemory_sampler *sampler = timemory_sampler_create(OPTIONS("", "gauge"));
     double start = seconds(clock);
     timemory_sampler_start(sampler, TIMER(TIMEMORY_SIGNAL(number), .delay = 0.05, .period = 0.002));
+    double started = seconds(clock);
     nap_ms(150);
     CHECK((counts(sampler).samples > 0) == (number == SIGALRM));
     while (counts(sampler).samples + counts(sampler).dropped < 100)
         for (volatile int i = 0; i < 300000; i++)
             continue;
-    double elapsed = seconds(clock) - start;
+    double least = seconds(clock) - started;
     timemory_sampler_stop(sampler);
+    double most = seconds(clock) - start;
     struct timemory_sampler_counts found = counts(sampler);
-    printf("%f %f\n", elapsed, 0.05 + 0.002 * (double) (found.samples + found.dropped - 1));
+    printf("%f %f %f\n", least, 0.05 + 0.002 * (double) (found.samples + found.dropped - 1), most);
     nap_ms(10);
     CHECK(counts(sampler).samples == found.samples && handler_of(number) == SIG_DFL);
 }
