@@ -16,6 +16,8 @@ pytestmark = pytest.mark.unsanitized("nvcc builds the programs")
 @pytest.mark.parametrize("part", PARTS)
 def test_checks_are_rehearsed(run, part):
     gpus.require_stand_ins()
+    if part == "nvml" and not (gpus.STAND_INS / "libnvidia-ml.so.1").exists():
+        pytest.skip("the build has no nvml.h")
     done = run(*RUNNER, "--rehearse", part, status=None, timeout=900)
     assert done.status == 0, done.stdout + done.stderr
     assert ": rehearsed\n" in done.stdout and ": pass\n" not in done.stdout
