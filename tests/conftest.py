@@ -4,10 +4,14 @@ import fcntl
 import functools
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 import harness
 import pytest
+
+# Or each worker of each run would parse and rewrite all tests again.
+sys.dont_write_bytecode = False
 
 
 def pytest_runtest_setup(item):

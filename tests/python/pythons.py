@@ -21,6 +21,7 @@ class Interpreter:
         return harness.LIB / "python{}.{}".format(*self.version) / "site-packages"
 
     def environment(self, env=None):
+        _precompile(self)
         sanitized = {
             "LD_PRELOAD": _address_sanitizer(),
             "ASAN_OPTIONS": "detect_leaks=0",  # the interpreter frees little at its end
@@ -48,6 +49,12 @@ class Python:
 
     def __call__(self, source, *arguments, **options):
         return self.launch(self.write(source), *arguments, **options)
+
+
+@functools.cache
+def _precompile(interpreter):
+    command = [interpreter.executable, "-m", "compileall", "-q", interpreter.site]
+    subprocess.run(command, env=harness.environment({}), check=True)
 
 
 @functools.cache
