@@ -24,7 +24,7 @@ FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread -DTIMEMORY_BUILD_PYTHON=O
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-debian test-gpu lint bench compiler packages clean
+.PHONY: demo test test-and-lint test-debian test-gpu lint bench compiler packages clean
 
 demo: build-demo
 	cd build/demo && TIMEMORY_COUT_OUTPUT=off bin/heat
@@ -32,6 +32,9 @@ demo: build-demo
 
 test:
 	+.ci/test $(TEST_BUILDS)
+
+test-and-lint:
+	+.ci/test --lint $(TEST_BUILDS)
 
 # That `demo` and `test` do all their own set-up. It needs root.
 test-debian:
@@ -78,12 +81,11 @@ build-%:
 	cmake --build build/$* --parallel $(JOBS)
 
 build-demo: | compiler
-build-test build-address build-bench: $(VENV)/installed
+build-test build-address build-thread build-bench: | packages $(VENV)/bin/pip
 build-test: $(OTHER_PYTHONS)
 build-test build-address build-thread: $(ITT) $(NVML)
 # Ninja is quicker. The other builds keep the default, which users get.
 build-address build-thread: export CMAKE_GENERATOR := Ninja
-build-thread: | packages
 
 build/python-%/bin/python:
 	$(if $(shell command -v micromamba), \
@@ -110,11 +112,13 @@ compiler:
 packages:
 	@.ci/install-packages
 
-$(VENV)/bin/pip: | packages
+# What pip needs, so that it can work while apt installs the rest.
+$(VENV)/bin/pip:
+	@.ci/install-packages build-essential ca-certificates python3-dev python3-venv
 	python3 -m venv $(VENV)
 
 # The packaging tests build from wheels/, without a network.
-$(VENV)/installed: tests/requirements.txt | packages $(VENV)/bin/pip
+$(VENV)/installed: tests/requirements.txt | $(VENV)/bin/pip
 	$(VENV)/bin/pip install --quiet --requirement $<
 	$(VENV)/bin/pip download --quiet --dest $(VENV)/wheels scikit-build-core ninja
 	touch $@
