@@ -13,7 +13,7 @@
 #include "record/frames.h"
 #include "record/recorder.h"
 #include "record/source.h"
-#include "sample/signals.h"
+#include "sample/crash.h"
 #include "settings/launch.h"
 
 #define NOTE_NAME "timemory"
@@ -178,7 +178,7 @@ __attribute__((constructor(101))) static void load(void)
 /* Every library calls this, if someone defines it, once it is relocated and before its
  * constructors. No other moment lets us see their calls. A program built for gprof has its own. */
 TIMEMORY_EXPORT void __gmon_start__(void);
-__attribute__((weak)) void __gmon_start__(void)
+TIM_WEAK void __gmon_start__(void)
 {
     tim_core()->count_copy(0);
 }

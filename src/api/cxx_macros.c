@@ -2,6 +2,7 @@
 #include "api/core.h"
 
 #include "base/number.h"
+#include "os/file.h"
 #include "os/pages.h"
 #include "profile/format.h"
 
@@ -85,10 +86,9 @@ const char *cxx_timemory_label(int mode, int line, const char *function, const c
     if (mode != LABEL_BLANK)
         parts[count++] = function ? function : "";
     if (mode == LABEL_FULL) {
-        const char *slash = file ? strrchr(file, '/') : NULL;
         *tim_format_signed(number, line) = '\0';
         parts[count++] = "/";
-        parts[count++] = slash ? slash + 1 : file ? file : "";
+        parts[count++] = file ? tim_path_leaf(file) : "";
         parts[count++] = ":";
         parts[count++] = number;
     }

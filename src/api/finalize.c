@@ -22,7 +22,7 @@
 #include "record/source.h"
 #include "record/thread.h"
 #include "report/views.h"
-#include "sample/signals.h"
+#include "sample/crash.h"
 #include "settings/launch.h"
 #include "settings/paths.h"
 #include "settings/settings.h"

@@ -10,6 +10,7 @@
 #include "components/registry.h"
 #include "components/trackers.h"
 #include "os/objects.h"
+#include "os/system.h"
 #include "settings/settings.h"
 
 #define LARGEST_DESCRIPTOR 4096
@@ -215,8 +216,8 @@ void tim_plugins_load(void)
     const char *list = tim_setting_text(TIM_SETTING_PLUGINS);
     const char *at = list == TIM_ACQUIRE(loaded) ? "" : list;
     /* Not tim_word_next, since a path may hold spaces. */
-    while (*(at += strspn(at, ",;: \t"))) {
-        size_t length = strcspn(at, ",;:");
+    while (*(at += strspn(at, TIM_PATH_LIST_SEPARATORS " \t"))) {
+        size_t length = strcspn(at, TIM_PATH_LIST_SEPARATORS);
         char path[PATH_MAX];
         size_t kept = TIM_MIN(length, sizeof path - 1);
         while (at[kept - 1] == ' ' || at[kept - 1] == '\t')

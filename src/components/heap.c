@@ -6,7 +6,7 @@
 #include "components/builtin.h"
 #include "settings/settings.h"
 
-extern TIM_HIDDEN __attribute__((weak)) const struct tim_heap_meter tim_heap_meter;
+extern TIM_HIDDEN TIM_WEAK const struct tim_heap_meter tim_heap_meter;
 
 bool tim_heap_joins_regions(void)
 {

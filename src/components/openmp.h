@@ -4,6 +4,6 @@
 #include "os/compiler.h"
 
 /* OpenMP is measured while the changes add up to more than 0. The recorder defines this. */
-TIM_HIDDEN __attribute__((weak)) void tim_openmp_hold(int change);
+TIM_HIDDEN TIM_WEAK void tim_openmp_hold(int change);
 
 #endif

@@ -11,6 +11,7 @@
 #include "components/adapted.h"
 #include "os/lock.h"
 #include "os/own_calls.h"
+#include "os/system.h"
 
 #define TIM_REGISTER(name) extern const struct timemory_component name;
 #include "components.def"
@@ -75,7 +76,8 @@ const char *tim_component_unavailable(const struct timemory_component *component
         /* Not under the lock, since a probe may run any code. Of two that race, the first counts.
          */
         int saved_errno = errno;
-        const char *reason = tim_adapted_load(component);
+        const char *reason = TIM_SYSTEM_LACKS_COMPONENT(component->name);
+        reason = reason ? reason : tim_adapted_load(component);
         tim_hooks_suppressed++;
         reason = !reason && component->unavailable ? component->unavailable() : reason;
         tim_hooks_suppressed--;

@@ -1,9 +1,7 @@
 /* getrusage(): what the calling thread has used. Only the peak of memory is the process's. */
-#include <sys/resource.h>
-
 #include "components/builtin.h"
 #include "os/clock.h"
-#include "os/syscall.h"
+#include "os/usage.h"
 
 enum {
     USER,
@@ -26,7 +24,7 @@ static int64_t nanoseconds(struct timeval time)
 static int read_rusage(int64_t *readings)
 {
     struct rusage usage = { 0 };
-    int result = (int) TIM_SYSCALL(getrusage, RUSAGE_THREAD, &usage);
+    int result = tim_thread_usage(&usage);
     readings[USER] = nanoseconds(usage.ru_utime);
     readings[KERNEL] = nanoseconds(usage.ru_stime);
     readings[PEAK] = usage.ru_maxrss * INT64_C(1024);

@@ -33,8 +33,8 @@ void tim_clock_sleep(int64_t ns);
 
 /* Calendar time, for strftime. tim_clock_utc takes no lock. tim_clock_local takes libc's
  * time-zone lock, which a fork can leave held for ever, so a forked child reuses the offset that
- * its parent last saw, or UTC. */
+ * its parent last saw, or UTC; it returns the zone's name. */
 void tim_clock_utc(int64_t epoch_ns, struct tm *out);
-void tim_clock_local(int64_t epoch_ns, struct tm *out);
+const char *tim_clock_local(int64_t epoch_ns, struct tm *out);
 
 #endif

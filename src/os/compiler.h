@@ -11,9 +11,14 @@
 #define TIM_INLINE static inline __attribute__((always_inline))
 #define TIM_NOINLINE __attribute__((noinline))
 #define TIM_COLD __attribute__((cold, noinline))
+#ifdef _WIN32
+#include "os/windows/compiler.h"
+#else
 #define TIM_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 /* On a declaration, lets position-independent code reach the variable without the GOT. */
 #define TIM_HIDDEN __attribute__((visibility("hidden")))
+#define TIM_WEAK __attribute__((weak))
+#endif
 /* Initial-exec storage comes out of a small reserve when the library is loaded with dlopen. */
 #define TIM_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 

@@ -122,18 +122,6 @@ ssize_t tim_file_read_at(int fd, void *bytes, size_t size, size_t offset)
     return (ssize_t) total;
 }
 
-ssize_t tim_file_read_text(const char *path, char *text, size_t size)
-{
-    text[0] = '\0';
-    int fd = tim_file_open(path, O_RDONLY);
-    if (fd < 0)
-        return fd;
-    ssize_t length = tim_file_read_at(fd, text, size - 1, 0);
-    tim_file_close(fd);
-    text[TIM_MAX(length, 0)] = '\0';
-    return length;
-}
-
 int tim_file_reserve(int fd, size_t offset, size_t size)
 {
     struct rlimit limit; /* going past it would raise SIGXFSZ */
@@ -171,6 +159,20 @@ bool tim_file_exists(const char *path)
     return TIM_SYSCALL(faccessat, AT_FDCWD, path, F_OK) == 0;
 }
 
+struct tim_file_facts tim_file_describe(int fd, const char *path)
+{
+    struct stat status = { 0 };
+    if (path)
+        TIM_SYSCALL(newfstatat, AT_FDCWD, path, &status, 0);
+    else
+        TIM_SYSCALL(fstat, fd, &status);
+    return (struct tim_file_facts){
+        .inode = status.st_ino,
+        .modified_ns = status.st_mtim.tv_sec * TIM_NS_PER_SECOND + status.st_mtim.tv_nsec,
+        .is_folder = S_ISDIR(status.st_mode),
+    };
+}
+
 bool tim_paths_meet(const char *first, const char *second)
 {
     struct stat status = { 0 };
@@ -178,41 +180,10 @@ bool tim_paths_meet(const char *first, const char *second)
            tim_kept_is_at(&(struct tim_kept_file){ 0, status.st_dev, status.st_ino }, second);
 }
 
-static int make_folder(const char *path)
+int tim_folder_create_one(const char *path)
 {
     int result = (int) TIM_SYSCALL(mkdirat, AT_FDCWD, path, 0777);
     return result == 0 ? 1 : result == -EEXIST ? 0 : result;
-}
-
-/* Creates the folders above `path`, which is cut and mended in place, and counts the new ones. */
-static int make_parents(char *path)
-{
-    int count = 0;
-    int result = 0;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        if (!slash[strspn(slash, "/")])
-            break;
-        *slash = '\0';
-        int made = make_folder(path);
-        *slash = '/';
-        /* The first failure below the last folder that exists is the one that explains. */
-        if (made >= 0 || result >= 0)
-            result = made;
-        count += made > 0;
-    }
-    return result < 0 ? result : count;
-}
-
-int tim_folder_create(const char *path)
-{
-    int result = make_folder(path);
-    if (result != -ENOENT || !path[0])
-        return result;
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    int parents = make_parents(copy);
-    result = parents < 0 ? parents : make_folder(path);
-    return result > 0 ? parents + result : result;
 }
 
 int tim_folder_remove(const char *path)
@@ -223,24 +194,6 @@ int tim_folder_remove(const char *path)
 int tim_file_remove(const char *path)
 {
     return (int) TIM_SYSCALL(unlinkat, AT_FDCWD, path, 0);
-}
-
-int tim_file_open_draft(const char *path, char draft[PATH_MAX])
-{
-    const char *slash = strrchr(path, '/');
-    int folder_length = slash ? (int) (slash - path) + 1 : 0;
-    int fd = -EEXIST;
-    for (int attempt = 0; attempt < 8 && (fd == -EEXIST || fd == -ENOENT); attempt++) {
-        if (snprintf(draft, PATH_MAX, "%.*s.timemory-%d-%llx.tmp", folder_length, path,
-                     (int) getpid(),
-                     (unsigned long long) tim_clock_ns(CLOCK_REALTIME) + attempt) >= PATH_MAX)
-            return -ENAMETOOLONG;
-        int made = fd == -ENOENT ? make_parents(draft) : 0;
-        if (made < 0)
-            return made;
-        fd = tim_file_open(draft, O_RDWR | O_CREAT | O_EXCL);
-    }
-    return fd;
 }
 
 int tim_file_replace(const char *from, const char *to)

@@ -33,10 +33,23 @@ bool tim_folder_is_mappable(const char *folder);
 
 /* Joins a relative path to the working directory. */
 int tim_path_absolute(char absolute[PATH_MAX], const char *path);
+/* What follows the last separator. */
+const char *tim_path_leaf(const char *path);
 bool tim_file_exists(const char *path);
 /* Whether both lead to one file or folder. */
 bool tim_paths_meet(const char *first, const char *second);
 
+struct tim_file_facts {
+    uint64_t inode;
+    int64_t modified_ns;
+    bool is_folder;
+};
+
+/* Of `path`, or if that is NULL of `fd`. All zero on failure. */
+struct tim_file_facts tim_file_describe(int fd, const char *path);
+
+/* Returns 1, or 0 if it existed. */
+int tim_folder_create_one(const char *path);
 /* Creates a folder and its parents. Returns how many are new, so 0 if it existed. */
 int tim_folder_create(const char *path);
 /* Fails unless the folder is empty. */
@@ -60,8 +73,8 @@ bool tim_file_is_locked(const char *path);
  * so its identity is checked at every use. All zero is "none". */
 struct tim_kept_file {
     int fd;
-    dev_t device;
-    ino_t inode;
+    uint64_t device;
+    uint64_t inode;
 };
 
 /* Takes over `fd` and moves it out of the way of the numbers that the host expects to get. */

@@ -6,6 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifdef _WIN32
+/* A section that holds the address. Its name has 8 characters at most. */
+#define TIM_NOTE_POINTING_TO(name, symbol) \
+    static const void *const note __attribute__((used, section(name))) = &(symbol)
+#else
 /* At file scope: an ELF note that holds the distance to a hidden symbol. */
 #define TIM_NOTE_POINTING_TO(name, symbol)                \
     __asm__(".pushsection .note." name ", \"a\", %note\n" \
@@ -15,6 +20,7 @@
             "2: .balign 4\n"                              \
             ".long " #symbol " - .\n"                     \
             ".popsection")
+#endif
 
 /* What such a note points to, in the earliest loaded object that has one; else NULL. */
 const void *tim_objects_first_note(const char *name);

@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/utsname.h>
 
@@ -19,6 +20,7 @@
 #include "os/fork.h"
 #include "os/own_calls.h"
 #include "os/syscall.h"
+#include "os/usage.h"
 
 #ifndef CLOSE_RANGE_UNSHARE
 #define CLOSE_RANGE_UNSHARE (1U << 1)
@@ -49,11 +51,25 @@ void tim_boot_id(char id[TIM_BOOT_ID_SIZE])
     id[strcspn(id, "\n")] = '\0';
 }
 
-void tim_command_line(char *text, size_t size)
+ssize_t tim_arguments_read_at(char *bytes, size_t size, size_t offset)
 {
-    ssize_t length = tim_file_read_text("/proc/self/cmdline", text, size);
-    for (ssize_t i = 0; i + 1 < length; i++)
-        text[i] = text[i] ? text[i] : ' ';
+    int fd = tim_file_open("/proc/self/cmdline", O_RDONLY);
+    if (fd < 0)
+        return fd;
+    ssize_t got = tim_file_read_at(fd, bytes, size, offset);
+    tim_file_close(fd);
+    return got;
+}
+
+uint64_t tim_address_space_limit(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+int tim_thread_usage(struct rusage *usage)
+{
+    return (int) TIM_SYSCALL(getrusage, RUSAGE_THREAD, usage);
 }
 
 static int create_thread(pthread_t *thread, void *(*body)(void *), void *argument)

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
+#include <sys/types.h>
 
 #define TIM_HOST_NAME_SIZE 65
 #define TIM_BOOT_ID_SIZE 40
@@ -15,6 +17,12 @@ void tim_host_name(char name[TIM_HOST_NAME_SIZE]);
 void tim_boot_id(char id[TIM_BOOT_ID_SIZE]);
 /* The arguments joined by spaces, cut to fit. */
 void tim_command_line(char *text, size_t size);
+
+/* The arguments, each with its terminator, from `offset` on. Returns how many bytes, which are
+ * fewer than `size` only at the end, or a negative errno value. */
+ssize_t tim_arguments_read_at(char *bytes, size_t size, size_t offset);
+/* In bytes; UINT64_MAX if there is none. */
+uint64_t tim_address_space_limit(void);
 
 /* A detached thread with all signals blocked. Returns 0 or a negative errno value. */
 int tim_start_helper_thread(void *(*body)(void *) );

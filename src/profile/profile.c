@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <sys/stat.h>
 
 #include "os/file.h"
 #include "os/pages.h"
@@ -155,8 +154,7 @@ int tim_profile_add_file(struct tim_profile *profile, const char *path)
         return refuse_with_errno(profile, fd);
     struct tim_span mapping = { 0 };
     int result = map_file(profile, fd, &mapping);
-    struct stat status;
-    uint64_t inode = fstat(fd, &status) == 0 ? status.st_ino : 0;
+    uint64_t inode = tim_file_describe(fd, NULL).inode;
     tim_file_close(fd);
     if (result == 0 &&
         TIM_LOAD(((const struct tim_file_header *) (const void *) mapping.bytes)->flags) &

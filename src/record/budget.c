@@ -1,8 +1,7 @@
 #include "record/budget.h"
 
-#include <sys/resource.h>
-
 #include "base/log.h"
+#include "os/process.h"
 #include "profile/format.h"
 #include "settings/settings.h"
 
@@ -27,9 +26,8 @@ static bool full;
 void tim_budget_apply_settings(void)
 {
     uint64_t bytes = (uint64_t) tim_setting_integer(TIM_SETTING_MEMORY_LIMIT) * MEGABYTE;
-    struct rlimit address_space;
-    if (getrlimit(RLIMIT_AS, &address_space) == 0)
-        bytes = TIM_MIN(bytes, address_space.rlim_cur / LARGEST_SHARE_OF_ADDRESS_SPACE);
+    uint64_t address_space = tim_address_space_limit();
+    bytes = TIM_MIN(bytes, address_space / LARGEST_SHARE_OF_ADDRESS_SPACE);
     uint64_t events =
         (uint64_t) tim_setting_integer(TIM_SETTING_PERFETTO_BUFFER_SIZE_KB) * KILOBYTE;
     TIM_STORE(limit_of_events, TIM_MIN(events, bytes / SHARE_OF_EVENTS));

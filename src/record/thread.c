@@ -8,7 +8,7 @@
 #include "os/fork.h"
 #include "os/lock.h"
 #include "os/pages.h"
-#include "os/syscall.h"
+#include "os/process.h"
 #include "record/clear.h"
 #include "record/delay.h"
 #include "record/frames.h"
@@ -112,7 +112,7 @@ const struct tim_thread *tim_threads_newest(void)
  * all later work. The caller holds tim_lock. */
 static struct tim_thread *take_or_create(void)
 {
-    bool leads = TIM_LOAD(threads.initializer) == &tim_local || syscall(SYS_gettid) == getpid();
+    bool leads = TIM_LOAD(threads.initializer) == &tim_local || tim_is_main_thread();
     if (!threads.main && !leads) {
         threads.main_is_vacant = create() != NULL;
         return create();

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "os/lock.h"
+#include "os/system.h"
 #include "settings/settings.h"
 
 #define PAIR_ATTEMPTS 3
@@ -36,6 +37,7 @@ static struct clock_pair read_pair(void)
         if (doubt < best.doubt)
             best = (struct clock_pair){ before + doubt / 2, ns, doubt };
     }
+    best.doubt += TIM_CYCLES_PER_CLOCK_STEP;
     return best;
 }
 

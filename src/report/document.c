@@ -5,7 +5,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "build_options.h"
 #include "os/file.h"
@@ -61,8 +60,7 @@ static bool parse(struct tim_document *document, char *text, size_t size, int de
 bool tim_document_open(struct tim_document *document, const char *path,
                        struct tim_document_limits limits, char problem[TIM_PROBLEM_SIZE])
 {
-    struct stat status;
-    if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+    if (tim_file_describe(-1, path).is_folder)
         return tim_document_refuse(problem, "it is a folder; name the file");
     int fd = tim_file_open(path, O_RDONLY | O_NONBLOCK);
     int64_t size = fd < 0 ? fd : tim_file_size(fd);

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 
 #include "os/clock.h"
 #include "os/file.h"
@@ -259,14 +258,11 @@ bool tim_import_file(struct tim_profile *profile, const char *path, const struct
         return tim_document_refuse(profile->problem, "%s", tim_error_text(-ENOMEM));
     if (!tim_document_open(&importer->document, path, import->limits, profile->problem))
         return false;
-    struct stat status = { 0 };
-    stat(path, &status);
     importer->profile = profile;
     importer->image.out = &importer->bytes;
     importer->process =
         (struct tim_process){ folder, "", path, "",
-                              .started_ns = status.st_mtim.tv_sec * TIM_NS_PER_SECOND +
-                                            status.st_mtim.tv_nsec };
+                              .started_ns = tim_file_describe(-1, path).modified_ns };
 
     size_t processes = profile->processes.count, components = profile->components.count;
     struct tim_cursor cursor = { .parent = member(importer, importer->document.root, "timemory") };

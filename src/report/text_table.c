@@ -103,12 +103,12 @@ static void compute_numbers(const struct tim_view *view, uint32_t row, uint32_t 
 static size_t format_instant(char cell[CELL_SIZE], int64_t epoch_ns)
 {
     struct tm time;
-    tim_clock_local(epoch_ns, &time);
+    const char *zone = tim_clock_local(epoch_ns, &time);
     return (size_t) snprintf(cell, CELL_SIZE, "%.3s %.3s %02d %02d:%02d:%02d %d %.16s / %lld",
                              &"SunMonTueWedThuFriSat"[3 * time.tm_wday],
                              &"JanFebMarAprMayJunJulAugSepOctNovDec"[3 * time.tm_mon], time.tm_mday,
-                             time.tm_hour, time.tm_min, time.tm_sec, time.tm_year + 1900,
-                             time.tm_zone, (long long) epoch_ns);
+                             time.tm_hour, time.tm_min, time.tm_sec, time.tm_year + 1900, zone,
+                             (long long) epoch_ns);
 }
 
 static size_t format_number(char cell[CELL_SIZE], enum column column, double number,

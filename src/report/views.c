@@ -8,6 +8,7 @@
 #include "build_options.h"
 #include "os/dying.h"
 #include "os/file.h"
+#include "os/system.h"
 #include "profile/ranks.h"
 #include "profile/trace.h"
 #include "report/cdash.h"
@@ -75,7 +76,7 @@ static char *make_path(struct output *output, const char *stem, bool with_pid,
         return NULL;
     char *end = stpcpy(stpcpy(stpcpy(path, request->folder), "/"), request->prefix);
     for (; *stem; stem++)
-        *end++ = (char) (*stem == '/' || (unsigned char) *stem < ' ' ? '_' : *stem);
+        *end++ = (char) (!TIM_SUITS_FILE_NAME(*stem) || (unsigned char) *stem < ' ' ? '_' : *stem);
     stpcpy(stpcpy(end, suffix), extension);
     return path;
 }

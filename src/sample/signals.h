@@ -2,6 +2,7 @@
 #ifndef TIM_SAMPLE_SIGNALS_H
 #define TIM_SAMPLE_SIGNALS_H
 
+#include "sample/crash.h"
 #include "sample/signals_takeover.h"
 
 /* signals.c. These return 0 or a negative errno value, and may enter the dynamic loader. */
@@ -18,15 +19,12 @@ void tim_signals_pass_on(struct tim_takeover *takeover, const struct tim_signal 
 bool tim_signals_program_handles(const struct tim_takeover *takeover, int number);
 
 /* signals_crash.c */
-void tim_crash_set_finalizer(void (*finalize)(void));
 timemory_exit_action tim_crash_set_action(timemory_exit_action action);
 /* Sets memory aside. False without any. */
 bool tim_crash_prepare(void);
 /* Prints, finalizes, and returns within the time limit; the caller must then end the process. In a
  * thread that was not the first, it returns false or never. */
 bool tim_crash_report(const struct tim_signal *signal);
-/* Calls it. During a report, a step that crashes or takes too long is abandoned. */
-void tim_crash_attempt(void (*step)(void));
 
 /* signals_print.c */
 void tim_crash_print_cause(const struct tim_signal *signal);

@@ -11,17 +11,16 @@
 #include "os/own_calls.h"
 #include "os/pages.h"
 #include "os/process.h"
+#include "os/system.h"
 #include "settings/config_reader.h"
 
 #define LARGEST_FILE (1 << 20)
-#define SEPARATORS ",;:"
 #define UTF8_MARK "\xef\xbb\xbf"
 
 static bool name_has(const char *path, const char *extension)
 {
-    const char *slash = strrchr(path, '/');
     struct tim_word wanted = tim_word_of(extension);
-    for (const char *at = slash ? slash : path; (at = strchr(at, '.')); at++)
+    for (const char *at = tim_path_leaf(path); (at = strchr(at, '.')); at++)
         if (strlen(at) >= strlen(extension) &&
             tim_word_equals((struct tim_word){ at, wanted.length }, wanted))
             return true;
@@ -77,8 +76,8 @@ static void read_file(struct tim_config_reader *reader, const char *path, bool m
 
 static bool next_path(const char **list, struct tim_word *path)
 {
-    *list += strspn(*list, SEPARATORS " ");
-    *path = (struct tim_word){ *list, (int) strcspn(*list, SEPARATORS) };
+    *list += strspn(*list, TIM_PATH_LIST_SEPARATORS " ");
+    *path = (struct tim_word){ *list, (int) strcspn(*list, TIM_PATH_LIST_SEPARATORS) };
     *list += path->length;
     while (path->length > 0 && path->text[path->length - 1] == ' ')
         path->length--;

@@ -10,8 +10,9 @@
 #include "base/runner.h"
 #include "os/clock.h"
 #include "os/compiler.h"
-#include "os/file.h"
 #include "os/lock.h"
+#include "os/process.h"
+#include "os/system.h"
 #include "settings/settings.h"
 #include "settings/variables.h"
 
@@ -43,15 +44,12 @@ void tim_launch_set_command(int argc, const char *const *argv)
 void tim_launch_read_command(void)
 {
     TIM_ARRAY(char) text = { 0 };
-    int fd = tim_file_open("/proc/self/cmdline", O_RDONLY);
-    if (fd >= 0) {
-        /* The last byte stays zero, in case the program has overwritten its terminators. */
-        for (ssize_t got = 1; got > 0 && TIM_ARRAY_RESERVE(text, text.count + 2);) {
-            got = tim_file_read_at(fd, text.items + text.count, text.bytes - text.count - 1,
-                                   text.count);
-            text.count += (size_t) TIM_MAX(got, 0);
-        }
-        tim_file_close(fd);
+    /* The last byte stays zero, in case the program has overwritten its terminators. */
+    for (bool is_full = true; is_full && TIM_ARRAY_RESERVE(text, text.count + 2);) {
+        ssize_t got =
+            tim_arguments_read_at(text.items + text.count, text.bytes - text.count - 1, text.count);
+        text.count += (size_t) TIM_MAX(got, 0);
+        is_full = text.count + 1 == text.bytes;
     }
 
     TIM_ARRAY(const char *) words = { 0 };
@@ -85,7 +83,8 @@ static void make_folder_name(char id[RUN_ID_SIZE], const char *text)
     size_t length = 0;
     for (; text[length] && length < RUN_ID_SIZE - sizeof "-12345678"; length++) {
         char byte = text[length];
-        bool safe = byte > ' ' && byte < '\x7f' && byte != '/' && (length > 0 || byte != '.');
+        bool safe =
+            byte > ' ' && byte < '\x7f' && TIM_SUITS_FILE_NAME(byte) && (length > 0 || byte != '.');
         id[length] = safe ? byte : '_';
     }
     id[length] = '\0';

@@ -10,6 +10,8 @@
 #include "base/runner.h"
 #include "os/clock.h"
 #include "os/compiler.h"
+#include "os/file.h"
+#include "os/system.h"
 #include "settings/launch.h"
 #include "settings/settings.h"
 #include "settings/variables.h"
@@ -80,9 +82,9 @@ static void extend_piece(void *context, const char *bytes, size_t size)
     struct piece *piece = context;
     for (size_t i = 0; i < size && piece->length <= LONGEST_PIECE; i++) {
         char byte = bytes[i];
-        if (piece->length == 0 && (byte == '.' || byte == '/'))
+        if (piece->length == 0 && (byte == '.' || TIM_IS_PATH_SEPARATOR(byte)))
             continue;
-        bool unsafe = byte == '/' || (unsigned char) byte < ' ' || byte == '\x7f';
+        bool unsafe = !TIM_SUITS_FILE_NAME(byte) || (unsigned char) byte < ' ' || byte == '\x7f';
         piece->text[piece->length++] = unsafe ? '_' : byte;
     }
 }
@@ -105,7 +107,8 @@ static void add_piece(struct path *path, struct words words)
 {
     struct piece piece = piece_of(words);
     /* Were nothing put there, "%args%/x" would start at the root and ".%args%." would go up. */
-    bool holds_a_place = strchr("/.", last_of(path)) != NULL;
+    bool holds_a_place =
+        !last_of(path) || last_of(path) == '.' || TIM_IS_PATH_SEPARATOR(last_of(path));
     add_text(path, piece.length == 0 && holds_a_place ? "_" : piece.text);
 }
 
@@ -141,8 +144,7 @@ static void drop_suffix(struct tim_word *word, const char *suffix)
 
 static struct tim_word program_name(const char *command)
 {
-    const char *slash = strrchr(command, '/');
-    struct tim_word name = tim_word_of(slash ? slash + 1 : command);
+    struct tim_word name = tim_word_of(tim_path_leaf(command));
     drop_suffix(&name, ".py");
     drop_suffix(&name, ".exe");
     return name;
@@ -237,7 +239,7 @@ int tim_output_folder(char folder[PATH_MAX])
         expand(&path, pattern);
     else
         add_default_folder(&path);
-    if (path.length > 1 && last_of(&path) == '/')
+    if (path.length > 1 && TIM_IS_PATH_SEPARATOR(last_of(&path)))
         path.length--;
     return finish(&path);
 }
