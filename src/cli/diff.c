@@ -48,6 +48,7 @@ static void print_help(void)
           "The exit status is 0, 1 for a regression, 3 if inconclusive, or 2 for an error.\n"
           "\n"
           "Options:\n"
+          "  --vs                 The paths after this are the new runs\n"
           "  --threshold PERCENT  The least change that counts; the default is 5\n"
           "  --absolute AMOUNT    The same in seconds or MB; the default is 1 ms or 1 MB\n"
           "  --component NAME     What to compare; the default is wall_clock\n"
