@@ -36,7 +36,7 @@ def killed():
     return bytearray((STORED / "traced_killed.tim").read_bytes())
 
 
-@both
+@pytest.mark.parametrize("name", ["traced_finished", "traced_killed", "../v1-gpu/tracks"])
 def test_stored_timelines_are_exported_as_ever(name):
     path = STORED / f"{name}.tim"
     stored = json.loads(path.with_suffix(".json").read_text())

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import signal
 import struct
 from collections import Counter
@@ -17,6 +18,17 @@ FIXTURES = Path(__file__).parent / "fixtures"
 def records(data):
     """(type, bytes) of each record, found as the page describes."""
     return ((one.kind, data[one.at : one.at + one.size]) for one in each_record(data))
+
+
+def all_records(data):
+    """With those of the profiles in a merged file."""
+    yield from records(data)
+    at, end = struct.unpack_from("=IQ", data, 12)
+    while at < end:
+        kind, _, size = struct.unpack_from("=IIQ", data, at)
+        if kind == 3:
+            yield from records(data[at + 16 : at + size])
+        at += size
 
 
 def read_by_the_page(data):
@@ -62,11 +74,23 @@ def test_stored_profiles_open_whole(path):
     expected = json.loads(path.with_suffix(".json").read_text())
     document = harness.report(path)
     assert document["complete"] == expected["complete"]
-    assert len(document["rows"]) == len(expected["rows"]) > 0
-    for row, stored in zip(document["rows"], expected["rows"], strict=True):
-        for key, value in stored.items():
-            close = pytest.approx(value, rel=1e-9, abs=0) if isinstance(value, float) else value
-            assert row[key] == close, (row["path"], key)
+    assert expected["rows"] or expected["programs"]
+    for part in expected.keys() & {"rows", "programs"}:
+        for row, stored in zip(document[part], expected[part], strict=True):
+            for key, value in stored.items():
+                close = pytest.approx(value, rel=1e-9, abs=0) if isinstance(value, float) else value
+                assert row[key] == close, (row.get("path"), key)
+
+
+def test_every_type_of_record_and_every_scope_is_in_a_stored_profile():
+    header = (harness.REPOSITORY / "src/profile/format.h").read_text()
+    found = [pair for path in FIXTURES.glob("v*/*.tim") for pair in all_records(path.read_bytes())]
+    assert {kind for kind, _ in found} == set(
+        map(int, re.findall(r"TIM_RECORD_\w+ = ([1-9]\d*)", header))
+    )
+    scopes = {struct.unpack_from("=H", record, 6)[0] for kind, record in found if kind == 6}
+    bits = [0, 1, *map(int, re.findall(r"TIM_SCOPE_\w+ \(1U << (\d+)", header))]
+    assert [bit for bit in bits if not any(scope >> bit & 1 for scope in scopes)] == []
 
 
 def test_every_version_has_stored_profiles(profiles):
