@@ -1,5 +1,7 @@
 # Everything installed is relative to the prefix, which can be moved afterwards.
 include(CMakePackageConfigHelpers)
+include(cmake/manuals.cmake)
+include(cmake/package.cmake)
 
 set(package_folder ${CMAKE_INSTALL_DATADIR}/cmake/timemory)
 

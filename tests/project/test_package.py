@@ -7,28 +7,25 @@ from pathlib import Path
 
 import harness
 import pytest
+from python.environments import output_of
+from python.pythons import INTERPRETERS
 
 pytestmark = pytest.mark.unsanitized("users link the ordinary build")
 
 PROGRAMS = Path(__file__).parent / "programs"
 ROWS = {"outer": 1, "outer/inner": 1}
-
-
-def output_of(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+SHOW_MAPS = """#include <stdio.h>
+int main(void) {
+    FILE *maps = fopen("/proc/self/maps", "r");
+    #pragma omp parallel num_threads(1)
+    for (int letter; (letter = getc(maps)) != EOF;)
+        putchar(letter);
+}
+"""
 
 
 def needed(binary):
     return set(re.findall(r"NEEDED.*\[(.*)\]", output_of("readelf", "-d", binary)))
-
-
-@pytest.fixture(scope="module")
-def prefix(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("installed")
-    output_of("cmake", "--install", harness.BUILD, "--prefix", folder / "first")
-    return (folder / "first").rename(folder / "moved")
 
 
 @pytest.fixture(scope="module")
@@ -142,7 +139,7 @@ def test_find_package_names_an_unknown_component(prefix, tmp_path):
 
 @pytest.mark.parametrize("static", [False, True])
 def test_pkg_config(libdir, tmp_path, run, static):
-    settings = harness.environment({"PKG_CONFIG_PATH": libdir / "pkgconfig"})
+    settings = {"PKG_CONFIG_PATH": libdir / "pkgconfig"}
     query = ["pkg-config", "--cflags", "--libs", "timemory", *["--static"] * static]
     flags = output_of(*query, env=settings).split() + ["-static"] * static
     output_of("cc", PROGRAMS / "consumer.c", "-o", tmp_path / "consumer", *flags)
@@ -157,6 +154,34 @@ def test_installed_command_runs(prefix):
     assert output_of(prefix / "bin" / "timem", "echo", "timed") == "timed\n"
     paths = re.findall(r"PATH.*\[(.*)\]", output_of("readelf", "-d", prefix / "bin" / "timemory"))
     assert [path.split("/")[0] for path in paths] == ["$ORIGIN"]
+
+
+def test_nothing_leads_back_to_the_build_or_the_first_prefix(prefix):
+    files = [path for path in prefix.rglob("*") if path.is_file()]
+    binaries = [path for path in files if path.read_bytes().startswith(b"\x7fELF")]
+    paths = re.findall(r"PATH.*\[(.*)\]", output_of("readelf", "-d", *binaries))
+    assert {each.split("/")[0] for path in paths for each in path.split(":")} == {"$ORIGIN"}
+    assert all(path.resolve().is_relative_to(prefix) for path in files)
+    places = re.compile("|".join(map(re.escape, [str(harness.REPOSITORY), str(prefix.parent)])))
+    described = [path for path in files if path.suffix in (".cmake", ".pc", ".py", ".1")]
+    assert [path for path in described if places.search(path.read_text())] == []
+
+
+def test_the_moved_command_loads_the_moved_library_and_adapters(prefix, libdir, tmp_path, run):
+    (tmp_path / "maps.c").write_text(SHOW_MAPS)
+    output_of("cc", "-fopenmp", "maps.c", "-o", "maps", cwd=tmp_path)
+    done = run(prefix / "bin/timemory", "run", "--openmp", "--functions", "--", "./maps")
+    ours = set(map(Path, re.findall(r"/\S*/libtimemory\S*", done.stdout)))
+    assert len(ours) >= 3 and {path.parent for path in ours} == {libdir}
+    assert any(re.match("main/.*parallel", path) for path in done.counts())
+
+
+@pytest.mark.skipif(not INTERPRETERS, reason="the build has no Python package")
+def test_the_moved_command_profiles_python(prefix, tmp_path, run):
+    (tmp_path / "script.py").write_text("def step(): pass\nstep()\nstep()\n")
+    python = INTERPRETERS[0].executable
+    done = run(prefix / "bin/timemory", "run", "--python", "--", python, "script.py")
+    assert [count for path, count in done.counts().items() if path.endswith("step")] == [2]
 
 
 def test_library_needs_libc_alone(libdir):
