@@ -1,0 +1,3 @@
+repo:
+  namespace: timemory
+  api: v2.0
