@@ -13,12 +13,12 @@ if(compiler AND TIM_USE_CUDA)
     endif()
 endif()
 # What was found for another CUDACXX would otherwise stay.
-if(DEFINED TIM_CUDACXX AND NOT TIM_CUDACXX STREQUAL "${CUDACXX}")
+if(DEFINED TIM_LAST_CUDACXX AND NOT TIM_LAST_CUDACXX STREQUAL "${CUDACXX}")
     foreach(name NVCC CUDA_INCLUDE_DIR CUPTI_INCLUDE_DIR NVTX_INCLUDE_DIR)
         unset(TIMEMORY_${name} CACHE)
     endforeach()
 endif()
-set(TIM_CUDACXX "${CUDACXX}" CACHE INTERNAL "")
+set(TIM_LAST_CUDACXX "${CUDACXX}" CACHE INTERNAL "")
 
 find_program(TIMEMORY_NVCC nvcc
     HINTS ${compiler_folder} ${CUDAToolkit_ROOT} ENV CUDA_HOME ENV CUDA_PATH
