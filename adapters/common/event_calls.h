@@ -46,6 +46,15 @@ struct tim_event_calls {
 
 extern const struct tim_event_calls tim_event_calls;
 
+/* Its definition, from the functions of these names in the vendor's file. */
+#define TIM_EVENT_CALLS(name, context_exists)                                                    \
+    {                                                                                            \
+        .component = (name), .error_name = error_name, .open = open_calls, .close = close_calls, \
+        .context_of = context_of, .exists = (context_exists), .enter = enter, .leave = leave,    \
+        .create_event = create_event, .create_stream = create_stream, .record = record,          \
+        .elapsed = elapsed                                                                       \
+    }
+
 /* Both vendors give their default streams these handles: null, legacy and per thread. */
 static inline bool tim_is_default_stream(const void *stream)
 {

@@ -125,20 +125,8 @@ static int elapsed(float *ms, void *begin, void *end)
     return outcome(driver.cuEventQuery(end) ?: driver.cuEventElapsedTime(ms, begin, end));
 }
 
-const struct tim_event_calls tim_event_calls = {
-    .component = "cuda_event",
-    .error_name = error_name,
-    .open = open_calls,
-    .close = close_calls,
-    .context_of = context_of,
-    .exists = tim_cuda_context_exists,
-    .enter = enter,
-    .leave = leave,
-    .create_event = create_event,
-    .create_stream = create_stream,
-    .record = record,
-    .elapsed = elapsed,
-};
+const struct tim_event_calls tim_event_calls =
+    TIM_EVENT_CALLS("cuda_event", tim_cuda_context_exists);
 
 static bool see_context_end(const uintptr_t *arguments, const void *caller)
 {

@@ -135,20 +135,7 @@ static int elapsed(float *ms, void *begin, void *end)
     return outcome(hip.hipEventQuery(end) ?: hip.hipEventElapsedTime(ms, begin, end));
 }
 
-const struct tim_event_calls tim_event_calls = {
-    .component = "hip_event",
-    .error_name = error_name,
-    .open = open_calls,
-    .close = close_calls,
-    .context_of = context_of,
-    .exists = exists,
-    .enter = enter,
-    .leave = leave,
-    .create_event = create_event,
-    .create_stream = create_stream,
-    .record = record,
-    .elapsed = elapsed,
-};
+const struct tim_event_calls tim_event_calls = TIM_EVENT_CALLS("hip_event", exists);
 
 static bool see_reset(const uintptr_t *arguments, const void *caller)
 {
