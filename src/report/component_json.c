@@ -131,6 +131,23 @@ static void write_units(const struct tim_view *view, struct tim_emitter *out)
     end_values(component, out);
 }
 
+/* No reader can know how values behave that the user chose. */
+static void write_merges(const struct timemory_component *component, struct tim_emitter *out)
+{
+    if (!tim_weighs_laps(component) || !(component->flags & TIMEMORY_CHOSEN_VALUES))
+        return;
+    tim_emit_text(out, ",\"merge\":");
+    for (uint32_t value = 0; value < component->value_count; value++) {
+        const struct timemory_value *described = &component->values[value];
+        begin_value(component, out, value);
+        tim_json_string(out, described->rule == TIMEMORY_RULE_RATIO   ? "weighted"
+                             : described->merge == TIMEMORY_MERGE_MAX ? "max"
+                             : described->merge == TIMEMORY_MERGE_MIN ? "min"
+                                                                      : "sum");
+    }
+    end_values(component, out);
+}
+
 static uint64_t threads_of_first_rank(const struct tim_profile *profile)
 {
     const struct tim_process *processes = profile->processes.items;
@@ -153,6 +170,7 @@ TIM_COLD void tim_json_component_header(const struct tim_view *view, struct tim_
     tim_emit_text(out, ",\"description\":");
     tim_json_string(out, component->description);
     write_units(view, out);
+    write_merges(component, out);
     tim_emit_text(out, ",\"thread_scope_only\":");
     tim_json_bool(out, component->flags & TIMEMORY_KEEP_THREADS_APART);
     tim_emit_text(out, ",\"thread_count\":");

@@ -28,6 +28,17 @@ static double number(const struct tim_row_reader *reader, const void *node, cons
     return tim_document_number(reader->document, part(reader, node, key, value));
 }
 
+/* As component_json.c states it. */
+static void take_merge(struct timemory_value *value, const char *merge)
+{
+    if (strcmp(merge, "weighted") == 0)
+        value->rule = TIMEMORY_RULE_RATIO;
+    else if (strcmp(merge, "max") == 0)
+        value->merge = TIMEMORY_MERGE_MAX;
+    else if (strcmp(merge, "min") == 0)
+        value->merge = TIMEMORY_MERGE_MIN;
+}
+
 void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_document *document,
                           const void *header, const char *name,
                           const struct timemory_component *known)
@@ -46,6 +57,8 @@ void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_docume
     if (reader->component.flags & TIM_SUMS_UPWARDS)
         reader->component.flags ^= TIM_SUMS_UPWARDS | TIM_WAS_SUMMED_UPWARDS;
     reader->component.flags |= is_list_of_one ? TIMEMORY_CHOSEN_VALUES : 0;
+    bool states_merges = !reader->is_known && member(reader, header, "merge");
+    reader->component.flags |= states_merges ? TIMEMORY_CHOSEN_VALUES | TIM_WAS_SUMMED_UPWARDS : 0;
     reader->component.values = reader->values;
     reader->component.value_count = count;
     reader->cells = 1;
@@ -59,6 +72,8 @@ void tim_row_reader_start(struct tim_row_reader *reader, const struct tim_docume
                       .unit = tim_document_text(document, part(reader, header, "unit_repr", i)),
                       .type = TIMEMORY_TYPE_REAL
                   };
+        if (states_merges)
+            take_merge(value, tim_document_text(document, part(reader, header, "merge", i)) ?: "");
         if (!reader->is_known && count == 1)
             reader->component.label = value->name;
         double scale = reader->is_known ? number(reader, header, "unit_value", i) : 1;

@@ -1,5 +1,6 @@
 """cupti_counters on the simulated GPU. `real_metrics` takes names and plans from the real CUPTI."""
 
+import itertools
 import re
 import shutil
 from pathlib import Path
@@ -16,6 +17,7 @@ from roofline.scripts import EXACT, WORK, kernel
 DFMA = "smsp__sass_thread_inst_executed_op_dfma_pred_on.sum"
 SPEED = "dram__bytes.sum.per_second"
 BUSY = "sm__throughput.avg.pct_of_peak_sustained_elapsed"
+HITS = "l1tex__t_sector_hit_rate.pct"
 OLD_NAMES = harness.REPOSITORY / "adapters/cuda/cupti/counters/old_names.c"
 ALL = ["cupti_counters", "cupti_pcsampling", "gpu_roofline_flops"]
 
@@ -38,7 +40,7 @@ def test_kernels_are_charged_to_the_region_that_launched_them(counted, gpu_calls
 
 @pytest.mark.single_threaded
 def test_only_counts_are_added_up(counted):
-    rate, longest = "l1tex__t_sector_hit_rate.pct", "gpu__time_duration.max"
+    rate, longest = HITS, "gpu__time_duration.max"
     done = counted("cupti_counters", CUPTI_METRICS=f"{rate} {longest} achieved_occupancy")
     assert done.of(rate)["outer/solve"] == approx((80 * 4 + 20 * 1) / 5)
     assert done.of(rate)["outer/solve/counted_doubles"] == 80
@@ -69,6 +71,16 @@ def test_a_launch_weighs_as_much_as_it_lasts(counted):
     assert entry["weight"] == copying + computing
 
 
+def test_rates_and_extremes_are_read_back_from_json_as_such(counted):
+    longest, shortest = "gpu__time_duration.max", "gpu__time_duration.min"
+    done = counted("cupti_counters", CUPTI_METRICS=f"{DFMA} {HITS} {longest} {shortest}")
+    for name in ("cupti_counters.json", "cupti_counters.tree.json"):
+        rows = harness.report(done.done.output / name)["rows"]
+        for value, key in itertools.product(done.values, ("sum", "self", "mean", "max")):
+            read = {"/".join(row["path"]): row[key] for row in rows if row["value"] == value}
+            assert read == approx(done.of(value, key), abs=1e-9), (name, value, key)
+
+
 def test_rates_of_threads_that_were_kept_apart_are_compared_by_weight(counted):
     settings = {"CUPTI_METRICS": f"{DFMA} {BUSY}", "DIFF_OUTPUT": "on"}
     counted("cupti_counters", "uneven", COLLAPSE_THREADS="off", **settings)
@@ -89,6 +101,8 @@ def test_ranks_weigh_as_much_as_their_kernels_last(mpi, compiled, tmp_path):
     done = mpi.run(tmp_path, 2, program, env={**gpus.SIMULATED, **env, "SIM_ANY_METRIC": 1})
     busy = (10 * 1 + 70 * 2) / 3
     assert Counted(done).of(BUSY) == approx({"work": busy, "work/spin": busy})
+    read = harness.report(done.output / "cupti_counters.tree.json")["rows"]
+    assert [row["sum"] for row in read] == approx([busy, busy])
 
 
 @pytest.mark.single_threaded
