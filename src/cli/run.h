@@ -52,6 +52,9 @@ struct tim_run {
 /* run.c: all of the subcommand. */
 int tim_run_command(int argc, char **argv);
 
+/* run_options.c. Returns -1 to go on, or an exit status. */
+int tim_run_read_options(struct tim_run *run, int argc, char **argv);
+
 /* run_environment.c: makes the folders, and sets what the program is to inherit. */
 bool tim_run_prepare_environment(struct tim_run *run);
 /* The absolute path of libtimemory.so. */
