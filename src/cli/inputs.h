@@ -6,6 +6,9 @@
 
 #include "profile/profile.h"
 
+/* For glob: the output folders of programs that were not given one. */
+#define TIM_DEFAULT_FOLDERS "timemory-*output"
+
 struct tim_inputs {
     struct tim_profile profile;    /* processes in order of their start */
     struct tim_source_file *files; /* those that were read, in order */

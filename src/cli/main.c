@@ -55,10 +55,21 @@ static int run_subcommand(int argc, char **argv)
     for (size_t i = 0; i < TIM_COUNT_OF(subcommands); i++)
         names[i] = subcommands[i]->name;
     int chosen = tim_choose("command", argv[0], names, TIM_COUNT_OF(names));
+    if (chosen < 0 && strchr(argv[0], '/'))
+        tim_inform("to measure a program, put 'timemory run' before it");
     if (chosen < 0)
         return TIM_EXIT_TROUBLE;
     optind = 0; /* unlike 1, this also makes getopt forget the '+' */
     return run(subcommands[chosen], argc, argv);
+}
+
+/* `timemory help [COMMAND]`; `name` may be NULL. */
+static int help_with(char *name)
+{
+    if (name)
+        return run_subcommand(2, (char *[]){ name, (char[]){ "--help" }, NULL });
+    print_help(stdout);
+    return 0;
 }
 
 int main(int argc, char **argv)
@@ -86,6 +97,8 @@ int main(int argc, char **argv)
     default:
         break;
     }
+    if (optind < argc && strcmp(argv[optind], "help") == 0)
+        return help_with(argv[optind + 1]);
     if (optind < argc)
         return run_subcommand(argc - optind, argv + optind);
     print_help(stderr);

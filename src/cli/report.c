@@ -1,5 +1,6 @@
 /* `timemory report`: merges profiles and writes them in one of the formats. */
 #include <errno.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,12 +47,12 @@ struct request {
 
 static void print_help(void)
 {
-    fputs("Usage: timemory report PATH... [OPTION...]\n"
+    fputs("Usage: timemory report [PATH...] [OPTION...]\n"
           "\n"
           "Shows the call tree of a program that has finished, was killed or still runs.\n"
           "PATH is an output folder (its newest run), a run's folder, a .tim file, or a\n"
           "JSON or XML file of timemory 3.3. Several are merged. The default is\n"
-          "$TIMEMORY_OUTPUT_PATH.\n"
+          "$TIMEMORY_OUTPUT_PATH, or else the one timemory-*-output here.\n"
           "\n"
           "Options:\n"
           "  --format FORMAT    One of the formats below; the default is text\n"
@@ -295,14 +296,26 @@ static bool report_scaling(struct request *request, char *const *paths, size_t c
 
 static bool report_on(struct request *request, char *const *paths, size_t count)
 {
+    return options_agree(request) &&
+           (request->scaling ? report_scaling : report_merged)(request, paths, count);
+}
+
+static bool report_on_default(struct request *request)
+{
     char *configured = getenv("TIMEMORY_OUTPUT_PATH");
-    if (count == 0 && !(configured && *configured)) {
+    if (configured && *configured)
+        return report_on(request, &configured, 1);
+    glob_t found = { 0 };
+    glob(TIM_DEFAULT_FOLDERS, GLOB_ONLYDIR, NULL, &found);
+    if (found.gl_pathc == 0)
         tim_inform("name an output folder, as in 'timemory report timemory-<program>-output', "
                    "or set TIMEMORY_OUTPUT_PATH");
-        return false;
-    }
-    return options_agree(request) && (request->scaling ? report_scaling : report_merged)(
-                                         request, count ? paths : &configured, TIM_MAX(count, 1));
+    else if (found.gl_pathc > 1)
+        tim_inform("name one of the %zu output folders here, as in 'timemory report %s'",
+                   found.gl_pathc, found.gl_pathv[0]);
+    bool is_written = found.gl_pathc == 1 && report_on(request, found.gl_pathv, 1);
+    globfree(&found);
+    return is_written;
 }
 
 static bool take_option(struct request *request, int option)
@@ -386,8 +399,10 @@ static int run(int argc, char **argv)
     while (take_option(&request, option));
     if (option == 'h')
         print_help();
-    bool is_done = option == 'h' ||
-                   (option == -1 && report_on(&request, argv + optind, (size_t) (argc - optind)));
+    bool is_done = option == 'h';
+    if (option == -1)
+        is_done = optind < argc ? report_on(&request, argv + optind, (size_t) (argc - optind))
+                                : report_on_default(&request);
     if (request.report.shape.match)
         regfree(&request.match);
     return is_done ? 0 : TIM_EXIT_TROUBLE;

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "cli/inputs.h"
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/subcommand.h"
@@ -235,7 +236,7 @@ static int carry_out(struct request *request, char *const *paths, size_t count)
     /* Nothing is removed from a folder that we only guessed. */
     glob_t found = { 0 };
     int status = TIM_EXIT_TROUBLE;
-    if (!request->prunes && glob("timemory-*output", GLOB_ONLYDIR, NULL, &found) == 0)
+    if (!request->prunes && glob(TIM_DEFAULT_FOLDERS, GLOB_ONLYDIR, NULL, &found) == 0)
         status = visit_folders(request, found.gl_pathv, found.gl_pathc);
     else
         tim_inform("name an output folder, as in 'timemory runs timemory-<program>-output', "

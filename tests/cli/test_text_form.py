@@ -154,7 +154,7 @@ def test_overflow_is_said(record):
 
 
 def test_no_regions_is_said(record):
-    assert text(record("nothing").output).endswith("\n\nNo regions were recorded.\n")
+    assert "\n\nNo regions were recorded.\nWithout markers" in text(record("nothing").output)
 
 
 def test_each_kind_of_value_gets_the_columns_that_suit_it(record):

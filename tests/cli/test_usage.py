@@ -37,6 +37,12 @@ def test_help_lists_what_there_is(command, entries, option):
     assert max(map(len, lines)) <= 80
 
 
+@pytest.mark.parametrize("command", [[], ["run"]])
+def test_help_is_a_command_too(command):
+    done = harness.timemory("help", *command)
+    assert (done.returncode, done.stdout) == (0, harness.timemory(*command, "--help").stdout)
+
+
 def test_no_command_is_bad_usage():
     done = harness.timemory()
     assert (done.returncode, done.stdout) == (2, b"")
@@ -63,8 +69,21 @@ def test_no_command_is_bad_usage():
         ("report", "name an output folder"),
     ],
 )
-def test_bad_usage_names_the_slip(arguments, message):
-    assert refusal(*arguments.split()).startswith(message)
+def test_bad_usage_names_the_slip(arguments, message, tmp_path):
+    assert refusal(*arguments.split(), cwd=tmp_path).startswith(message)
+
+
+def test_a_program_in_place_of_a_command_gets_a_hint():
+    done = harness.timemory("./solver")
+    assert done.returncode == 2 and b"put 'timemory run' before it" in done.stderr
+
+
+def test_report_takes_the_only_output_folder(record, tmp_path):
+    folder = record("nested").output.rename(tmp_path / "timemory-a-output")
+    done = harness.timemory("report", cwd=tmp_path)
+    assert (done.returncode, done.stdout) == (0, harness.timemory("report", folder).stdout)
+    (tmp_path / "timemory-b-output").mkdir()
+    assert refusal("report", cwd=tmp_path).startswith("name one of the 2 output folders")
 
 
 def test_options_go_anywhere_and_two_dashes_end_them(record, tmp_path):

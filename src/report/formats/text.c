@@ -115,7 +115,9 @@ static int write_page(const struct tim_report *report, struct tim_terminal termi
                              : tim_report_each_tree(report, write_tables, &page);
     tim_text_legend(&terminal, &page.marks);
     if (!page.has_tables)
-        tim_emit_text(terminal.out, "\nNo regions were recorded.\n");
+        tim_emit_text(terminal.out, "\nNo regions were recorded.\n"
+                                    "Without markers, use 'timemory run'\n"
+                                    "with --sample or --functions.\n");
     return result;
 }
 
