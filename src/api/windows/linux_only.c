@@ -72,6 +72,7 @@ struct tim_attachment *tim_attachment;
 #define WRAPPING "wrapping a function"
 #define SAMPLER "a sampler"
 
+/* NOLINTBEGIN(misc-unused-parameters) */
 /* clang-format off */
 void tim_api_gotcha_declare(struct timemory_gotcha_slot *slot) {}
 bool tim_api_gotcha_bind(struct timemory_gotcha_slot *slot, const struct timemory_gotcha_binding *how) { return !refuse(WRAPPING); }
@@ -120,3 +121,4 @@ void tim_process_watch_endings(const struct tim_process_endings *endings) {}
 void tim_openmp_hold(int change) {}
 bool tim_address_store(const struct tim_label *label, uint32_t id, struct tim_appender *appender, enum tim_need need) { return true; }
 /* clang-format on */
+/* NOLINTEND(misc-unused-parameters) */

@@ -10,11 +10,23 @@
 #define SHARE_PREFIX LONG_PREFIX L"UNC"
 #define LENGTH_OF(literal) (TIM_COUNT_OF(literal) - 1)
 
+/* Piece by piece, since a folder of ours in UTF-8 may be joined to one of main's arguments. */
 bool tim_windows_widen(wchar_t *wide, int count, const char *text)
 {
-    return MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, -1, wide, count) ||
-           (GetLastError() == ERROR_NO_UNICODE_TRANSLATION &&
-            MultiByteToWideChar(CP_ACP, 0, text, -1, wide, count));
+    for (bool is_last = false; !is_last;) {
+        int size = (int) strcspn(text, "/") + 1;
+        bool is_utf8 = MultiByteToWideChar(CP_UTF8, MB_ERR_INVALID_CHARS, text, size, NULL, 0);
+        int made = count > 0
+                       ? MultiByteToWideChar(is_utf8 ? CP_UTF8 : CP_ACP, 0, text, size, wide, count)
+                       : 0;
+        if (!made)
+            return false;
+        is_last = !text[size - 1];
+        text += size;
+        wide += made;
+        count -= made;
+    }
+    return true;
 }
 
 static int full_path(wchar_t *full, DWORD count, const char *path)

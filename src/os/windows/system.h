@@ -13,7 +13,6 @@
 
 #define TIM_ONLY_ON_LINUX "it needs Linux"
 #define TIM_SYSTEM_LACKS_COMPONENT(name) tim_windows_lacks_component(name)
-#define TIM_SYSTEM_LACKS_ADAPTERS ((const char *) TIM_ONLY_ON_LINUX)
 
 const char *tim_windows_lacks_component(const char *name);
 
