@@ -44,7 +44,7 @@ target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads $
 add_library(tim-common OBJECT ${os_sources} ${base_sources} ${settings_sources} ${profile_sources}
     ${components_sources} ${report_sources})
 add_library(tim-recorder OBJECT ${record_sources} ${intercept_sources} ${sample_sources} ${instrument_sources}
-    ${api_sources} intercept/x86_64/entries.S)
+    ${api_sources} intercept/x86_64/entries.S intercept/aarch64/entries.S)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_property(SOURCE intercept/call.c APPEND PROPERTY COMPILE_OPTIONS -mno-avx)
 endif()

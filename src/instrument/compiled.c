@@ -38,7 +38,7 @@ TIM_INLINE bool is_compiled(const struct tim_call *call)
 static READS_STACK bool has_return_address(uintptr_t low, uintptr_t high, uintptr_t call_site)
 {
     for (const uintptr_t *word = (const uintptr_t *) high; word-- > (const uintptr_t *) low;)
-        if (*word == call_site)
+        if (tim_cpu_plain_address(*word) == call_site)
             return true;
     return false;
 }

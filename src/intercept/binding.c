@@ -185,7 +185,7 @@ struct tim_binding *tim_binding_of_lazy(void **slot, const char *symbol, size_t 
     binding->resolver = resolver;
     link->entry = tim_entry_resolver;
     link->onward = &binding->resolver;
-    link->note = (void *) index;
+    link->note = TIM_RESOLVER_NOTE(slot, index);
     TIM_PUBLISH(binding->target, link->stub);
     return binding;
 }

@@ -1,7 +1,18 @@
 /* The inlined path of a wrapped call. Arguments and results of any type are still in their
  * registers, so nothing here may call libc, and the build keeps AVX out of this file. */
 #include "intercept/fast_call.h"
+#include "intercept/offsets.h"
 #include "record/recorder.h"
+
+_Static_assert(!TIM_CAN_INTERCEPT ||
+                   (offsetof(struct tim_link, onward) == LINK_ONWARD &&
+                    offsetof(struct tim_link, note) == LINK_NOTE &&
+                    offsetof(struct tim_link, hook) == LINK_HOOK &&
+                    offsetof(struct tim_hook, function) == HOOK_FUNCTION &&
+                    offsetof(struct tim_hook, wants) == HOOK_WANTS &&
+                    offsetof(struct tim_call, saved_register) == CALL_SAVED_REGISTER &&
+                    offsetof(struct tim_call, tail_caller) == CALL_TAIL_CALLER),
+               "the entries know these offsets");
 
 /* Without optimization, the compiler may make calls of its own. */
 #ifdef __OPTIMIZE__

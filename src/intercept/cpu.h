@@ -2,6 +2,8 @@
  *
  *   TIM_CAN_INTERCEPT                 whether the rest is more than a stand-in
  *   TIM_RELOCATION_{CALL,ADDRESS,WORD,COPY}
+ *   TIM_OWN_CONVENTION                the bit of st_other for a function that keeps more registers
+ *   TIM_RESOLVER_NOTE(slot, index)    what tells the loader's resolver which import is meant
  *   TIM_ENTRY_ABI, TIM_ALIGNS_STACK   of the C functions that the entries call
  *   struct tim_registers              what the entries save: `arguments` and `result`
  *   TIM_STUB_SIZE, tim_cpu_write_stub(code, distance)
@@ -19,6 +21,8 @@
 
 #if defined(__x86_64__) && defined(__LP64__)
 #include "intercept/x86_64/cpu.h"
+#elif defined(__aarch64__) && defined(__LP64__) && defined(__AARCH64EL__)
+#include "intercept/aarch64/cpu.h"
 #else
 #include "intercept/generic/cpu.h"
 #endif
@@ -27,10 +31,11 @@
 TIM_HIDDEN void tim_entry_integers(void);
 TIM_HIDDEN void tim_entry_typed(void);
 TIM_HIDDEN void tim_entry_around(void);
-/* The same, with the link pushed on the stack and no register changed. */
-TIM_HIDDEN void tim_entry_pushed(void);
+/* The same, with the link pushed on the stack and no register changed. Only where code is patched.
+ */
+TIM_HIDDEN __attribute__((weak)) void tim_entry_pushed(void);
 TIM_HIDDEN void tim_entry_sometimes(void);
-/* Goes on to the loader's resolver, for the import whose index is the link's note. */
+/* Goes on to the loader's resolver, with the link's note. */
 TIM_HIDDEN void tim_entry_resolver(void);
 /* Where the functions that tim_entry_around calls return to. */
 TIM_HIDDEN void tim_entry_return(void);

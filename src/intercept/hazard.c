@@ -13,11 +13,11 @@ static const struct {
       "ontop_fcontext __morestack*",
       "it switches stacks" },
     { "_Unwind_* __gxx_personality_* __gcc_personality_* __pthread_unwind* unw_* _U*x86_64_* "
-      "backtrace",
+      "_U*aarch64_* backtrace",
       "it works on the stack of its caller" },
     { "dlopen dlmopen dlsym dlvsym dl_iterate_phdr _dl_*", "it acts for whoever calls it" },
     { "__tls_get_addr mcount _mcount __fentry__ __cyg_profile_* __*san_* __sanitizer_* "
-      "__xray_* __stack_chk_fail",
+      "__xray_* __stack_chk_fail __arm_*",
       "the compiler calls it, with conventions of its own" },
     { "__libc_start_main __cxa_finalize __gmon_start__", "it is part of starting and ending" },
     { "timemory_* c_timemory_* cxx_timemory_*", "it is one of timemory's own" },

@@ -52,7 +52,7 @@ static bool can_stand_for(const char *symbol, const void *function, bool must_be
     while ((found = tim_elf_definition(&definer, symbol, found)))
         if (definer.base + found->st_value == (uintptr_t) function ||
             (!must_be_exact && ELF64_ST_TYPE(found->st_info) == STT_GNU_IFUNC))
-            return tim_elf_is_function(found) &&
+            return tim_elf_is_function(found) && !(found->st_other & TIM_OWN_CONVENTION) &&
                    ELF64_ST_VISIBILITY(found->st_other) == STV_DEFAULT;
     return false;
 }
@@ -146,6 +146,10 @@ static void patch_import(struct patching *patching, tim_elf_relocation *relocati
     if (!value || !tim_bindings_want(symbol) || tim_stub_cell(value) ||
         !tim_elf_segment_at(object, slot))
         return;
+    if (imported->st_other & TIM_OWN_CONVENTION) {
+        tim_warn("calls of %s are not intercepted: it has a calling convention of its own", symbol);
+        return;
+    }
     if (type == TIM_RELOCATION_ADDRESS && must_keep_address(object, slot, symbol))
         return;
     if (type == TIM_RELOCATION_ADDRESS)

@@ -8,6 +8,9 @@
 #include "os/pages.h"
 #include "os/syscall.h"
 
+/* An aarch64 load reaches less than a megabyte. */
+#define LARGEST_BLOCK ((size_t) 512 << 10)
+
 /* The code is written once and is never writable while it can run. Its cells follow it. */
 struct block {
     unsigned char *code;
@@ -22,13 +25,14 @@ static size_t used;
 
 static bool add_block(void)
 {
-    size_t size = newest ? 2 * newest->size : tim_page_size();
+    size_t size = newest ? TIM_MIN(2 * newest->size, LARGEST_BLOCK) : tim_page_size();
     struct block *block = tim_allocate_forever(sizeof *block);
     unsigned char *code = block ? tim_pages_allocate(2 * size) : NULL;
     if (!code)
         return false;
     for (size_t at = 0; at < size; at += TIM_STUB_SIZE)
         tim_cpu_write_stub(code + at, (int32_t) size);
+    __builtin___clear_cache((char *) code, (char *) code + size);
     if (TIM_SYSCALL(mprotect, code, size, PROT_READ | PROT_EXEC) < 0) {
         tim_pages_free(code, 2 * size);
         return false;

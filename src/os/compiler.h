@@ -19,8 +19,13 @@
 #define TIM_HIDDEN __attribute__((visibility("hidden")))
 #define TIM_WEAK __attribute__((weak))
 #endif
-/* Initial-exec storage comes out of a small reserve when the library is loaded with dlopen. */
+/* Initial-exec storage comes out of a small reserve when the library is loaded with dlopen. musl
+ * has no such reserve, but its general model never allocates or locks, as glibc's may. */
+#ifdef __GLIBC__
 #define TIM_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#else
+#define TIM_THREAD_LOCAL __thread
+#endif
 
 #if defined(__SANITIZE_THREAD__)
 #define TIM_THREAD_SANITIZED

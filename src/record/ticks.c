@@ -33,7 +33,7 @@ static struct clock_pair read_pair(void)
     for (int attempt = 0; attempt < PAIR_ATTEMPTS; attempt++) {
         uint64_t before = tim_cpu_counter();
         int64_t ns = tim_clock_ns(CLOCK_MONOTONIC);
-        uint64_t doubt = tim_cpu_counter() - before;
+        uint64_t doubt = tim_cpu_counter() - before + 1; /* a slow counter may not have moved */
         if (doubt < best.doubt)
             best = (struct clock_pair){ before + doubt / 2, ns, doubt };
     }

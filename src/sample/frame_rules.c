@@ -36,6 +36,7 @@ enum instruction {
     VAL_OFFSET,
     VAL_OFFSET_SF,
     VAL_EXPRESSION,
+    AARCH64_NEGATE_RA_STATE = 0x2d,
     GNU_ARGS_SIZE = 0x2e,
     /* These carry an operand in their low six bits. */
     ADVANCE_LOC = 0x40,
@@ -225,6 +226,7 @@ static void execute(struct machine *machine, struct tim_dwarf_reader *reader)
         rules->frame_register = (uint32_t) tim_dwarf_varying(reader, false);
     switch (instruction) {
     case NOP:
+    case AARCH64_NEGATE_RA_STATE: /* any return address is stripped of its signature */
         break;
     case SET_LOC:
         machine->location = read_pointer(reader, machine->encoding);

@@ -1,6 +1,7 @@
 #include "sample/unwind.h"
 
 #include "base/hash.h"
+#include "os/cpu.h"
 #include "sample/frame_rules.h"
 
 #define BIT(number) (UINT32_C(1) << (number))
@@ -210,8 +211,14 @@ static bool find_frame(struct tim_unwinder *unwinder, const struct tim_frame_des
     if (rules->frame.kind == TIM_RULE_IS_EXPRESSION)
         return evaluate(unwinder, found->origin + rules->frame.number, frame);
     if (rules->frame_register == TIM_DWARF_FRAME && !(unwinder->known & BIT(TIM_DWARF_FRAME)) &&
-        unwinder->copy)
+        unwinder->copy && !TIM_HAS_LINK_REGISTER)
         infer_frame_pointer(unwinder);
+    /* After a guessed frame. The frame pointer points to where it was saved. */
+    if (TIM_HAS_LINK_REGISTER && !(unwinder->known & BIT(TIM_DWARF_STACK))) {
+        struct tim_rule saved = rules->registers[TIM_DWARF_FRAME];
+        *frame = unwinder->values[TIM_DWARF_FRAME] - saved.number;
+        return saved.kind == TIM_RULE_AT_OFFSET && unwinder->known & BIT(TIM_DWARF_FRAME);
+    }
     bool is_known = read_register(unwinder, rules->frame_register, frame);
     *frame += rules->frame.number;
     return is_known;
@@ -252,13 +259,30 @@ static bool assume_frame_pointer(struct tim_unwinder *unwinder, struct tim_frame
                                        .frame_register = TIM_DWARF_FRAME };
     rules->registers[TIM_DWARF_FRAME] = (struct tim_rule){ -2 * WORD, TIM_RULE_AT_OFFSET };
     rules->registers[TIM_DWARF_RETURN] = (struct tim_rule){ -WORD, TIM_RULE_AT_OFFSET };
+    if (TIM_HAS_LINK_REGISTER) /* the two may be saved anywhere in the frame */
+        rules->registers[TIM_DWARF_STACK].kind = TIM_RULE_UNDEFINED;
     uintptr_t caller;
     unsigned char before[8];
     return read_register(unwinder, TIM_DWARF_FRAME, &frame) &&
            frame - unwinder->values[TIM_DWARF_STACK] < LARGEST_GUESSED_FRAME &&
            read_word(unwinder, frame + WORD, &caller) &&
-           tim_memory_copy(before, caller - sizeof before, sizeof before) == sizeof before &&
+           tim_memory_copy(before, tim_cpu_plain_address(caller) - sizeof before, sizeof before) ==
+               sizeof before &&
            tim_cpu_follows_call(before);
+}
+
+static bool recognize_code(const struct tim_unwinder *unwinder, struct tim_frame_description *found)
+{
+    uint32_t code[4] = { 0 };
+    tim_memory_copy(code, TIM_ROUND_UP(unwinder->address, sizeof *code), sizeof code);
+    found->rules =
+        (struct tim_frame_rules){ .frame = { tim_cpu_signal_registers(code), TIM_RULE_IS_OFFSET },
+                                  .frame_register = TIM_DWARF_STACK };
+    found->is_signal_frame = found->rules.frame.number != 0;
+    for (int i = 0; found->is_signal_frame && i < TIM_DWARF_REGISTERS; i++)
+        found->rules.registers[i] =
+            (struct tim_rule){ i * (int) sizeof(uintptr_t), TIM_RULE_AT_OFFSET };
+    return found->is_signal_frame || (unwinder->is_interrupted && tim_cpu_is_in_stub(code));
 }
 
 static bool describe_frame(struct tim_unwinder *unwinder, struct tim_frame_description *found)
@@ -269,10 +293,12 @@ static bool describe_frame(struct tim_unwinder *unwinder, struct tim_frame_descr
         return true;
     if (!unwinder->module ||
         !tim_frame_rules_find(unwinder->module, &unwinder->search.probe, unwinder->address, found))
-        return assume_frame_pointer(unwinder, &found->rules);
+        return (TIM_HAS_LINK_REGISTER && recognize_code(unwinder, found)) ||
+               assume_frame_pointer(unwinder, &found->rules);
     if (!found->is_signal_frame)
         remember(unwinder, &found->rules);
-    return true;
+    /* The tables that some kernels have for that code leave out most registers. */
+    return !TIM_HAS_LINK_REGISTER || !found->is_signal_frame || recognize_code(unwinder, found);
 }
 
 static bool step_out(struct tim_unwinder *unwinder)
@@ -291,22 +317,27 @@ static bool step_out(struct tim_unwinder *unwinder)
         known |= apply_rule(unwinder, &found, i, &values[i]) ? BIT(i) : 0;
     }
     if (!(known & BIT(TIM_DWARF_RETURN)) ||
-        found.rules.registers[TIM_DWARF_RETURN].kind == TIM_RULE_SAME ||
+        (found.rules.registers[TIM_DWARF_RETURN].kind == TIM_RULE_SAME &&
+         !(TIM_HAS_LINK_REGISTER && unwinder->is_interrupted)) ||
         (values[TIM_DWARF_STACK] < unwinder->values[TIM_DWARF_STACK] && !found.is_signal_frame))
         return false;
+    uintptr_t next = tim_cpu_plain_address(values[TIM_DWARF_RETURN]);
+    if (TIM_HAS_LINK_REGISTER && found.is_signal_frame &&
+        !read_word(unwinder, frame + sizeof values, &next))
+        return false;
     memcpy(unwinder->values, values, sizeof values);
+    unwinder->is_interrupted = found.is_signal_frame;
     unwinder->known = known;
-    unwinder->is_complete = values[TIM_DWARF_RETURN] == 0;
+    unwinder->is_complete = next == 0;
     /* A return address may belong to the next function, if the call never returns. */
-    unwinder->address = values[TIM_DWARF_RETURN] - !found.is_signal_frame;
+    unwinder->address = next - !found.is_signal_frame;
     return !unwinder->is_complete;
 }
 
 void tim_unwind_from_context(struct tim_unwinder *unwinder, const void *context)
 {
-    *unwinder = (struct tim_unwinder){ .known = BIT(TIM_DWARF_REGISTERS) - 1 };
-    tim_cpu_read_context(context, unwinder->values);
-    unwinder->address = unwinder->values[TIM_DWARF_RETURN];
+    *unwinder = (struct tim_unwinder){ .known = UINT32_MAX, .is_interrupted = true };
+    unwinder->address = tim_cpu_read_context(context, unwinder->values);
 }
 
 void tim_unwind_from_copy(struct tim_unwinder *unwinder, uintptr_t instruction, uintptr_t stack,

@@ -18,6 +18,7 @@ struct tim_unwinder {
     uintptr_t values[TIM_DWARF_REGISTERS];
     uint32_t known;
     bool has_begun;
+    bool is_interrupted; /* the current frame is not in a call */
     const unsigned char *copy;
     uintptr_t copy_start;
     size_t copy_size;

@@ -7,6 +7,8 @@
 #define TIM_RELOCATION_ADDRESS (-2U)
 #define TIM_RELOCATION_WORD (-3U)
 #define TIM_RELOCATION_COPY (-4U)
+#define TIM_OWN_CONVENTION 0
+#define TIM_RESOLVER_NOTE(slot, index) ((void *) (index))
 #define TIM_ENTRY_ABI
 #define TIM_ALIGNS_STACK
 #define TIM_STUB_SIZE 16
@@ -25,7 +27,6 @@ struct tim_registers {
 #pragma weak tim_entry_integers
 #pragma weak tim_entry_typed
 #pragma weak tim_entry_around
-#pragma weak tim_entry_pushed
 #pragma weak tim_entry_sometimes
 #pragma weak tim_entry_resolver
 #pragma weak tim_entry_return

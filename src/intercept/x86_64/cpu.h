@@ -12,6 +12,8 @@
 #define TIM_RELOCATION_ADDRESS R_X86_64_GLOB_DAT
 #define TIM_RELOCATION_WORD R_X86_64_64
 #define TIM_RELOCATION_COPY R_X86_64_COPY
+#define TIM_OWN_CONVENTION 0
+#define TIM_RESOLVER_NOTE(slot, index) ((void *) (index))
 
 /* Under this convention the compiler saves xmm6 to xmm15 if it needs them, which it rarely does.
  * A caller that knows its callee need not align the stack. */
@@ -22,14 +24,6 @@ struct tim_registers {
     uintptr_t arguments[6];
     uintptr_t result;
 };
-
-_Static_assert(offsetof(struct tim_link, onward) == 8 && offsetof(struct tim_link, note) == 16 &&
-                   offsetof(struct tim_link, hook) == 24 &&
-                   offsetof(struct tim_hook, function) == 24 &&
-                   offsetof(struct tim_hook, wants) == 32 &&
-                   offsetof(struct tim_call, saved_register) == 8 &&
-                   offsetof(struct tim_call, tail_caller) == 48,
-               "entries.S knows these offsets");
 
 #define TIM_STUB_SIZE 16
 

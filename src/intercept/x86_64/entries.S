@@ -7,13 +7,9 @@
 #define _CET_ENDBR
 #endif
 
-#define LINK_ONWARD 8
-#define LINK_NOTE 16
-#define LINK_HOOK 24
-#define HOOK_FUNCTION 24
-#define HOOK_WANTS 32
-#define CALL_SAVED_RBX 8
-#define CALL_TAIL_CALLER 48
+#include <features.h>
+
+#include "intercept/offsets.h"
 
 /* Above the 32 bytes that an ms_abi function may use: struct tim_registers, r10, r11, xmm0 to xmm5. */
 #define REGISTERS 32
@@ -21,7 +17,7 @@
 
 /* DW_CFA_expression: the return address is at rbx, and the caller's rbx follows it. */
 #define CFI_RETURN_IN_CALL .cfi_escape 0x10, 16, 2, 0x73, 0
-#define CFI_RBX_IN_CALL .cfi_escape 0x10, 3, 2, 0x73, CALL_SAVED_RBX
+#define CFI_RBX_IN_CALL .cfi_escape 0x10, 3, 2, 0x73, CALL_SAVED_REGISTER
 
 .macro FUNCTION name
     .globl \name
@@ -77,8 +73,15 @@ FUNCTION tim_entry_integers
 FUNCTION tim_entry_typed
     .cfi_startproc
     _CET_ENDBR
-    mov %rax, -8(%rsp)
+#ifdef __GLIBC__
     mov tim_typed_links@gottpoff(%rip), %r10
+#else
+    mov %rax, %r10
+    lea tim_typed_links@tlsdesc(%rip), %rax
+    call *tim_typed_links@tlscall(%rax)
+    xchg %rax, %r10
+#endif
+    mov %rax, -8(%rsp)
     incq %fs:(%r10)
     mov %fs:(%r10), %rax
     and $3, %eax
@@ -192,7 +195,7 @@ tim_entry_return:
     SAVE
     lea REGISTERS(%rsp), %rcx
     mov %rbx, %rdx
-    mov CALL_SAVED_RBX(%rbx), %rbx
+    mov CALL_SAVED_REGISTER(%rbx), %rbx
     .cfi_restore %rbx
     call tim_call_leave
     RESTORE

@@ -2,9 +2,7 @@
 #ifndef TIM_OS_GENERIC_CPU_H
 #define TIM_OS_GENERIC_CPU_H
 
-#include <string.h>
-
-#include "os/compiler.h"
+#include "os/generic/text.h"
 
 #define TIM_CPU_CLOCKSOURCE NULL
 
@@ -15,13 +13,6 @@
 #define tim_cpu_add(word, amount) ((void) TIM_FETCH_ADD(*(word), amount))
 #define tim_cpu_store_fence() __atomic_thread_fence(__ATOMIC_RELEASE)
 #define tim_cpu_load_fence() __atomic_thread_fence(__ATOMIC_ACQUIRE)
-#define tim_cpu_text_length(text) strlen(text)
-
-TIM_INLINE bool tim_cpu_text_equals(const char *text, const char *known, size_t length,
-                                    uint32_t mask)
-{
-    (void) mask;
-    return strncmp(text, known, length + 1) == 0;
-}
+#define tim_cpu_plain_address(saved) (saved)
 
 #endif

@@ -28,11 +28,11 @@ TIM_INLINE uint32_t tim_cpu_mask_float_traps(void)
     return state;
 }
 
-TIM_INLINE void tim_cpu_restore_float_state(uint32_t state)
+TIM_INLINE void tim_cpu_restore_float_state(uint64_t state)
 {
     TIM_SIGNAL_FENCE();
     if (_mm_getcsr() != state)
-        _mm_setcsr(state);
+        _mm_setcsr((uint32_t) state);
 }
 
 TIM_INLINE void tim_cpu_add(uint64_t *word, uint64_t amount)
@@ -43,6 +43,7 @@ TIM_INLINE void tim_cpu_add(uint64_t *word, uint64_t amount)
 /* x86 keeps stores in order, and loads too, so only the compiler needs telling. */
 #define tim_cpu_store_fence() TIM_SIGNAL_FENCE()
 #define tim_cpu_load_fence() TIM_SIGNAL_FENCE()
+#define tim_cpu_plain_address(saved) (saved)
 
 /* The caller's text is read in aligned blocks. Such a block never reaches into another page, and
  * Valgrind accepts one that is partly outside an allocation; an unaligned load has neither

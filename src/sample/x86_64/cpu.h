@@ -7,13 +7,14 @@
 #include "os/compiler.h"
 
 #define TIM_CAN_UNWIND 1
+#define TIM_HAS_LINK_REGISTER 0
 #define TIM_DWARF_REGISTERS 17
 #define TIM_DWARF_FRAME 6
 #define TIM_DWARF_STACK 7
 #define TIM_DWARF_RETURN 16
 #define TIM_DWARF_PRESERVED 3, 6, 12, 13, 14, 15, 16
 
-static inline void tim_cpu_read_context(const ucontext_t *context, uintptr_t *values)
+static inline uintptr_t tim_cpu_read_context(const ucontext_t *context, uintptr_t *values)
 {
     static const unsigned char places[TIM_DWARF_REGISTERS] = {
         REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
@@ -21,6 +22,7 @@ static inline void tim_cpu_read_context(const ucontext_t *context, uintptr_t *va
     };
     for (int i = 0; i < TIM_DWARF_REGISTERS; i++)
         values[i] = (uintptr_t) context->uc_mcontext.gregs[places[i]];
+    return values[TIM_DWARF_RETURN];
 }
 
 static inline bool tim_cpu_follows_call(const unsigned char *bytes)
