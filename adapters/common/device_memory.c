@@ -1,4 +1,5 @@
 #include "common/device_memory.h"
+#include "common/libc.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "common/event_pool.h"
+#include "common/libc.h"
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)

@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "common/adapter.h"
+#include "common/libc.h"
 
 struct tim_switch {
     /* One call at a time. There is no `turn_off` after a `turn_on` that gave false. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/libc.h"
 #include "common/range.h"
 
 #define MOST_TOOLS 16
@@ -20,9 +21,8 @@ static __thread struct {
     bool has_ended;
 } thread;
 
-static void close_tool(int status, void *argument)
+static void close_tool(void *argument)
 {
-    (void) status;
     struct tim_tool *tool = argument;
     if (tool->epoch != tim_recorder()->fork_epoch() ||
         __atomic_exchange_n(&tool->is_closed, true, __ATOMIC_SEQ_CST) || thread.depth > 0)
@@ -42,7 +42,7 @@ static void end_thread(void *unused)
     tim_ranges_end_thread();
     thread.has_ended = true;
     for (int i = 0; i < MOST_TOOLS && thread.used[i] && tim_is_first_thread(); i++)
-        close_tool(0, thread.used[i]);
+        close_tool(thread.used[i]);
 }
 
 static void meet_thread(struct tim_tool *tool)
@@ -76,7 +76,7 @@ bool tim_tool_enter(struct tim_tool *tool)
     }
     meet_thread(tool);
     if (!owner && !__atomic_exchange_n(&tool->epoch, epoch, __ATOMIC_RELAXED))
-        on_exit(close_tool, tool); /* another thread may be the one to call exit() */
+        tim_add_exit_handler(close_tool, tool, NULL); /* another thread may call exit() */
     return true;
 }
 

@@ -8,8 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Other models allocate at a thread's first use, which may be in a signal handler. */
+/* glibc's other models allocate at a thread's first use, which may be in a signal handler. musl's
+ * do not, and it refuses this one to a library that is loaded late. */
+#ifdef __GLIBC__
 #define TIM_PER_THREAD __thread __attribute__((tls_model("initial-exec")))
+#else
+#define TIM_PER_THREAD __thread
+#endif
 
 #define TIM_MOST_DESCRIPTORS 128
 /* As in the library: above the numbers that shells and programs pick by hand. */

@@ -69,8 +69,9 @@ static void write_lines(const char *text, size_t size)
     ssize_t written = 0;
     for (; size && written >= 0; text += written > 0 ? written : 0) {
         const char *last = size > PIPE_BUF ? memrchr(text, '\n', PIPE_BUF) : NULL;
-        written = TEMP_FAILURE_RETRY(
-            write(STDERR_FILENO, text, last ? (size_t) (last + 1 - text) : size));
+        do
+            written = write(STDERR_FILENO, text, last ? (size_t) (last + 1 - text) : size);
+        while (written < 0 && errno == EINTR);
         size -= written > 0 ? (size_t) written : 0;
     }
     if (written < 0 && errno == EPIPE && !sigismember(&pending, SIGPIPE))

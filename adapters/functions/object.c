@@ -37,7 +37,8 @@ struct tim_object *tim_object_create(const struct dl_phdr_info *loaded)
     struct tim_object *object = calloc(1, sizeof *object);
     if (!object)
         return NULL;
-    object->is_executable = !loaded->dlpi_name[0];
+    object->is_executable =
+        !loaded->dlpi_name[0] || (uintptr_t) loaded->dlpi_phdr == getauxval(AT_PHDR);
     object->path = object->is_executable ? executable_path() : strdup(loaded->dlpi_name);
     if (!object->path) {
         free(object);

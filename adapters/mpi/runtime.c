@@ -72,7 +72,7 @@ static void end(void)
 }
 
 /* timemory finalizes itself in a destructor, when MPI's libraries may have run theirs. */
-static void end_at_exit(int status, void *unused)
+__attribute__((unused)) static void end_at_exit(int status, void *unused)
 {
     (void) unused;
     /* A rank that fails is to take the job with it, and not to wait for the others. */
@@ -97,7 +97,9 @@ static void attach(void)
     int key;
     if (PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_deletion, &key, NULL) == MPI_SUCCESS)
         PMPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+#ifdef __GLIBC__ /* musl tells no handler the status */
     on_exit(end_at_exit, NULL);
+#endif
     timemory_gotcha_suppress(false);
 }
 

@@ -14,6 +14,13 @@
 #define PREFIX "ompt_parallel"
 #define BUCKETS 1024
 
+/* The loaded object that some code is in. */
+struct place {
+    uintptr_t code;
+    uintptr_t base;
+    const char *path;
+};
+
 struct site {
     const void *code;
     char *label;
@@ -127,15 +134,15 @@ static int name_in_module(char **label, Dwfl_Module *module, Dwarf_Addr address)
 }
 
 /* The file is closed again, so that the program has all its descriptors. */
-static int name_from_file(char **label, const struct link_map *object, const void *code)
+static int name_from_file(char **label, const struct place *object, const void *code)
 {
     static const Dwfl_Callbacks callbacks = { .find_debuginfo = find_no_debug_file };
 
     Dwfl *session = dw.dwfl_end || load_libdw() ? dw.dwfl_begin(&callbacks) : NULL;
     if (!session)
         return -1;
-    const char *path = *object->l_name ? object->l_name : "/proc/self/exe";
-    Dwfl_Module *module = dw.dwfl_report_elf(session, path, path, -1, object->l_addr, true);
+    const char *path = *object->path ? object->path : "/proc/self/exe";
+    Dwfl_Module *module = dw.dwfl_report_elf(session, path, path, -1, object->base, true);
     dw.dwfl_report_end(session, NULL, NULL);
     int length = module ? name_in_module(label, module, (uintptr_t) code) : -1;
     dw.dwfl_end(session);
@@ -144,7 +151,7 @@ static int name_from_file(char **label, const struct link_map *object, const voi
 
 #else
 
-static int name_from_file(char **label, const struct link_map *object, const void *code)
+static int name_from_file(char **label, const struct place *object, const void *code)
 {
     (void) label, (void) object, (void) code;
     return -1;
@@ -166,6 +173,19 @@ static int name_from_source(char **label, const struct tim_source *source)
     return asprintf(label, PREFIX " %.*s:%ld", (int) (function - file), file, number);
 }
 
+static int find_place(struct dl_phdr_info *object, size_t size, void *argument)
+{
+    (void) size;
+    struct place *place = argument;
+    place->path = object->dlpi_name;
+    place->base = object->dlpi_addr;
+    for (const ElfW(Phdr) *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum;
+         at++)
+        if (at->p_type == PT_LOAD && place->code - place->base - at->p_vaddr < at->p_memsz)
+            return 1;
+    return 0;
+}
+
 /* NULL if nothing is known. */
 static char *make_label(const void *code, const struct tim_source *source)
 {
@@ -173,12 +193,12 @@ static char *make_label(const void *code, const struct tim_source *source)
     if (name_from_source(&label, source) > 0)
         return label;
     Dl_info found;
-    struct link_map *object;
-    if (!dladdr1(code, &found, (void **) &object, RTLD_DL_LINKMAP))
+    struct place object = { .code = (uintptr_t) code };
+    if (!dladdr(code, &found) || !dl_iterate_phdr(find_place, &object))
         return NULL;
-    return name_from_file(&label, object, code) > 0 ||
+    return name_from_file(&label, &object, code) > 0 ||
                    asprintf(&label, PREFIX " %s+0x%zx", last_part(found.dli_fname),
-                            (size_t) ((uintptr_t) code - object->l_addr)) > 0
+                            (size_t) ((uintptr_t) code - object.base)) > 0
                ? label
                : NULL;
 }

@@ -10,6 +10,7 @@
 #include "cli/roofline.h"
 #include "cli/run.h"
 #include "os/file.h"
+#include "os/libc.h"
 #include "report/plain_text.h"
 
 #define CONVERTER "rsvg-convert"

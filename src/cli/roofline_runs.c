@@ -15,6 +15,7 @@
 #include "cli/subcommand.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/libc.h"
 #include "settings/launch.h"
 #include "settings/paths.h"
 #include "settings/settings.h"
@@ -100,7 +101,7 @@ static int launch(const struct launches *launches, int mode, const char *id)
     int status = 0;
     if (child < 0 || (child > 0 && TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)) {
         tim_inform("cannot run the program: %s", tim_error_text(-errno));
-        status = W_EXITCODE(TIM_EXIT_TROUBLE, 0);
+        status = TIM_EXIT_TROUBLE << 8;
     }
     for (size_t i = 0; i < TIM_COUNT_OF(signals); i++)
         sigaction(signals[i], &earlier[i], NULL);

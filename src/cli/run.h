@@ -74,6 +74,8 @@ bool tim_run_finds(const char *program, char path[PATH_MAX]);
 /* Why the program could not be started, and why the library cannot get into it: true if so. */
 void tim_run_explain_failure(const char *program, int error);
 bool tim_run_explain_obstacle(const char *program);
+/* Such a program would not even start with our library preloaded. */
+bool tim_run_has_other_libc(const char *program);
 
 /* run_child.c. Starting returns 0, or an errno value if there is no child. From then on signals are
  * blocked, and this process has no descriptor but stderr. */

@@ -169,7 +169,7 @@ static bool fix_live_path(void)
 
 bool tim_run_prepare_environment(struct tim_run *run)
 {
-    if (!run->target && !preload_library())
+    if (!run->target && !tim_run_has_other_libc(run->arguments[0]) && !preload_library())
         return false;
     tim_launch_set_command(INT_MAX, (const char *const *) run->arguments);
     if (tim_launch_rank() >= 0 && !tim_launch_run_is_shared())

@@ -14,6 +14,7 @@
 
 #include "base/log.h"
 #include "os/file.h"
+#include "os/libc.h"
 
 #define MOST_INTERPRETERS 4 /* the kernel follows no longer chain of scripts */
 #define FIRST_LINE_SIZE 256
@@ -203,6 +204,12 @@ void tim_run_explain_failure(const char *program, int error)
     tim_inform("cannot run '%.400s': %s", program, tim_error_text(-error));
 }
 
+static bool has_other_libc(const struct file *file)
+{
+    return file->kind == DYNAMIC &&
+           strstr(file->interpreter, TIM_HAS_GLIBC ? "/ld-musl" : "/ld-linux");
+}
+
 /* The dynamic loader ignores LD_PRELOAD in a program that gains privileges. */
 static const char *obstacle_in(const struct file *file)
 {
@@ -211,6 +218,9 @@ static const char *obstacle_in(const struct file *file)
         return "is statically linked";
     if (file->kind == FOREIGN)
         return "was built for another architecture";
+    if (has_other_libc(file))
+        return TIM_HAS_GLIBC ? "uses musl, and this timemory glibc"
+                             : "uses glibc, and this timemory musl";
     if (stat(file->path, &status) != 0 || has_mount_flag(file->path, ST_NOSUID))
         return NULL;
     if (status.st_mode & S_ISUID && status.st_uid != getuid())
@@ -222,18 +232,30 @@ static const char *obstacle_in(const struct file *file)
     return NULL;
 }
 
+static bool find_binary(const char *program, struct file *file, char subject[SUBJECT_SIZE])
+{
+    if (!find(program, file->path))
+        return false;
+    inspect(file);
+    for (int level = 0; level < MOST_INTERPRETERS && file->kind == SCRIPT; level++) {
+        go_to_interpreter(file, subject);
+        inspect(file);
+    }
+    return true;
+}
+
+bool tim_run_has_other_libc(const char *program)
+{
+    struct file file;
+    char subject[SUBJECT_SIZE];
+    return find_binary(program, &file, subject) && has_other_libc(&file);
+}
+
 bool tim_run_explain_obstacle(const char *program)
 {
     struct file file;
     char subject[SUBJECT_SIZE] = "it";
-    if (!find(program, file.path))
-        return false;
-    inspect(&file);
-    for (int level = 0; level < MOST_INTERPRETERS && file.kind == SCRIPT; level++) {
-        go_to_interpreter(&file, subject);
-        inspect(&file);
-    }
-    const char *obstacle = obstacle_in(&file);
+    const char *obstacle = find_binary(program, &file, subject) ? obstacle_in(&file) : NULL;
     if (obstacle)
         tim_inform("cannot load timemory into '%.400s': %s %s. Its time and memory are measured "
                    "as a whole, but not its library calls",

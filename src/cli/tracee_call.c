@@ -23,6 +23,8 @@
 #define SOFTWARE_BYTES_AT 464
 #define FEATURES_AT 512
 #define SMALLEST_XSTATE 576
+#define START_MAGIC 0x46505853
+#define END_MAGIC 0x46505845
 #define BIT(signal) (UINT64_C(1) << ((signal) -1))
 /* A fault with its signal blocked would reset the program's handler. */
 #define FAULTS (BIT(SIGSEGV) | BIT(SIGBUS) | BIT(SIGILL) | BIT(SIGFPE))
@@ -37,11 +39,12 @@ static size_t frame_xstate(uint8_t *xstate)
         if (features >> i & 1 &&
             __get_cpuid_count(XSAVE_LEAF, i, &length, &offset, &unused, &unused))
             size = TIM_MAX(size, offset + length);
-    const uint32_t end = FP_XSTATE_MAGIC2;
-    struct _fpx_sw_bytes header = { .magic1 = FP_XSTATE_MAGIC1,
-                                    .extended_size = size + sizeof end,
-                                    .xstate_bv = features | 3,
-                                    .xstate_size = size };
+    const uint32_t end = END_MAGIC;
+    struct { /* the kernel's _fpx_sw_bytes, which musl does not declare */
+        uint32_t magic, extended_size;
+        uint64_t features;
+        uint32_t size, padding[7];
+    } header = { START_MAGIC, size + sizeof end, features | 3, size, { 0 } };
     memcpy(xstate + SOFTWARE_BYTES_AT, &header, sizeof header);
     memcpy(xstate + size, &end, sizeof end);
     return header.extended_size;

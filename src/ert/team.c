@@ -164,9 +164,12 @@ static int start_pinned(struct member *member, int processor)
 #ifndef TIM_THREAD_SANITIZED
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
 #endif
-    int error = pthread_attr_setaffinity_np(&attributes, size, set);
-    if (!error)
-        error = pthread_create(&member->thread, &attributes, serve, member);
+    /* It touches no memory before its first job. */
+    int error = pthread_create(&member->thread, &attributes, serve, member);
+    if (!error && (error = pthread_setaffinity_np(member->thread, size, set))) {
+        sem_post(&member->has_job); /* there is none yet, so it ends */
+        pthread_join(member->thread, NULL);
+    }
     pthread_attr_destroy(&attributes);
     CPU_FREE(set);
     return -error;

@@ -9,6 +9,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/number.h"
+#include "os/libc.h"
 #include "os/lock.h"
 #include "os/pages.h"
 #include "os/syscall.h"

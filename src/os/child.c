@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 
 #include "os/file.h"
+#include "os/libc.h"
 #include "os/own_calls.h"
 #include "os/pages.h"
 #include "os/syscall.h"
@@ -16,9 +17,13 @@
 #define STACK_SIZE ((size_t) 128 << 10)
 #define FAILED 255 /* no errno value */
 
+#if TIM_HAS_GLIBC
 /* By its usual name, ThreadSanitizer would take it for a fork. */
 extern int start_clone(int (*body)(void *), void *stack, int flags, void *argument,
                        ...) __asm__("__clone");
+#else
+#define start_clone clone
+#endif
 
 struct child {
     char *const *arguments;

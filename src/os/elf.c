@@ -2,9 +2,11 @@
 
 #include <linux/futex.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 
 #include "os/compiler.h"
+#include "os/libc.h"
 #include "os/pages.h"
 #include "os/syscall.h"
 
@@ -67,12 +69,19 @@ static void read_dynamic_section(struct tim_elf *object, const ElfW(Dyn) * entry
     }
 }
 
+/* musl gives the program a name too. */
+const char *tim_elf_path(const struct dl_phdr_info *info)
+{
+    bool is_program = !TIM_HAS_GLIBC && (uintptr_t) info->dlpi_phdr == getauxval(AT_PHDR);
+    return info->dlpi_name && !is_program ? info->dlpi_name : "";
+}
+
 void tim_elf_read(struct tim_elf *object, const struct dl_phdr_info *info)
 {
     *object = (struct tim_elf){ .base = info->dlpi_addr,
                                 .segments = info->dlpi_phdr,
                                 .segment_count = info->dlpi_phnum,
-                                .path = info->dlpi_name ? info->dlpi_name : "",
+                                .path = tim_elf_path(info),
                                 .soname = "" };
     for (int i = 0; i < object->segment_count; i++)
         if (object->segments[i].p_type == PT_DYNAMIC)

@@ -31,6 +31,8 @@ struct tim_elf {
     const unsigned char *finalizer; /* may be NULL */
 };
 
+/* Empty for the program. */
+const char *tim_elf_path(const struct dl_phdr_info *info);
 void tim_elf_read(struct tim_elf *object, const struct dl_phdr_info *info);
 /* Reads the object that holds this address. Enters the dynamic loader. */
 bool tim_elf_find(const void *address, struct tim_elf *object);

@@ -12,6 +12,7 @@
 
 #include "os/clock.h"
 #include "os/compiler.h"
+#include "os/libc.h"
 #include "os/syscall.h"
 
 /* Above the numbers that shells and programs pick by hand, and below 64: growing the kernel's

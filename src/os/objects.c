@@ -2,13 +2,14 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <gnu/libc-version.h>
 #include <link.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/auxv.h>
 
 #include "os/compiler.h"
+#include "os/elf.h"
+#include "os/libc.h"
 #include "os/own_calls.h"
 
 struct search {
@@ -64,7 +65,7 @@ static int find_libc(struct dl_phdr_info *object, size_t size, void *argument)
         }
     }
     /* Unlike the address of a function, that of this text is in libc however we were linked. */
-    uintptr_t inside = (uintptr_t) gnu_get_libc_version();
+    uintptr_t inside = (uintptr_t) TIM_TEXT_IN_LIBC;
     if (inside < start || inside >= end)
         return 0;
     *(struct tim_address_range *) argument = (struct tim_address_range){ start, end - start };
@@ -86,7 +87,7 @@ static int find_file(struct dl_phdr_info *object, size_t size, void *argument)
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD &&
             (uintptr_t) search->wanted - (object->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
-            *search = (struct search){ search->wanted, object->dlpi_name,
+            *search = (struct search){ search->wanted, tim_elf_path(object),
                                        object->dlpi_addr + segment->p_vaddr, segment->p_memsz };
     }
     return search->found != NULL;
@@ -148,16 +149,10 @@ size_t tim_objects_segment(const void *address, uintptr_t *start)
 
 bool tim_objects_executable_defines(const char *symbol)
 {
-    void *address = dlsym(RTLD_DEFAULT, symbol);
-    struct search search = { .wanted = address };
-    dl_iterate_phdr(find_file, &search);
-    if (!search.found || *(const char *) search.found)
-        return false;
     /* Without PIE, an executable that takes a function's address stands in for it. */
-    Dl_info info;
-    void *entry = NULL;
-    return dladdr1(address, &info, &entry, RTLD_DL_SYMENT) && entry &&
-           ((const ElfW(Sym) *) entry)->st_shndx != SHN_UNDEF;
+    struct tim_elf object;
+    return tim_elf_find(dlsym(RTLD_DEFAULT, symbol), &object) && !object.path[0] &&
+           tim_elf_definition(&object, symbol, NULL);
 }
 
 void tim_objects_pin(const void *address)

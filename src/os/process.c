@@ -18,6 +18,7 @@
 #include "os/dying.h"
 #include "os/file.h"
 #include "os/fork.h"
+#include "os/libc.h"
 #include "os/own_calls.h"
 #include "os/syscall.h"
 #include "os/usage.h"
@@ -209,10 +210,11 @@ void tim_call_at_thread_end(void (*function)(void *))
 extern int add_exit_handler(void (*function)(void *), void *argument,
                             void *library) __asm__("__cxa_atexit");
 
-/* The destructors are all run by one exit handler, and exit then looks for new ones. */
+/* The destructors are all run by one exit handler, and exit then looks for new ones. musl's does
+ * not: it would take the handler and never run it. */
 bool tim_call_after_destructors(void (*function)(void *))
 {
-    return add_exit_handler(function, NULL, NULL) == 0;
+    return TIM_HAS_GLIBC && add_exit_handler(function, NULL, NULL) == 0;
 }
 
 bool tim_is_set_id(void)

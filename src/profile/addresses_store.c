@@ -87,7 +87,7 @@ static int write_file(const struct tim_image *image, struct tim_chunk *chunk, si
     if (result < 0)
         return result;
     if (fchown(out.fd, (uid_t) -1, status.st_gid) != 0 ||
-        fchmod(out.fd, status.st_mode & ACCESSPERMS) != 0)
+        fchmod(out.fd, status.st_mode & 0777) != 0)
         out.error = -EPERM;
 
     *chunk = (struct tim_chunk){ TIM_CHUNK_RECORDS, 0, size };

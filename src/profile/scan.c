@@ -79,10 +79,13 @@ bool tim_scan_next(struct tim_scan *scan)
 
 typedef uint64_t __attribute__((may_alias)) any_word;
 
+/* In order on every processor, so that a count is read before what it counts. */
 TIM_READS_LIVE_MEMORY void tim_read_words(void *to, const void *from, size_t size)
 {
-    for (size_t i = 0; i < size / sizeof(any_word); i++)
+    for (size_t i = 0; i < size / sizeof(any_word); i++) {
         ((any_word *) to)[i] = ((const volatile any_word *) from)[i];
+        tim_cpu_load_fence();
+    }
 }
 
 size_t tim_read_events(struct tim_events_record *copy, const struct tim_events_record *record,

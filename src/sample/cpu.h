@@ -6,6 +6,8 @@
  *   TIM_DWARF_PRESERVED             the registers that a function saves, and the return address
  *   tim_cpu_read_context(context, values)
  *                                   a signal's registers; returns the program counter
+ *   tim_cpu_capture(context)        enough of the registers here to begin a walk
+ *   tim_cpu_call_on_stack(function, top)
  *   tim_cpu_follows_call(bytes)     whether these 8 bytes end in a call instruction
  *   tim_cpu_local_bytes(bytes)      how much stack a function that begins with these 64 reserves
  *

@@ -16,6 +16,7 @@
 #include "os/syscall.h"
 #include "record/recorder.h"
 #include "record/source.h"
+#include "sample/contexts.h"
 #include "sample/unwind.h"
 #include "settings/launch.h"
 #include "settings/parse.h"
@@ -137,7 +138,7 @@ static TIM_NOINLINE const struct tim_signal *handler_under_way(void)
         return NULL;
     ucontext_t context;
     struct tim_unwinder frame;
-    getcontext(&context);
+    tim_context_capture(&context);
     tim_unwind_from_context(&frame, &context);
     for (int level = 0; level < FRAMES_OF_A_HANDLER && tim_unwind_next(&frame); level++)
         if (frame.address + 1 == call.return_address)

@@ -5,11 +5,12 @@
 
 #include <pthread.h>
 #include <setjmp.h>
-#include <ucontext.h>
 
 #include "base/log.h"
 #include "os/clock.h"
 #include "os/dying.h"
+#include "os/libc.h"
+#include "sample/contexts.h"
 #include "os/lock.h"
 #include "os/own_calls.h"
 #include "os/syscall.h"
@@ -44,12 +45,9 @@ static timemory_exit_action exit_action;
 /* The reporting thread's alone. */
 static struct {
     const struct tim_signal *signal;
-    ucontext_t handler;
-    ucontext_t work;
     struct attempt *volatile attempt;
     int64_t limit;
     int timer;
-    bool has_switched;
     enum outcome trouble;
 } crash;
 
@@ -76,7 +74,7 @@ bool tim_crash_prepare(void)
 static int create_timer(int number)
 {
     struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = number };
-    event._sigev_un._tid = (pid_t) syscall(SYS_gettid);
+    event.sigev_notify_thread_id = (pid_t) syscall(SYS_gettid);
     int timer = -1;
     return TIM_SYSCALL(timer_create, CLOCK_MONOTONIC, &event, &timer) == 0 ? timer : -1;
 }
@@ -229,15 +227,7 @@ bool tim_crash_report(const struct tim_signal *signal)
         pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
         crash.signal = signal;
         crash.attempt = NULL; /* a forked child has its parent's */
-        getcontext(&crash.work);
-        crash.work.uc_stack = (stack_t){ .ss_sp = work_stack, .ss_size = WORK_STACK_SIZE };
-        crash.work.uc_link = &crash.handler;
-        makecontext(&crash.work, work, 0);
-        /* Not swapcontext, which sanitizers complain about. */
-        crash.has_switched = false;
-        getcontext(&crash.handler);
-        if (!TIM_EXCHANGE(crash.has_switched, true))
-            setcontext(&crash.work);
+        tim_call_on_stack(work, work_stack, WORK_STACK_SIZE);
     } else if (!tim_dying_is_this_thread() && signal->info->si_code != SI_USER) {
         stand_aside(signal);
     }

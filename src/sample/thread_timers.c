@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/libc.h"
 #include "os/pages.h"
 #include "os/syscall.h"
 
@@ -28,7 +29,7 @@ void tim_timers_start(struct tim_thread_timers *timers, pid_t thread, int64_t pe
     struct sigevent event = { .sigev_notify = SIGEV_THREAD_ID,
                               .sigev_signo = TIM_SAMPLE_SIGNAL,
                               .sigev_value.sival_ptr = &our_timers,
-                              ._sigev_un._tid = thread };
+                              .sigev_notify_thread_id = thread };
     long result = timers->has_timer
                       ? 0
                       : TIM_SYSCALL(timer_create, tim_thread_clock(thread, TIM_CLOCK_EXACT), &event,

@@ -6,7 +6,8 @@ import harness
 import pytest
 from instrument.building import needs_adapter, preloads
 
-pytestmark = [preloads, pytest.mark.skipif(platform.machine() != "x86_64", reason="x86-64 only")]
+IS_PORTED = platform.machine() in ("x86_64", "aarch64")
+pytestmark = [preloads, pytest.mark.skipif(not IS_PORTED, reason="needs x86-64 or aarch64")]
 
 
 @pytest.mark.parametrize("traps", [[], ["trap"]], ids=["flags", "traps"])

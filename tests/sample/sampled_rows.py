@@ -9,7 +9,9 @@ CPU = {"TIMEMORY_SAMPLE": "1000"}
 WALL = {"TIMEMORY_SAMPLE_WALL": "on"}
 FLAGS = ["-Wl,-z,now", *(["-DSANITIZED"] if harness.SANITIZER else [])]
 
-needs_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+needs_unwinding = pytest.mark.skipif(
+    platform.machine() not in ("x86_64", "aarch64"), reason="needs x86-64 or aarch64"
+)
 needs_prompt_signals = pytest.mark.skipif(
     harness.SANITIZER == "thread", reason="ThreadSanitizer holds signals back"
 )

@@ -7,9 +7,9 @@ from pathlib import Path
 import harness
 import pytest
 from pytest import approx
-from sample.sampled_rows import CPU, FLAGS, Stacks, needs_prompt_signals, needs_x86, told
+from sample.sampled_rows import CPU, FLAGS, Stacks, needs_prompt_signals, needs_unwinding, told
 
-pytestmark = needs_x86
+pytestmark = needs_unwinding
 
 
 @pytest.fixture

@@ -2,9 +2,9 @@
 
 import harness
 import pytest
-from sample.sampled_rows import CPU, FLAGS, WALL, Stacks, needs_prompt_signals, needs_x86
+from sample.sampled_rows import CPU, FLAGS, WALL, Stacks, needs_prompt_signals, needs_unwinding
 
-pytestmark = needs_x86
+pytestmark = needs_unwinding
 FAST = {"TIMEMORY_SAMPLE": "10000"}
 unsanitized = pytest.mark.unsanitized("they have their own ideas of stacks and processes")
 

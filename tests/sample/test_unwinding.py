@@ -4,8 +4,9 @@ import platform
 
 import harness
 import pytest
+from sample.sampled_rows import needs_unwinding
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64")
+pytestmark = needs_unwinding
 
 
 @pytest.fixture
@@ -21,6 +22,8 @@ def unwinding(program):
 @pytest.mark.parametrize("scenario", ["everywhere", "from_two_registers"])
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-O2 -fno-omit-frame-pointer -no-pie"])
 def test_stacks_are_whole(unwinding, run, flags, scenario):
+    if scenario == "from_two_registers" and platform.machine() != "x86_64":
+        pytest.skip("the return address is in a third register")
     assert run(unwinding(*flags.split()), scenario).stderr == ""
 
 

@@ -5,9 +5,9 @@ import signal
 import harness
 import pytest
 from pytest import approx
-from sample.sampled_rows import FLAGS, WALL, Stacks, needs_prompt_signals, needs_x86, told
+from sample.sampled_rows import FLAGS, WALL, Stacks, needs_prompt_signals, needs_unwinding, told
 
-pytestmark = needs_x86
+pytestmark = needs_unwinding
 
 
 @pytest.fixture

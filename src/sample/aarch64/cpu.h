@@ -23,6 +23,19 @@ static inline uintptr_t tim_cpu_read_context(const ucontext_t *context, uintptr_
     return context->uc_mcontext.pc;
 }
 
+TIM_INLINE void tim_cpu_capture(ucontext_t *context)
+{
+    mcontext_t *to = &context->uc_mcontext;
+    memset(context, 0, sizeof *context);
+    __asm__ volatile("adr %0, .; mov %1, sp; mov %2, x29"
+                     : "=r"(to->pc), "=r"(to->sp), "=r"(to->regs[TIM_DWARF_FRAME]));
+}
+
+static inline void tim_cpu_call_on_stack(void (*function)(void), uintptr_t top)
+{
+    __asm__ volatile("mov x19, sp; mov sp, %1; blr %0; mov sp, x19" : : "r"(function), "r"(top) : "x19", "x30", "memory");
+}
+
 static inline bool tim_cpu_follows_call(const unsigned char *bytes)
 {
     uint32_t word;

@@ -25,6 +25,19 @@ static inline uintptr_t tim_cpu_read_context(const ucontext_t *context, uintptr_
     return values[TIM_DWARF_RETURN];
 }
 
+TIM_INLINE void tim_cpu_capture(ucontext_t *context)
+{
+    greg_t *to = context->uc_mcontext.gregs;
+    memset(context, 0, sizeof *context);
+    __asm__ volatile("lea 0(%%rip), %0; mov %%rsp, %1; mov %%rbp, %2; mov %%rbx, %3"
+                     : "=&a"(to[REG_RIP]), "=m"(to[REG_RSP]), "=m"(to[REG_RBP]), "=m"(to[REG_RBX]));
+}
+
+static inline void tim_cpu_call_on_stack(void (*function)(void), uintptr_t top)
+{
+    __asm__ volatile("xchg %1, %%rsp; call *%0; mov %1, %%rsp" : "+a"(function), "+b"(top) : : "memory");
+}
+
 static inline bool tim_cpu_follows_call(const unsigned char *bytes)
 {
     static const unsigned char indirect_lengths[] = { 2, 3, 4, 6, 7 };

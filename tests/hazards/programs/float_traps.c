@@ -24,7 +24,8 @@ int main(int argc, char **argv)
 {
     int traps = argc > 1 ? FE_ALL_EXCEPT : 0;
     CHECK(fetestexcept(FE_ALL_EXCEPT) == 0);
-    CHECK(feenableexcept(traps) >= 0);
+    if (feenableexcept(traps) < 0)
+        traps = 0; /* most Arm processors have none */
     timemory_init_library(argc, argv);
     for (int lap = 0; lap < LAPS; lap++) {
         timemory_push_region("lap");

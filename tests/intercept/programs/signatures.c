@@ -26,7 +26,7 @@ static void scalars(int n)
     printf("%ld %ld %ld\n", large.items[0], large.items[50], large.items[99]);
     printf("%a\n", sig_variadic(11, 1, x, 2, 2., 3, 3., 4, 4., 5, 5., 6, x, 7, 7., 8, 8., 9, 9., n,
                                 x, 11, x));
-    __m128d two = sig_sse((__m128d){ x, 2 * x }, (__m128d){ 3, 7 });
+    two_reals two = sig_vector((two_reals){ x, 2 * x }, (two_reals){ 3, 7 });
     printf("%a %a\n", two[0], two[1]);
 
     errno = n;
@@ -41,6 +41,7 @@ static void scalars(int n)
     printf("%d %d %a %d %d\n", found, left, third, raised, rounding);
 }
 
+#ifdef __x86_64__
 static AVX void avx(int n)
 {
     __m256d v = { n, 2, n + 3.5, -n };
@@ -55,11 +56,26 @@ static AVX512 void avx512(int n)
     for (int i = 0; i < 8; i++)
         printf("%a\n", sum[i]);
 }
+#else
+static SVE void sve(int n)
+{
+    svbool_t all = svptrue_b64();
+    svfloat64_t lanes = svcvt_f64_x(all, svindex_s64(n, 3));
+    printf("%a\n", svadda(all, 0, sig_sve(all, lanes, svdup_f64(7))));
+}
+#endif
 
 int main(int argc, char **argv)
 {
     const char *kind = argc > 1 ? argv[1] : "";
+#ifdef __x86_64__
+    void (*lap)(int) = strcmp(kind, "avx") == 0       ? avx
+                       : strcmp(kind, "avx512f") == 0 ? avx512
+                                                      : scalars;
+#else
+    void (*lap)(int) = strcmp(kind, "sve") == 0 ? sve : scalars;
+#endif
     for (int n = 0; n < LAPS; n++)
-        (strcmp(kind, "avx") == 0 ? avx : strcmp(kind, "avx512f") == 0 ? avx512 : scalars)(n);
+        lap(n);
     return 0;
 }

@@ -59,11 +59,12 @@ double sig_variadic(int pairs, ...)
     return sum;
 }
 
-__m128d sig_sse(__m128d a, __m128d b)
+two_reals sig_vector(two_reals a, two_reals b)
 {
     return a / b;
 }
 
+#ifdef __x86_64__
 AVX __m256d sig_avx(__m256d a, __m256d b, __m256d c, __m256d d, __m256d e, __m256d f, __m256d g,
                     __m256d h, __m256d i)
 {
@@ -75,6 +76,12 @@ AVX512 __m512d sig_avx512(__m512d a, __m512d b, __m512d c, __m512d d, __m512d e,
 {
     return a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f + 7 * g + 8 * h + 9 * i;
 }
+#else
+SVE svfloat64_t sig_sve(svbool_t lanes, svfloat64_t a, svfloat64_t b)
+{
+    return svdiv_x(lanes, a, b);
+}
+#endif
 
 int sig_errno(int next)
 {

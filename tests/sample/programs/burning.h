@@ -26,10 +26,16 @@ static inline double thread_seconds(void)
     return seconds_on(CLOCK_THREAD_CPUTIME_ID);
 }
 
+#ifdef __x86_64__
+#define SQUARE "imul %0, %0"
+#else
+#define SQUARE "mul %0, %0, %0"
+#endif
+
 static inline __attribute__((always_inline)) void spin(long rounds)
 {
     for (long i = 0, product = 1; i < rounds; i++)
-        __asm__ volatile("imul %0, %0; imul %0, %0" : "+r"(product));
+        __asm__ volatile(SQUARE ";" SQUARE : "+r"(product));
 }
 
 static FRAME void burn(double seconds)

@@ -232,8 +232,13 @@ static void deep(void)
 /* It has no unwind table, and no frame pointer. */
 void without_tables(long rounds);
 __asm__(".text; .type without_tables, @function\n"
+#ifdef __x86_64__
         "without_tables: push %rbp; xor %ebp, %ebp\n"
         "1: dec %rdi; jnz 1b; pop %rbp; ret\n"
+#else
+        "without_tables: mov x1, x29; mov x29, xzr\n"
+        "1: subs x0, x0, 1; b.ne 1b; mov x29, x1; ret\n"
+#endif
         ".size without_tables, . - without_tables");
 
 static void incomplete(void)

@@ -12,6 +12,16 @@
 #define DEEPEST 128
 #define NOINLINE __attribute__((noinline))
 
+#ifdef __x86_64__
+#define INSTRUCTION(context) (context)->uc_mcontext.gregs[REG_RIP]
+#define STACK(context) (context)->uc_mcontext.gregs[REG_RSP]
+#define REGISTERS(context) (context)->uc_mcontext.gregs
+#else
+#define INSTRUCTION(context) (context)->uc_mcontext.pc
+#define STACK(context) (context)->uc_mcontext.sp
+#define REGISTERS(context) (context)->uc_mcontext.regs
+#endif
+
 static volatile int compared;
 static volatile double sink;
 
@@ -28,7 +38,7 @@ static int walk(struct tim_unwinder *unwinder, uintptr_t *addresses)
 static bool has_wrong_table(const ucontext_t *context)
 {
     static const char restore_stack[] = { 0x49, (char) 0x8d, 0x62, (char) 0xf8 };
-    const char *at = (const char *) context->uc_mcontext.gregs[REG_RIP];
+    const char *at = (const char *) INSTRUCTION(context);
     return memcmp(at - (*at == (char) 0xc3 ? 4 : 0), restore_stack, 4) == 0;
 }
 
@@ -43,8 +53,9 @@ static void compare_with_libgcc(int number, siginfo_t *info, void *context)
     if (has_wrong_table(context))
         return;
     int their_count = backtrace(theirs, DEEPEST);
-    CHECK(unwinder.is_complete && count >= 3 && their_count == count + 2);
-    for (int i = 0; i < count; i++)
+    bool is_in_stub = TIM_HAS_LINK_REGISTER && their_count == 3; /* where libgcc gives up */
+    CHECK(unwinder.is_complete && count >= 3 && (is_in_stub || their_count == count + 2));
+    for (int i = 0; i < their_count - 2; i++)
         CHECK((uintptr_t) theirs[i + 2] - ours[i] <= 1);
     compared++;
 }
@@ -119,10 +130,10 @@ static void garbage(void)
         ucontext_t context;
         for (size_t i = 0; i < TIM_COUNT_OF(stack); i++)
             stack[i] = places[random() % 5] + random() % 4096;
-        for (int i = 0; i < NGREG; i++)
-            context.uc_mcontext.gregs[i] = (greg_t) (stack[i] & -8);
-        if (round % 2)
-            context.uc_mcontext.gregs[REG_RSP] = (greg_t) stack;
+        for (size_t i = 0; i < TIM_COUNT_OF(REGISTERS(&context)); i++)
+            REGISTERS(&context)[i] = (greg_t) (stack[i] & -8);
+        INSTRUCTION(&context) = (greg_t) (stack[64] & -8);
+        STACK(&context) = (greg_t) (round % 2 ? (uintptr_t) stack : stack[65] & -8);
         uintptr_t addresses[DEEPEST];
         struct tim_unwinder unwinder;
         tim_unwind_from_context(&unwinder, &context);
@@ -135,14 +146,14 @@ static void compare_with_copy(int number, siginfo_t *info, void *context)
 {
     (void) number, (void) info;
     static uintptr_t copy[4096];
-    const greg_t *registers = ((ucontext_t *) context)->uc_mcontext.gregs;
+    const ucontext_t *registers = context;
     uintptr_t whole[DEEPEST];
     uintptr_t partial[DEEPEST];
     struct tim_unwinder unwinder;
     tim_unwind_from_context(&unwinder, context);
     int count = walk(&unwinder, whole);
-    tim_unwind_from_copy(&unwinder, registers[REG_RIP], registers[REG_RSP], copy,
-                         tim_memory_copy(copy, registers[REG_RSP], sizeof copy));
+    tim_unwind_from_copy(&unwinder, INSTRUCTION(registers), STACK(registers), copy,
+                         tim_memory_copy(copy, STACK(registers), sizeof copy));
     CHECK(count >= 6 && walk(&unwinder, partial) == count && unwinder.is_complete);
     CHECK(memcmp(whole, partial, count * sizeof *whole) == 0);
     compared++;
