@@ -165,7 +165,7 @@ static int draw_heading(struct tim_top_page *page, const struct tim_top_job *job
 static void end_titles(struct tim_top_page *page, const struct tim_top_pane *pane,
                        enum tim_top_style style)
 {
-    char range[96] = "";
+    char range[128] = "";
     if (pane->height < pane->count && pane->height > 0)
         snprintf(range, sizeof range, "%ld-%ld of %s", pane->first + 1, pane->first + pane->height,
                  tim_readable_count((uint64_t) pane->count).number);

@@ -10,10 +10,10 @@
 #include "os/clock.h"
 #include "os/dying.h"
 #include "os/libc.h"
-#include "sample/contexts.h"
 #include "os/lock.h"
 #include "os/own_calls.h"
 #include "os/syscall.h"
+#include "sample/contexts.h"
 #include "settings/settings.h"
 
 #define WORK_STACK_SIZE ((size_t) 1 << 20)

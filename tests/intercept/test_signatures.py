@@ -35,7 +35,8 @@ def test_results_are_identical(signatures, run, kind, names, settings):
     if kind != "scalars" and kind not in Path("/proc/cpuinfo").read_text().split():
         pytest.skip(f"the processor has no {kind}")
     plain = run(signatures, kind)
-    wrapped = run(signatures, kind, env={"TIMEMORY_WRAP": "sig_*", **settings})
+    functions = ",".join(f"sig_{name}" for name in names)
+    wrapped = run(signatures, kind, env={"TIMEMORY_WRAP": functions, **settings})
     assert len(plain.stdout.splitlines()) >= LAPS
     assert (wrapped.stdout, wrapped.stderr) == (plain.stdout, "")
     assert wrapped.counts() == {f"sig_{name}": LAPS for name in names}

@@ -71,6 +71,8 @@ def foreign_processes():
 
 
 def pytest_configure():
+    cached = harness.cached  # which lacks what a toolchain file sets
+    harness.cached = lambda name: C[0] if name == "CMAKE_C_COMPILER" else cached(name)
     if EMULATED:
         platform.machine = lambda: "aarch64"
         # qemu shows the host's clock source, which would rule the counter and the inlined path out.

@@ -33,7 +33,10 @@ TIM_INLINE void tim_cpu_capture(ucontext_t *context)
 
 static inline void tim_cpu_call_on_stack(void (*function)(void), uintptr_t top)
 {
-    __asm__ volatile("mov x19, sp; mov sp, %1; blr %0; mov sp, x19" : : "r"(function), "r"(top) : "x19", "x30", "memory");
+    __asm__ volatile("mov x19, sp; mov sp, %1; blr %0; mov sp, x19"
+                     :
+                     : "r"(function), "r"(top)
+                     : "x19", "x30", "memory");
 }
 
 static inline bool tim_cpu_follows_call(const unsigned char *bytes)

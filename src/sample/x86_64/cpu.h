@@ -35,7 +35,10 @@ TIM_INLINE void tim_cpu_capture(ucontext_t *context)
 
 static inline void tim_cpu_call_on_stack(void (*function)(void), uintptr_t top)
 {
-    __asm__ volatile("xchg %1, %%rsp; call *%0; mov %1, %%rsp" : "+a"(function), "+b"(top) : : "memory");
+    __asm__ volatile("xchg %1, %%rsp; call *%0; mov %1, %%rsp"
+                     : "+a"(function), "+b"(top)
+                     :
+                     : "memory");
 }
 
 static inline bool tim_cpu_follows_call(const unsigned char *bytes)
