@@ -163,6 +163,25 @@ static bool is_writable(void *word)
                        FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 1)) >= 0;
 }
 
+/* On aarch64 the relocations share pages with the code, which the loader may have guarded. */
+static int protection_of_code(const struct tim_elf *object)
+{
+#if defined(PROT_BTI) && defined(HWCAP2_BTI) && defined(GNU_PROPERTY_AARCH64_FEATURE_1_BTI)
+    for (int i = 0; i < object->segment_count && getauxval(AT_HWCAP2) & HWCAP2_BTI; i++) {
+        const tim_elf_segment *notes = &object->segments[i];
+        const uint32_t *words = (const void *) (object->base + notes->p_vaddr);
+        /* After the note's head, each property has a type, a size and a padded value. */
+        for (size_t at = 4; notes->p_type == PT_GNU_PROPERTY && at + 4 <= notes->p_memsz / 4;
+             at += 2 + TIM_ROUND_UP((size_t) words[at + 1], 8) / 4)
+            if (words[at] == GNU_PROPERTY_AARCH64_FEATURE_1_AND &&
+                words[at + 2] & GNU_PROPERTY_AARCH64_FEATURE_1_BTI)
+                return PROT_EXEC | PROT_BTI;
+    }
+#endif
+    (void) object;
+    return PROT_EXEC;
+}
+
 bool tim_elf_window_open(struct tim_elf_window *window, const struct tim_elf *object, void *word)
 {
     char *page = (char *) word - (uintptr_t) word % tim_page_size();
@@ -173,7 +192,7 @@ bool tim_elf_window_open(struct tim_elf_window *window, const struct tim_elf *ob
     if (!segment)
         return false;
     if (!is_writable(word)) {
-        int protection = PROT_READ | (segment->p_flags & PF_X ? PROT_EXEC : 0);
+        int protection = PROT_READ | (segment->p_flags & PF_X ? protection_of_code(object) : 0);
         if (TIM_SYSCALL(mprotect, page, tim_page_size(), protection | PROT_WRITE) < 0)
             return false;
         window->protection = protection;

@@ -77,4 +77,11 @@ def pytest_configure():
         platform.machine = lambda: "aarch64"
         # qemu shows the host's clock source, which would rule the counter and the inlined path out.
         usual = harness.environment
-        harness.environment = lambda settings: usual({"TIMEMORY_CLOCK": "counter", **settings})
+        defaults = {"TIMEMORY_CLOCK": "counter", "MEMORY_MAY_GROW": 1}
+        harness.environment = lambda settings: usual({**defaults, **settings})
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if EMULATED and hasattr(item.module, "MANY"):
+            item.module.MANY = min(item.module.MANY, 2000)

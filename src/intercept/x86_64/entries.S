@@ -48,6 +48,10 @@
     .irp n, 0, 1, 2, 3, 4, 5
     movups REGISTERS + 80 + 16 * \n(%rsp), %xmm\n
     .endr
+#ifndef __GLIBC__ /* GCC forgets that ms_abi keeps these when it calls __tls_get_addr */
+    mov REGISTERS(%rsp), %rdi
+    mov REGISTERS + 8(%rsp), %rsi
+#endif
     mov REGISTERS + 16(%rsp), %rdx
     mov REGISTERS + 24(%rsp), %rcx
     mov REGISTERS + 32(%rsp), %r8

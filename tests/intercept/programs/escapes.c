@@ -313,7 +313,8 @@ static void *is_cancelled(void *unused)
 static void cancellation(void)
 {
     pthread_attr_t small;
-    CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, 1 << 15) == 0);
+    size_t size = PTHREAD_STACK_MIN > 1 << 15 ? PTHREAD_STACK_MIN : 1 << 15;
+    CHECK(pthread_attr_init(&small) == 0 && pthread_attr_setstacksize(&small, size) == 0);
     for (int i = 0; i < 3; i++) {
         pthread_t thread;
         CHECK(pthread_create(&thread, &small, is_cancelled, NULL) == 0);
