@@ -5,7 +5,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/option.cmake)
 set(so BUILD_SHARED_LIBS)
 
 timemory_option(REQUIRE_PACKAGES OFF "Use only the optional systems that are turned on by name")
-timemory_option(SKIP_BUILD OFF "Compile nothing, and install only the headers and the package's files")
+timemory_option(SKIP_BUILD OFF "Compile nothing; install the headers and the files for `find_package`")
 timemory_option(BUILD_SHARED_LIBS ON "`libtimemory.so`, which `timemory run` and all adapters need" STANDARD)
 timemory_option(BUILD_STATIC_LIBS ON "`libtimemory.a`" STANDARD)
 
@@ -59,7 +59,7 @@ timemory_option(USE_XRAY PART "Patching functions at XRay's sleds" NEEDS USE_LIB
 timemory_option(USE_GOTCHA PART "Intercepting calls, with our own code: `--wrap`, `--malloc`, `--io`, `--mpi` and more")
 timemory_option(USE_LIBUNWIND PART "Sampling call stacks, with our own code")
 timemory_option(USE_PERFETTO PART "`perfetto_trace`, and `timemory report --format perfetto`")
-timemory_option(USE_PYTHON SYSTEM "The interpreters to build the Python package for" NEEDS ${so}
+timemory_option(USE_PYTHON SYSTEM "The interpreters that the Python package needs" NEEDS ${so}
     FROM "CPython 3.10 or later and its headers (package python3-dev)")
 
 timemory_option(BUILD_C PART "`libctimemory`")
@@ -100,7 +100,7 @@ timemory_option(USE_COVERAGE OFF "Count the lines that run, for `gcov`"
     FROM "the runtime of --coverage (package libgcc-dev or libclang-rt-dev)")
 timemory_option(USE_CLANG_TIDY OFF "Check each C file as it is compiled" FROM "clang-tidy (package clang-tidy)")
 timemory_option(BUILD_EXCLUDE_FROM_ALL OFF "Build only the targets that are named or linked, and install only those")
-timemory_option(INSTALL_ALL ON "Off: installing builds nothing first, and takes what has been built")
+timemory_option(INSTALL_ALL ON "Installing builds everything first; if off, it takes what has been built")
 timemory_option(INSTALL_HEADERS ON "Install the headers and the Fortran module")
 timemory_option(INSTALL_CONFIG ON "Install the files for `find_package` and pkg-config")
 

@@ -84,6 +84,8 @@ function(timemory_confirm_system system)
             find_library(TIMEMORY_${system}_FILE NAMES ${ARGN} HINTS ${places} PATH_SUFFIXES lib64 lib)
         endif()
         timemory_require(USE_${system} TIMEMORY_${system}_FILE)
+    else()
+        set(tim_USE_${system}_REMARK " (looked for when a program runs)" PARENT_SCOPE)
     endif()
 endfunction()
 
