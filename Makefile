@@ -12,6 +12,10 @@ CONDA_newest := python
 OTHER_PYTHONS := build/python-oldest/bin/python build/python-newest/bin/python
 ALL_PYTHONS := $(subst $() ,;,$(PYTHON) $(abspath $(OTHER_PYTHONS)))
 ITT := build/itt/lib/libittnotify.a
+# The oldest CMake that we support, and the newest. In the venv, they would replace the system's.
+PYPI_oldest := cmake==3.15.3
+PYPI_newest := cmake==4.*
+OTHER_CMAKES := build/cmake-oldest/cmake build/cmake-newest/cmake
 NVML := build/nvml/lib/stubs/libnvidia-ml.so
 
 FLAGS_demo := -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_BUILD_PYTHON=OFF
@@ -82,7 +86,7 @@ build-%:
 
 build-demo: | compiler
 build-test build-address build-thread build-bench: | packages $(VENV)/bin/pip
-build-test: $(OTHER_PYTHONS)
+build-test: $(OTHER_PYTHONS) $(OTHER_CMAKES)
 build-test build-address build-thread: $(ITT) $(NVML)
 # Ninja is quicker. The other builds keep the default, which users get.
 build-address build-thread: export CMAKE_GENERATOR := Ninja
@@ -92,6 +96,9 @@ build/python-%/bin/python:
 		micromamba create --yes --quiet --prefix $(CURDIR)/build/python-$* \
 			--override-channels --channel conda-forge $(CONDA_$*), \
 		@echo "No micromamba here, so the tests under the $* Python will be skipped" >&2)
+
+build/cmake-%/cmake: | $(VENV)/bin/pip
+	-$(VENV)/bin/pip install --quiet --only-binary :all: --target build/cmake-$* '$(PYPI_$*)'
 
 $(ITT):
 	$(if $(shell command -v micromamba), \
