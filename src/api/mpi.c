@@ -112,6 +112,8 @@ static void add_hooks(void)
         HOOKS("MPI_Abort", abort_hook),
     };
 
+    if (!TIM_USE_GOTCHA && tim_setting_flag(TIM_SETTING_MPIP))
+        tim_warn("MPI's calls are not measured: " TIM_USE_GOTCHA_REASON);
     if (!tim_hooks_are_possible() || TIM_EXCHANGE(is_hooked, true))
         return;
     for (size_t i = 0; i < TIM_COUNT_OF(hooks); i++)
