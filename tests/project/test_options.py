@@ -115,7 +115,11 @@ def test_the_manual_lists_the_options():
     tables = {}
     for heading, kind in ("Optional systems", "SYSTEM"), ("Parts", "PART"):
         rows = [
-            (f"`{it.name}`", it.meaning + f". Follows `{it.follows}`" * bool(it.follows), needs_of(it))
+            (
+                f"`{it.name}`",
+                it.meaning + f". Follows `{it.follows}`" * bool(it.follows),
+                needs_of(it),
+            )
             for it in found
             if it.kind == kind
         ]
@@ -187,9 +191,13 @@ def test_only_what_is_asked_for_is_built(tmp_path):
 
     # A part that is asked for brings its system along.
     tool = {"LIKWID_FILE": __file__, "GPERFTOOLS_FILE": __file__, "USE_GPERFTOOLS": "ON"}
-    tree.configure(USE_LIKWID_PERFMON="ON", gperftools_COMPONENTS="Profiler, tcmalloc_minimal", **tool)
+    tree.configure(
+        USE_LIKWID_PERFMON="ON", gperftools_COMPONENTS="Profiler, tcmalloc_minimal", **tool
+    )
     assert tree.products() - core == {"libtimemory-forward.so"}
-    forwarded = re.findall(r"forward-adapter\.dir/(\w+)\.c\.o", (tmp_path / "build.ninja").read_text())
+    forwarded = re.findall(
+        r"forward-adapter\.dir/(\w+)\.c\.o", (tmp_path / "build.ninja").read_text()
+    )
     assert set(forwarded) == {"likwid", "gperftools_cpu", "process_age"}
 
     said = tree.configure(USE_LIKWID="OFF", gperftools_COMPONENTS="jemalloc", status=1)
@@ -253,7 +261,7 @@ REFUSED = {
     "TIMEMORY_FUNCTIONS=main": "no TIMEMORY_USE_LIBELF=ON",
     "TIMEMORY_NVTX=on": "no TIMEMORY_USE_NVTX=ON",
     "TIMEMORY_NCCLP=on": "no TIMEMORY_USE_NCCL=ON",
-    "TIMEMORY_GPU=on": "no TIMEMORY_USE_CUDA=ON",
+    "TIMEMORY_GPU=on": "no TIMEMORY_USE_CUPTI=ON",
     "TIMEMORY_OPENMP=on": "TIMEMORY_BUILD_OMPT_LIBRARY=OFF",
     "TIMEMORY_COMPONENTS=wall_clock,perfetto": "TIMEMORY_USE_PERFETTO=OFF",
     "TIMEMORY_COMPONENTS=wall_clock,papi": "TIMEMORY_USE_PAPI=OFF",
