@@ -21,8 +21,10 @@ timemory_option(USE_CUPTI SYSTEM "`timemory run --gpu`, `cuda_memory` and CUPTI'
     FROM "cupti.h (package cuda-cupti-dev)")
 timemory_option(CUPTI_COUNTERS DERIVED "GPU counters, samples and rooflines" NEEDS USE_CUPTI
     FROM "the CUPTI of CUDA 12.6.2 or later")
+timemory_option(HALF_ROOFLINE DERIVED "`gpu_roofline_hp_flops`" NEEDS USE_CUDA_HALF CUPTI_COUNTERS)
 timemory_option(USE_NVTX SYSTEM "`timemory run --nvtx`, and with CUDA `nvtx_marker`" NEEDS ${so}
     FROM "nvtx3/nvToolsExt.h (package cuda-nvtx-dev)")
+timemory_option(NVTX_MARKER DERIVED "`nvtx_marker`" NEEDS USE_NVTX USE_CUDA)
 timemory_option(USE_NVML SYSTEM "`timemory nvml`" FROM "nvml.h (package cuda-nvml-dev)")
 timemory_option(USE_NCCL SYSTEM "NCCL's calls" NEEDS ${so} FROM "libnccl.so (package libnccl2)")
 timemory_option(USE_HIP SYSTEM "`hip_event` and `hip_memory`" NEEDS ${so}

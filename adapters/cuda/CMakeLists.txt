@@ -4,7 +4,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 set(headers ${TIMEMORY_CUDA_INCLUDE_DIR})
-if(TIM_USE_NVTX)
+if(TIM_NVTX_MARKER)
     list(APPEND headers ${TIMEMORY_NVTX_INCLUDE_DIR})
 else()
     list(FILTER sources EXCLUDE REGEX nvtx_marker)

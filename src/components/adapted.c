@@ -25,9 +25,6 @@
     (is_built) ? FILE_OF(adapter) : NULL, \
         (is_built) ? "this build has no " FILE_OF(adapter) : absence
 #define IN(adapter, option) WHERE(adapter, TIM_##option, TIM_##option##_REASON)
-#define IN_WITH(adapter, first, second)        \
-    WHERE(adapter, TIM_##first &&TIM_##second, \
-          (TIM_##first ? TIM_##second##_REASON : TIM_##first##_REASON))
 #define IN_ROOFLINE                 \
     WHERE("counters", TIM_USE_PAPI, \
           TIM_USE_PAPI_REASON "; declare the work of your regions, as docs/roofline.md shows")
@@ -87,8 +84,7 @@ static const struct known known[] = {
             .description = "GPU roofline of all floating-point operations",
             .aliases = "gpu_roofline", .label = "gpu_roofline_counters",
             .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
-    ADAPTED(GPU_ROOFLINE_HP_FLOPS, IN_WITH("cuda", CUPTI_COUNTERS, USE_CUDA_HALF),
-            .name = "gpu_roofline_hp_flops",
+    ADAPTED(GPU_ROOFLINE_HP_FLOPS, IN("cuda", HALF_ROOFLINE), .name = "gpu_roofline_hp_flops",
             .description = "GPU roofline of half-precision operations",
             .aliases = "gpu_roofline_hp gpu_roofline_half", .label = "gpu_roofline_counters",
             .tags = FROM(nvidia) GPU COUNTER TIM_TAG_TIMING),
@@ -144,7 +140,7 @@ static const struct known known[] = {
     ADAPTED(LIKWID_NVMARKER, IN("forward", USE_LIKWID_NVMON), .name = "likwid_nvmarker",
             .description = "Forwards regions to LIKWID's GPU counters",
             .aliases = "likwid_nvmon_marker", .tags = FROM(likwid) GPU DECORATOR COUNTER),
-    ADAPTED(NVTX_MARKER, IN_WITH("cuda", USE_NVTX, USE_CUDA), .name = "nvtx_marker",
+    ADAPTED(NVTX_MARKER, IN("cuda", NVTX_MARKER), .name = "nvtx_marker",
             .description = "Forwards regions to NVTX", .aliases = "nvtx",
             .tags = FROM(nvidia) DECORATOR),
     ADAPTED(ROCTX_MARKER, IN("forward", USE_ROCTX), .name = "roctx_marker",

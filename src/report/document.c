@@ -51,9 +51,10 @@ static bool parse(struct tim_document *document, char *text, size_t size, int de
     if (!*start)
         return tim_document_refuse(problem, "the file is empty");
     document->syntax = *start == '<' ? &tim_xml_syntax : &tim_json_syntax;
-    if (!document->syntax->parse)
-        return tim_document_refuse(problem, "%s",
-                                   *start == '<' ? TIM_USE_XML_REASON : TIM_USE_JANSSON_REASON);
+    if (*start == '<' && !TIM_USE_XML)
+        return tim_document_refuse(problem, "cannot read XML: " TIM_USE_XML_REASON);
+    if (*start != '<' && !TIM_USE_JANSSON)
+        return tim_document_refuse(problem, "cannot read JSON: " TIM_USE_JANSSON_REASON);
     return document->syntax->parse(document, start, deepest, problem);
 }
 
