@@ -128,6 +128,8 @@ foreach(kind IN LISTS timemory_kinds)
             target_include_directories(timemory-cxx-shared PRIVATE $<TARGET_PROPERTY:tim-${part},INCLUDE_DIRECTORIES>)
             target_compile_options(timemory-cxx-shared PRIVATE $<TARGET_PROPERTY:tim-internal,INTERFACE_COMPILE_OPTIONS>)
             set_property(TARGET timemory-cxx-shared PROPERTY INTERPROCEDURAL_OPTIMIZATION TRUE)
+            # GCC would follow a null link that a wrapper never gets.
+            target_link_options(timemory-cxx-shared PRIVATE $<$<C_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
         else()
             target_sources(timemory-cxx-${kind} PRIVATE $<TARGET_OBJECTS:tim-${part}>)
         endif()

@@ -63,7 +63,7 @@ class Tree:
             text=True,
             timeout=1800,
         )
-        assert done.returncode == status, done.stdout
+        assert done.returncode == status, done.stdout[-6000:]
         return done.stdout
 
     def configure(self, *words, status=0, **options):
@@ -76,7 +76,7 @@ class Tree:
         return " ".join(said.split())
 
     def build(self, *targets):
-        self.cmake("--build", self.folder, "-j2", *(["--target", *targets] if targets else []))
+        self.cmake("--build", self.folder, "-j4", *(["--target", *targets] if targets else []))
 
     def products(self):
         """What it would put into bin/ and lib/."""
@@ -274,7 +274,7 @@ def test_subproject_with_everything_off_under_the_oldest_cmake(tmp_path, run):
     off = "GOTCHA LIBUNWIND PERFETTO PAPI STATISTICS".split()
     off = [f"USE_{name}" for name in off] + ["BUILD_ERT", "BUILD_OMPT_LIBRARY"]
     words = f"-DSOURCES={harness.REPOSITORY}", "-DCMAKE_C_FLAGS=-O0"
-    tree.configure(*words, USE_MPI_INIT="ON", **dict.fromkeys(off, "OFF"))
+    tree.configure(*words, USE_MPI_INIT="ON", USE_COVERAGE="ON", **dict.fromkeys(off, "OFF"))
     tree.build()
     cache = (tree.folder / "CMakeCache.txt").read_text()
     assert not re.search(r"^(BUILD_\w+_LIBS:|CMAKE_BUILD_TYPE:STRING=.)", cache, re.M)
@@ -286,6 +286,7 @@ def test_subproject_with_everything_off_under_the_oldest_cmake(tmp_path, run):
     program = tree.folder / "marked"
     shown = run(program, env={"TIMEMORY_COUT_OUTPUT": "on"}).stdout
     assert "MEAN" in shown and "STDDEV" not in shown
+    assert list(tree.folder.rglob("region.c.gcda")) and not list(tree.folder.rglob("marked*.gcda"))
     asked = {"TIMEMORY_COUT_OUTPUT": "on", "TIMEMORY_PRINT_STATS": "on"}
     assert "STDDEV" in run(program, env=asked).stdout
     for setting, reason in REFUSED.items():
