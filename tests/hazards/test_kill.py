@@ -4,6 +4,7 @@ import mmap
 import os
 import random
 import shutil
+import statistics
 import struct
 import time
 
@@ -90,7 +91,7 @@ def test_a_kill_at_any_instant(program, tmp_path, phase):
             start = progress.reach(phase, process)
             if seconds is None:
                 seconds = progress.reach(phase + 1, process) - start
-            while time.perf_counter() < start + seconds:
+            while time.perf_counter() < start + seconds and progress.phase() == phase:
                 os.sched_yield()
             process.kill()
             assert (process.wait(), process.stderr.read()) == (KILLED, "")
@@ -98,7 +99,8 @@ def test_a_kill_at_any_instant(program, tmp_path, phase):
         shutil.rmtree(folder)
         return seconds
 
-    length = kill_after(tmp_path / "whole", None)
+    # One run that was held up would make most kills come late.
+    length = statistics.median(kill_after(tmp_path / "whole", None) for _ in range(5))
     chance = random.Random(phase)
     for number in range(KILLS[phase]):
         kill_after(tmp_path / str(number), length * chance.random())
