@@ -3,6 +3,8 @@
 import pytest
 from record.script import measured
 
+pytestmark = pytest.mark.single_threaded
+
 WALL, TRIP, CPU, PEAK = "wall_clock", "trip_count", "cpu_clock", "peak_rss"
 
 

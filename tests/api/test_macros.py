@@ -7,6 +7,8 @@ import pytest
 from harness import LIB, LINK_SHARED
 from record.script import measured
 
+pytestmark = pytest.mark.single_threaded
+
 AUTO_TIMER = {"wall_clock", "cpu_clock", "cpu_util", "peak_rss"}
 FIELDS = """enabled auto_output file_output text_output json_output cout_output
     precision width scientific""".split()

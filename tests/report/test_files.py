@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from report.views import BUILT_IN, NESTED, SECOND, file_names, flat_rows, lap, table, tree_nodes
 
+pytestmark = pytest.mark.single_threaded
+
 RUN_FILES = {"metadata.json", "functions.json"}
 WALL_FILES = {"wall.txt", "wall.json", "wall.tree.json", "wall.flamegraph.json"}
 

@@ -6,6 +6,8 @@ import resource
 import pytest
 from report.views import column, flat_rows, lap, table_lines, tree_nodes
 
+pytestmark = pytest.mark.single_threaded
+
 # A label, its JSON string and its table cell.
 AWKWARD = [
     (b"", "", ""),

@@ -4,6 +4,8 @@ import errno
 
 import pytest
 
+pytestmark = pytest.mark.single_threaded
+
 ENOENT, EINVAL = str(-errno.ENOENT), str(-errno.EINVAL)
 
 

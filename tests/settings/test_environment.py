@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.single_threaded
+
 
 def test_defaults_are_those_of_3_3(probe):
     answer = probe()

@@ -8,6 +8,8 @@ import time
 
 import pytest
 
+pytestmark = pytest.mark.single_threaded
+
 COMMAND = ["/opt/bin/heat_2d.exe", "--size", "in/a.dat"]
 STEP = {"SLURM_JOB_ID": 77, "SLURM_STEP_ID": 3, "SLURM_PROCID": 2, "SLURM_STEP_NUM_TASKS": 4}
 

@@ -6,6 +6,8 @@ import subprocess
 import harness
 import pytest
 
+pytestmark = pytest.mark.single_threaded
+
 SHARED = ["-shared", "-fPIC"]
 WAYS = {"pushed": 2, "macro": 1, "record": 1, "types": 1, "slot": 1, "bundle": 1, "trace": 1}
 

@@ -3,6 +3,8 @@
 import harness
 import pytest
 
+pytestmark = pytest.mark.single_threaded
+
 KINDS = ["integer", "unsigned", "floating"]
 
 
