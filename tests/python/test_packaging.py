@@ -28,6 +28,7 @@ pytestmark = [
 PROGRAMS = Path(__file__).parent / "programs"
 CONSUMER = harness.REPOSITORY / "tests/project/programs"
 ROWS = {"outer": 1, "outer/inner": 1}
+UNOPTIMIZED = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}  # it halves the time of a build
 
 
 def once(folder, fill):
@@ -48,7 +49,8 @@ def wheel(shared_folder):
 
     def build():
         url = environments.git_url(folder / "repository")
-        Environment(sys.executable, folder / "builder").pip("wheel", "--wheel-dir", folder, url)
+        builder = Environment(sys.executable, folder / "builder")
+        builder.pip("wheel", "--wheel-dir", folder, url, env=UNOPTIMIZED)
 
     once(folder, build)
     return next(folder.glob("*.whl"))
@@ -62,10 +64,10 @@ def complete(wheel, shared_folder):
 
 
 def install_bare(environment, folder, *arguments):
-    """Unoptimized, which halves the time. A second install finds the objects of the first."""
+    """A second install finds the objects of the first."""
     settings = {
         **environments.only_a_c_compiler(folder / "tools"),
-        "SKBUILD_CMAKE_BUILD_TYPE": "None",
+        **UNOPTIMIZED,
         "SKBUILD_BUILD_DIR": folder / "build",
         "CMAKE_BUILD_PARALLEL_LEVEL": os.cpu_count(),
     }
