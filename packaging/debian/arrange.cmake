@@ -29,7 +29,7 @@ foreach(package IN LISTS packages)
 endforeach()
 run(chmod -R go=u-w ${usr})
 
-# CPack's own list of shared libraries warns about every adapter, and calls ldconfig from scripts.
+# CPack's own list of shared libraries warns about every adapter.
 set(control ${CPACK_TOPLEVEL_DIRECTORY}/control-files)
 file(GLOB_RECURSE libraries ${usr}/lib/lib*.so.3.3)
 list(TRANSFORM libraries REPLACE ".*/(.*)\\.so\\.(.*)" "\\1 \\2 timemory (>= ${CPACK_PACKAGE_VERSION})\n")
