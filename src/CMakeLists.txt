@@ -40,11 +40,17 @@ target_include_directories(tim-internal INTERFACE .)
 target_compile_options(tim-internal INTERFACE -fno-math-errno -ffunction-sections -fdata-sections)
 target_link_libraries(tim-internal INTERFACE timemory-headers Threads::Threads ${CMAKE_DL_LIBS})
 
+# The other file would be empty, and so make the linker drop the marks of CET and BTI.
+set(processor x86_64)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+    set(processor aarch64)
+endif()
+
 # Compiled once, for the libraries, the command and the unit tests.
 add_library(tim-common OBJECT ${os_sources} ${base_sources} ${settings_sources} ${profile_sources}
     ${components_sources} ${report_sources})
 add_library(tim-recorder OBJECT ${record_sources} ${intercept_sources} ${sample_sources} ${instrument_sources}
-    ${api_sources} intercept/x86_64/entries.S intercept/aarch64/entries.S)
+    ${api_sources} intercept/${processor}/entries.S)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_property(SOURCE intercept/call.c APPEND PROPERTY COMPILE_OPTIONS -mno-avx)
 endif()

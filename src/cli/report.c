@@ -16,6 +16,7 @@
 #include "cli/span.h"
 #include "cli/subcommand.h"
 #include "os/file.h"
+#include "os/libc.h"
 #include "profile/hotspots.h"
 #include "profile/ranks.h"
 #include "profile/under.h"

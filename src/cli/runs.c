@@ -13,12 +13,9 @@
 #include "cli/subcommand.h"
 #include "os/clock.h"
 #include "os/file.h"
+#include "os/libc.h"
 #include "report/formats/outcome_text.h"
 #include "report/formats/terminal.h"
-
-#ifndef GLOB_ONLYDIR
-#define GLOB_ONLYDIR 0 /* a hint, which musl lacks */
-#endif
 
 #define CELL_SIZE (TIM_NUMBER_SIZE + 16)
 #define WIDEST_LABEL 40

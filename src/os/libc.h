@@ -3,6 +3,7 @@
 #define TIM_OS_LIBC_H
 
 #include <errno.h>
+#include <glob.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -25,6 +26,10 @@
 #ifndef RENAME_EXCHANGE
 #define RENAME_NOREPLACE 1
 #define RENAME_EXCHANGE 2
+#endif
+
+#ifndef GLOB_ONLYDIR
+#define GLOB_ONLYDIR 0 /* only a hint */
 #endif
 
 #ifndef STATX_INO
