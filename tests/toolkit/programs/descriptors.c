@@ -129,9 +129,9 @@ static void too_many(void)
     do
         snprintf(name, sizeof name, "c%d", count++);
     while ((result = timemory_component_register(&component)) > 0);
-    CHECK(result == -ENOSPC && count == 151);
+    CHECK(result == -ENOSPC && count == 145);
     puts(name);
-    CHECK(strcmp(timemory_component_find("c149")->name, "c149") == 0);
+    CHECK(strcmp(timemory_component_find("c143")->name, "c143") == 0);
 }
 
 SCENARIO_MAIN(SCENARIO(names), SCENARIO(fields), SCENARIO(sizes), SCENARIO(too_many))
