@@ -61,8 +61,8 @@ lint: $(VENV)/installed build-test
 	JOBS=$(JOBS) PATH=$(CURDIR)/$(VENV)/bin:$$PATH .ci/lint
 
 bench: $(VENV)/installed build-bench
-	cd build/bench && rm -rf timemory-*output && bin/bench-regions && bin/bench-startup && \
-		bin/bench-paths && bin/bench-wrapped
+	cd build/bench && rm -rf timemory-*output && bin/bench-regions && bin/bench-components && \
+		bin/bench-startup && bin/bench-paths && bin/bench-wrapped
 	cd build/bench && bin/bench-trace
 	$(VENV)/bin/python bench/html_report.py build/bench/bin/timemory
 	PYTHONPATH=$$(echo build/bench/lib/python*/site-packages) $(PYTHON) bench/python.py

@@ -1,5 +1,5 @@
 # Peers are timed in the same run where they are installed; CMAKE_PREFIX_PATH says where to look.
-foreach(name regions paths startup trace)
+foreach(name regions components paths startup trace)
     add_executable(bench-${name} ${name}.c)
     target_link_libraries(bench-${name} PRIVATE timemory::timemory Threads::Threads)
 endforeach()

@@ -23,8 +23,10 @@ static int64_t nanoseconds(struct timeval time)
 
 static int read_rusage(int64_t *readings)
 {
-    struct rusage usage = { 0 };
+    struct rusage usage;
     int result = tim_thread_usage(&usage);
+    if (result < 0)
+        return result;
     readings[USER] = nanoseconds(usage.ru_utime);
     readings[KERNEL] = nanoseconds(usage.ru_stime);
     readings[PEAK] = usage.ru_maxrss * INT64_C(1024);
@@ -34,7 +36,7 @@ static int read_rusage(int64_t *readings)
     readings[BLOCKS_OUT] = usage.ru_oublock;
     readings[WAITS] = usage.ru_nvcsw;
     readings[PREEMPTIONS] = usage.ru_nivcsw;
-    return result;
+    return 0;
 }
 
 #define FROM_RUSAGE TIM_SOURCE(read_rusage, READINGS, TIM_LAYER_RUSAGE)

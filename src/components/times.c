@@ -15,7 +15,11 @@ enum {
 
 static int read_times(int64_t *readings)
 {
-    int64_t tick_ns = TIM_NS_PER_SECOND / sysconf(_SC_CLK_TCK);
+    static int64_t known_tick_ns;
+
+    int64_t tick_ns = TIM_LOAD(known_tick_ns);
+    if (!tick_ns)
+        TIM_STORE(known_tick_ns, tick_ns = TIM_NS_PER_SECOND / sysconf(_SC_CLK_TCK));
     struct tms ticks = { 0 };
     times(&ticks);
     readings[ELAPSED] = tim_clock_ns(CLOCK_MONOTONIC);

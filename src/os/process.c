@@ -70,7 +70,11 @@ uint64_t tim_address_space_limit(void)
 
 int tim_thread_usage(struct rusage *usage)
 {
-    return (int) TIM_SYSCALL(getrusage, RUSAGE_THREAD, usage);
+    /* Not TIM_SYSCALL, whose two further frames would slow each region that reads this. */
+    int saved_errno = errno;
+    int result = syscall(SYS_getrusage, (long) RUSAGE_THREAD, usage) == 0 ? 0 : -errno;
+    errno = saved_errno;
+    return result;
 }
 
 static int create_thread(pthread_t *thread, void *(*body)(void *), void *argument)

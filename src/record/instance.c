@@ -112,9 +112,10 @@ static void read_for_sharers(struct tim_instance *instance, bool at_stop)
         if (component->read != read)
             break;
         sharer->read_error = error;
-        if (error >= 0)
-            memcpy(at_stop ? sharer->stop : sharer->start, readings,
-                   component->reading_count * sizeof *readings);
+        /* For size, memcpy would become a string instruction, which is slow to start. */
+        int64_t *kept = at_stop ? sharer->stop : sharer->start;
+        for (uint32_t i = 0; error >= 0 && i < component->reading_count; i++)
+            kept[i] = readings[i];
     }
 }
 
@@ -210,8 +211,7 @@ void tim_instance_evaluate(struct tim_instance *instance, uint64_t now)
 {
     const struct timemory_component *component = instance->shown.component;
     if (tim_is_elapsed(component)) {
-        instance->ticks = tim_ticks_between(instance->start_tick, now);
-        instance->shown.value->integer = to_ns(instance->ticks, now);
+        instance->shown.value->integer = to_ns(tim_ticks_between(instance->start_tick, now), now);
     } else if (component->read || records_laps(component)) {
         for (uint32_t i = 0; i < component->value_count; i++)
             instance->shown.value[i] = lap_of(instance, i);
@@ -252,19 +252,22 @@ static bool can_be_sampled(const struct timemory_value *value)
     return value->quantity != TIMEMORY_QUANTITY_TIME && value->rule != TIMEMORY_RULE_RATIO;
 }
 
-bool tim_instance_count_lap(struct tim_instance *instance)
+bool tim_instance_check_lap(struct tim_instance *instance)
 {
     const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; i < component->value_count && !instance->shown.error; i++)
         if (tim_type_of(&component->values[i]) == TIMEMORY_TYPE_REAL &&
             !__builtin_isfinite(instance->shown.value[i].real))
             instance->shown.error = -EDOM; /* one would spoil every statistic of its row */
-    if (instance->shown.error) {
-        if (instance->shown.error != -ENOMSG)
-            tim_warn("cannot read component '%s': %s; such laps are missing from its results",
-                     component->name, tim_error_text(instance->shown.error));
-        return false;
-    }
+    if (instance->shown.error && instance->shown.error != -ENOMSG)
+        tim_warn("cannot read component '%s': %s; such laps are missing from its results",
+                 component->name, tim_error_text(instance->shown.error));
+    return !instance->shown.error;
+}
+
+void tim_instance_count_lap(struct tim_instance *instance)
+{
+    const struct timemory_component *component = instance->shown.component;
     for (uint32_t i = 0; i < component->value_count; i++) {
         union timemory_number lap = instance->shown.value[i];
         struct tim_sums sums = { tim_number_to_real(tim_type_of(&component->values[i]), lap), 1 };
@@ -278,7 +281,6 @@ bool tim_instance_count_lap(struct tim_instance *instance)
             add_to_total(instance, i, lap, sums);
     }
     instance->shown.laps++;
-    return true;
 }
 
 void tim_instance_combine(struct tim_instance *instance, const struct tim_instance *other, int sign)

@@ -24,7 +24,6 @@ struct tim_instance {
     int64_t *start; /* readings, or for a component that records, its numbers */
     int64_t *stop;
     uint64_t start_tick;
-    uint64_t ticks;
 
     int read_error; /* of the latest reading */
     uint32_t size;
@@ -79,8 +78,10 @@ void tim_instance_stop(struct tim_instance *instance, const struct tim_instance 
                        struct tim_arguments arguments);
 /* Turns what was read at both ends into the lap's `value`. */
 void tim_instance_evaluate(struct tim_instance *instance, uint64_t now);
-/* Adds `value` to the totals. False, after a warning, if the lap has failed. */
-bool tim_instance_count_lap(struct tim_instance *instance);
+/* False, after a warning, if the lap has failed. */
+bool tim_instance_check_lap(struct tim_instance *instance);
+/* Adds `value` to the totals. */
+void tim_instance_count_lap(struct tim_instance *instance);
 /* What a timeline shows of a lap that has just ended: the reading then, or else the lap's value.
  * The changes of nested regions overlap, while readings make one curve. */
 union timemory_number tim_instance_level(const struct tim_instance *instance, uint32_t value);

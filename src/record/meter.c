@@ -9,6 +9,8 @@
 #include "record/ticks.h"
 #include "record/trace.h"
 
+#define MOST_SPARE_METERS 16
+
 static const struct tim_arguments no_arguments;
 
 struct tim_instance *tim_meter_find(const struct tim_meter *meter,
@@ -75,19 +77,47 @@ void tim_meter_destroy(struct tim_meter *meter)
     tim_pool_give(meter, meter->size);
 }
 
+/* Frees those of other sets that lie in the way. */
+static struct tim_meter *take_spare(struct tim_thread *self, const struct tim_set *set)
+{
+    while (self->spare_meters) {
+        struct tim_meter *meter = self->spare_meters;
+        self->spare_meters = meter->next_spare;
+        self->spare_meter_count--;
+        if (meter->unseen_set == set)
+            return meter;
+        tim_meter_destroy(meter);
+    }
+    return NULL;
+}
+
+static void keep_spare(struct tim_thread *self, struct tim_meter *meter)
+{
+    meter->node = NULL;
+    meter->next_spare = self->spare_meters;
+    self->spare_meters = meter;
+    self->spare_meter_count++;
+}
+
 struct tim_meter *tim_meter_create(struct tim_thread *self, const struct tim_set *set,
                                    const char *label)
 {
-    struct tim_meter *meter = tim_pool_take(sizeof *meter);
+    struct tim_meter *meter = set->has_hooks ? NULL : take_spare(self, set);
+    if (meter)
+        return meter; /* with an old label, which only hooks would see */
+    meter = tim_pool_take(sizeof *meter);
     if (!meter)
         return NULL;
     meter->size = sizeof *meter;
     meter->label = label;
     meter->scope = set->key.scope;
+    meter->unseen_set = set->has_hooks ? NULL : set;
     for (uint32_t i = 0; i < set->member_count; i++) {
         struct tim_instance *member = tim_meter_add(self, meter, set->members[i].component);
         if (member)
-            member->enabled = true;
+            member->enabled = member->chosen = true;
+        else
+            meter->unseen_set = NULL;
     }
     return meter;
 }
@@ -99,6 +129,9 @@ void tim_meter_attach(struct tim_meter *meter, struct tim_frame *frame)
     meter->node = frame->node;
     meter->slot = frame->slot;
     const struct tim_set *set = meter->node ? tim_set_by_id(meter->node->set) : NULL;
+    if (meter->unseen_set && set && set == meter->attached_set)
+        return;
+    meter->attached_set = set;
     for (struct tim_instance *member = meter->first; member; member = member->next) {
         member->first_cell = TIM_NO_CELL;
         for (uint32_t i = 0; set && i < set->member_count; i++)
@@ -123,8 +156,12 @@ static struct tim_node *node_for(const struct tim_thread *self, struct tim_meter
 
 void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t now)
 {
-    int saved_errno = errno;
     tim_meter_stop(self, meter, NULL, no_arguments, now);
+    if (meter->unseen_set && self->spare_meter_count < MOST_SPARE_METERS) {
+        keep_spare(self, meter);
+        return;
+    }
+    int saved_errno = errno;
     for (struct tim_instance *member = meter->first; member; member = member->next)
         if (member->first_row)
             tim_secondary_flush(self, member, node_for(self, meter, member));
@@ -137,6 +174,8 @@ void tim_meter_detach(struct tim_thread *self, struct tim_meter *meter, uint64_t
 /* Marks the members that are to change state, and returns how many. */
 static uint32_t choose(struct tim_meter *meter, const struct tim_instance *only, bool to_stop)
 {
+    if (meter->unseen_set)
+        return to_stop ? meter->running : meter->unseen_set->member_count - meter->running;
     uint32_t count = 0;
     for (struct tim_instance *member = meter->first; member; member = member->next) {
         member->chosen =
@@ -152,6 +191,42 @@ static void note_cost(struct tim_thread *self, const struct tim_meter *meter, ui
 {
     if (meter->node)
         self->tree->slow_ticks += tim_ticks_between(start, stop);
+}
+
+/* What tim_instance_start and tim_instance_stop come to for members without hooks. It is inlined
+ * because each return from a frame that is older than a system call is slow. */
+TIM_INLINE void read_unseen(struct tim_meter *meter, bool at_stop)
+{
+    int (*latest)(int64_t *) = NULL;
+    int64_t readings[TIMEMORY_MAX_READINGS];
+    int error = 0;
+    for (struct tim_instance *member = at_stop ? meter->first_to_stop : meter->first_to_start;
+         member; member = *link_after(member, at_stop)) {
+        const struct timemory_component *component = member->shown.component;
+        member->shown.running = !at_stop;
+        member->shown.error = at_stop ? member->shown.error : 0;
+        if (!component->read)
+            continue;
+        if (component->read != latest)
+            error = (latest = component->read)(readings);
+        if (error < 0)
+            member->shown.error = error;
+        else
+            memcpy(at_stop ? member->stop : member->start, readings,
+                   component->reading_count * sizeof *readings);
+    }
+}
+
+static void start_chosen(struct tim_meter *meter, struct tim_arguments arguments)
+{
+    const struct tim_instance *previous = NULL;
+    for (struct tim_instance *member = meter->first_to_start; member;
+         member = member->next_to_start) {
+        if (member->chosen) {
+            tim_instance_start(member, previous, arguments);
+            previous = member;
+        }
+    }
 }
 
 void tim_meter_start(struct tim_thread *self, struct tim_meter *meter, struct tim_instance *only,
@@ -171,17 +246,14 @@ void tim_meter_start(struct tim_thread *self, struct tim_meter *meter, struct ti
         if (!member->chosen)
             continue;
         tim_life_before_use(self, member->shown.component);
-        tim_instance_call(member, member->shown.component->assemble, no_arguments);
+        if (member->shown.component->assemble)
+            tim_instance_call(member, member->shown.component->assemble, no_arguments);
         clock = tim_is_elapsed(member->shown.component) ? member : clock;
     }
-    const struct tim_instance *previous = NULL;
-    for (struct tim_instance *member = meter->first_to_start; member;
-         member = member->next_to_start) {
-        if (member->chosen) {
-            tim_instance_start(member, previous, arguments);
-            previous = member;
-        }
-    }
+    if (meter->unseen_set)
+        read_unseen(meter, false);
+    else
+        start_chosen(meter, arguments);
     errno = saved_errno;
 
     uint64_t now = tim_ticks();
@@ -194,25 +266,61 @@ void tim_meter_start(struct tim_thread *self, struct tim_meter *meter, struct ti
     note_cost(self, meter, before, now);
 }
 
+static void store_lap(struct tim_thread *self, struct tim_node *node,
+                      const struct tim_instance *member, uint64_t now)
+{
+    if (tim_is_elapsed(member->shown.component)) {
+        tim_lap_add_ticks(self, node, tim_ticks_between(member->start_tick, now));
+        return;
+    }
+    tim_lap_add_values(self, node, member->first_cell, member);
+    if (self->events)
+        tim_trace_values(self, node, member, now);
+}
+
+static void finish_unseen_laps(struct tim_thread *self, struct tim_meter *meter, uint64_t now)
+{
+    struct tim_node *node = own_node(self, meter);
+    for (struct tim_instance *member = meter->first; member; member = member->next) {
+        if ((member->shown.error && !tim_instance_check_lap(member)) || !node ||
+            member->first_cell == TIM_NO_CELL)
+            continue;
+        if (member->shown.component->read)
+            tim_instance_evaluate(member, now);
+        store_lap(self, node, member, now);
+    }
+}
+
+static void stop_chosen(struct tim_meter *meter, struct tim_arguments arguments)
+{
+    const struct tim_instance *previous = NULL;
+    for (struct tim_instance *member = meter->first_to_stop; member;
+         member = member->next_to_stop) {
+        if (member->chosen) {
+            tim_instance_stop(member, previous, arguments);
+            previous = member;
+        }
+    }
+}
+
 static void finish_laps(struct tim_thread *self, struct tim_meter *meter, uint64_t now)
 {
     for (struct tim_instance *member = meter->first; member; member = member->next)
         if (member->chosen && !member->shown.component->operations[TIMEMORY_STOP])
             tim_instance_evaluate(member, now);
     for (struct tim_instance *member = meter->first_to_stop; member; member = member->next_to_stop)
-        if (member->chosen)
+        if (member->chosen && member->shown.component->derive)
             tim_instance_call(member, member->shown.component->derive, no_arguments);
     for (struct tim_instance *member = meter->first; member; member = member->next) {
         if (!member->chosen)
             continue;
-        struct tim_node *node =
-            tim_instance_count_lap(member) ? node_for(self, meter, member) : NULL;
-        if (node && tim_is_elapsed(member->shown.component)) {
-            tim_lap_add_ticks(self, node, member->ticks);
-        } else if (node) {
-            tim_lap_add_values(self, node, member->first_cell, member);
-            tim_trace_values(self, node, member, now);
+        struct tim_node *node = NULL;
+        if (tim_instance_check_lap(member)) {
+            tim_instance_count_lap(member);
+            node = node_for(self, meter, member);
         }
+        if (node)
+            store_lap(self, node, member, now);
         if (member->first_row)
             tim_secondary_flush(self, member, node);
     }
@@ -227,15 +335,13 @@ void tim_meter_stop(struct tim_thread *self, struct tim_meter *meter, struct tim
     TIM_QUIET_FLOATS;
     int saved_errno = errno;
     meter->is_changing = true;
-    const struct tim_instance *previous = NULL;
-    for (struct tim_instance *member = meter->first_to_stop; member;
-         member = member->next_to_stop) {
-        if (member->chosen) {
-            tim_instance_stop(member, previous, arguments);
-            previous = member;
-        }
+    if (meter->unseen_set) {
+        read_unseen(meter, true);
+        finish_unseen_laps(self, meter, now);
+    } else {
+        stop_chosen(meter, arguments);
+        finish_laps(self, meter, now);
     }
-    finish_laps(self, meter, now);
     errno = saved_errno;
 
     meter->running -= count;

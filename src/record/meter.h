@@ -22,6 +22,12 @@ struct tim_meter {
     bool pushed;
     struct tim_node *node;
     struct tim_slot *slot;
+    const struct tim_set *attached_set; /* of the latest node, which the members' cells are in */
+
+    /* The set of a region's meter, if only the recorder ever sees its members. Then they need no
+     * totals, and can serve the thread's next region as they are. */
+    const struct tim_set *unseen_set;
+    struct tim_meter *next_spare;
 };
 
 /* Adds a member at the end, unless it is there. NULL without memory. */

@@ -71,8 +71,10 @@ void tim_secondary_flush(struct tim_thread *self, struct tim_instance *parent,
         struct tim_node *child = set ? tim_node_child(self, node, &name, set) : NULL;
         struct tim_node *target = set && !child ? tim_node_overflow(self, set) : child;
         TIM_QUIET_FLOATS;
-        if (target && tim_instance_count_lap(row))
+        if (target && tim_instance_check_lap(row)) {
+            tim_instance_count_lap(row);
             tim_lap_add_values(self, target, 1, row);
+        }
         tim_secondary_flush(self, row, child);
         tim_instance_destroy(row);
     }

@@ -56,6 +56,14 @@ struct tim_lineup *tim_lineup_of(const struct tim_selection *selection)
     return lineup;
 }
 
+static bool has_hooks(const struct timemory_component *component)
+{
+    for (int operation = 0; operation < TIMEMORY_OPERATION_END; operation++)
+        if (component->operations[operation])
+            return true;
+    return component->create || component->destroy || component->assemble || component->derive;
+}
+
 static void add_member(struct tim_set *set, const struct timemory_component *component)
 {
     struct tim_set_member *member = &set->members[set->member_count++];
@@ -76,6 +84,7 @@ static void add_member(struct tim_set *set, const struct timemory_component *com
     set->has_rows |=
         (member->cells > 0 || component->flags & TIMEMORY_KEEPS_REGIONS) && set->key.max_depth > 0;
     set->has_markers |= member->cells == 0;
+    set->has_hooks |= has_hooks(component);
 }
 
 static bool plan(struct tim_set *set)

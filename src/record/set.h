@@ -28,6 +28,7 @@ struct tim_set {
     bool has_rows;
     bool has_markers; /* components without a value */
     bool needs_meter;
+    bool has_hooks; /* code of a component gets to see its instance */
     uint32_t stored_in_epoch;
     uint32_t cells;
     uint32_t member_count;

@@ -163,6 +163,10 @@ struct tim_thread {
     } account;
     uint32_t idle_hooks; /* instrument/compiled.c */
 
+    /* meter.c */
+    struct tim_meter *spare_meters;
+    uint32_t spare_meter_count;
+
     struct tim_pool pool;
     struct tim_selection used_components; /* life.c */
 
