@@ -69,7 +69,8 @@ void tim_emit_xml_text(struct tim_emitter *out, const char *text, size_t size)
 
     const char *start = text;
     for (const char *at = text; at < text + size; at++) {
-        const char *found = memchr(special, *at, TIM_COUNT_OF(entities));
+        bool may_be_special = *at <= '&' || (*at | 2) == '>';
+        const char *found = may_be_special ? memchr(special, *at, TIM_COUNT_OF(entities)) : NULL;
         if (found) {
             tim_emit_plain(out, start, (size_t) (at - start));
             tim_emit_text(out, entities[found - special]);

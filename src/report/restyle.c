@@ -1,9 +1,9 @@
 #include "report/restyle.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 #include "base/arena.h"
+#include "base/number.h"
 #include "report/plain_text.h"
 
 #define DEEPEST_INDENT 100
@@ -49,7 +49,7 @@ static void open_element(struct styler *styler, const char *closing)
 {
     struct level *level = styler->levels.count ? innermost(styler) : NULL;
     if (level && level->is_list)
-        snprintf(level->member, NAME_SIZE, "value%u", level->items++);
+        *tim_format_unsigned(stpcpy(level->member, "value"), level->items++) = '\0';
     begin_line(styler, styler->levels.count);
     write_tag(styler, "<", closing);
 }
@@ -120,6 +120,11 @@ static bool take_mark(struct styler *styler, char mark)
     return true;
 }
 
+static bool is_mark(char byte)
+{
+    return byte == ',' || byte == ':' || (byte | 32) == '{' || (byte | 32) == '}' || byte == '\n';
+}
+
 /* Our JSON has \u only for control characters, which XML cannot hold. */
 static bool take_byte(struct styler *styler, char byte)
 {
@@ -133,7 +138,7 @@ static bool take_byte(struct styler *styler, char byte)
         styler->escaped = 1;
     } else if (byte == '"') {
         styler->is_in_string = !styler->is_in_string;
-    } else if (!styler->is_in_string && strchr("{}[],:\n", byte)) {
+    } else if (!styler->is_in_string && is_mark(byte)) {
         return byte == '\n' || take_mark(styler, byte);
     } else {
         is_syntax = false;
@@ -147,10 +152,27 @@ static bool take_byte(struct styler *styler, char byte)
     return kept != NULL;
 }
 
+/* Takes at once the bytes that only make the token longer, if there is room. Returns how many. */
+static size_t take_ordinary(struct styler *styler, const char *bytes, size_t size)
+{
+    size_t most = styler->escaped ? 0 : TIM_MIN(size, styler->token.bytes - styler->token.count);
+    char *token = styler->token.items;
+    size_t start = styler->token.count, count = 0;
+    for (bool is_in_string = styler->is_in_string; count < most; count++) {
+        char byte = bytes[count];
+        if (byte == '"' || byte == '\\' || (!is_in_string && is_mark(byte)))
+            break;
+        token[start + count] = byte;
+    }
+    styler->token.count += count;
+    styler->has_token |= count > 0;
+    return count;
+}
+
 static int take(void *context, const char *bytes, size_t size)
 {
     struct styler *styler = context;
-    for (size_t i = 0; i < size; i++)
+    for (size_t i = 0; (i += take_ordinary(styler, bytes + i, size - i)) < size; i++)
         if (!take_byte(styler, bytes[i]))
             return -ENOMEM;
     return styler->out->error;
