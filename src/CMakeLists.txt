@@ -54,27 +54,6 @@ add_library(tim-recorder OBJECT ${record_sources} ${intercept_sources} ${sample_
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set_property(SOURCE intercept/call.c APPEND PROPERTY COMPILE_OPTIONS -mno-avx)
 endif()
-# The library is mapped into every process of a job, so what runs rarely is compiled for size.
-if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT TIM_BUILD_EXTRA_OPTIMIZATIONS)
-    # Not -Oz: GCC then loads constants with a push and a pop that its unwind tables omit, and a
-    # program that takes a backtrace in a signal handler crashes between the two.
-    set(for_size -Os)
-    set(cold ${os_sources} ${settings_sources} ${profile_sources} ${components_sources}
-        ${report_sources} ${record_sources} ${intercept_sources} ${sample_sources}
-        ${instrument_sources} ${api_sources} ${base_sources})
-    foreach(hot
-            "api/(hot.*|bundle|gotcha_call|markers)"
-            "base/(json|label|map|number)"
-            "instrument/compiled"
-            "intercept/(call|heap_count|heap_hooks|heap_table|io|open_calls|typed_calls)"
-            "profile/(figures|image|merge_laps|merge_rows|percentile|scan)"
-            "record/(charge|frames|lap|meter|node|parent|region|trace)"
-            "report/(component_json|text_table|view)"
-            "sample/(frame_rules|unwind)")
-        list(FILTER cold EXCLUDE REGEX "/src/${hot}\\.c$")
-    endforeach()
-    set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS ${for_size})
-endif()
 foreach(target tim-common tim-recorder)
     target_link_libraries(${target} PRIVATE tim-internal)
     target_compile_options(${target} PRIVATE ${timemory_processor_flags})
@@ -173,6 +152,8 @@ unset(CMAKE_REQUIRED_LINK_OPTIONS)
 if(TIMEMORY_PACKS_RELOCATIONS AND TIM_BUILD_SHARED_LIBS)
     target_link_options(timemory-cxx-shared PRIVATE LINKER:-z,pack-relative-relocs)
 endif()
+
+include(${PROJECT_SOURCE_DIR}/cmake/size.cmake)
 
 list(GET timemory_kinds 0 kind)
 add_library(timemory INTERFACE)

@@ -16,6 +16,7 @@
 #include "record/recorder.h"
 #include "record/region.h"
 #include "record/store.h"
+#include "report/exchange.h"
 #include "settings/launch.h"
 #include "settings/settings.h"
 
@@ -80,8 +81,12 @@ int tim_ranks_begin(void)
 
 int tim_ranks_fold(const void *bytes, size_t size)
 {
-    return tim_piece_fold(&piece, bytes, size,
-                          tim_launch_size() > tim_setting_integer(TIM_SETTING_RANK_DETAIL));
+    bool summarizes = tim_launch_size() > tim_setting_integer(TIM_SETTING_RANK_DETAIL);
+    tim_hooks_suppressed++;
+    const struct tim_exchange *exchange = tim_exchange("merge of ranks");
+    int result = exchange ? exchange->fold_piece(&piece, bytes, size, summarizes) : -ENOENT;
+    tim_hooks_suppressed--;
+    return result;
 }
 
 const void *tim_ranks_bytes(size_t *size)

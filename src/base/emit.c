@@ -69,12 +69,23 @@ int tim_emit_close(struct tim_emitter *out)
     return out->error;
 }
 
-void tim_emit_long_bytes(struct tim_emitter *out, const void *bytes, size_t size)
+void tim_emit_any_bytes(struct tim_emitter *out, const void *bytes, size_t size)
 {
     for (size_t done = 0, part; done < size; done += part) {
         part = TIM_MIN(size - done, TIM_EMIT_ROOM);
         out->at = mempcpy(tim_emit_room(out, part), (const char *) bytes + done, part);
     }
+}
+
+void tim_emit_any_text(struct tim_emitter *out, const char *text)
+{
+    tim_emit_any_bytes(out, text, strlen(text));
+}
+
+void tim_emit_any_char(struct tim_emitter *out, char byte)
+{
+    *tim_emit_room(out, 1) = byte;
+    out->at++;
 }
 
 void tim_emit_repeat(struct tim_emitter *out, char byte, size_t times)

@@ -36,7 +36,11 @@ int tim_emit_to_file(struct tim_emitter *out, const char *path);
 int tim_emit_close(struct tim_emitter *out);
 
 void tim_emit_flush(struct tim_emitter *out);
-void tim_emit_long_bytes(struct tim_emitter *out, const void *bytes, size_t size);
+/* What the inline functions below call. */
+void tim_emit_any_bytes(struct tim_emitter *out, const void *bytes, size_t size);
+void tim_emit_any_text(struct tim_emitter *out, const char *text);
+void tim_emit_any_char(struct tim_emitter *out, char byte);
+
 void tim_emit_repeat(struct tim_emitter *out, char byte, size_t times);
 /* For the command alone, since it follows the locale. Cut at TIM_EMIT_ROOM bytes. */
 void tim_emit_format(struct tim_emitter *out, const char *format, ...) TIM_PRINTF(2);
@@ -51,22 +55,28 @@ TIM_INLINE char *tim_emit_room(struct tim_emitter *out, size_t size)
 
 TIM_INLINE void tim_emit_bytes(struct tim_emitter *out, const void *bytes, size_t size)
 {
-    if (TIM_LIKELY((size_t) (out->end - out->at) >= size)) {
+    if (!TIM_FOR_SIZE && TIM_LIKELY((size_t) (out->end - out->at) >= size)) {
         memcpy(out->at, bytes, size);
         out->at += size;
     } else {
-        tim_emit_long_bytes(out, bytes, size);
+        tim_emit_any_bytes(out, bytes, size);
     }
 }
 
 TIM_INLINE void tim_emit_text(struct tim_emitter *out, const char *text)
 {
-    tim_emit_bytes(out, text, strlen(text));
+    if (TIM_FOR_SIZE)
+        tim_emit_any_text(out, text);
+    else
+        tim_emit_bytes(out, text, strlen(text));
 }
 
 TIM_INLINE void tim_emit_char(struct tim_emitter *out, char byte)
 {
-    tim_emit_bytes(out, &byte, 1);
+    if (TIM_FOR_SIZE)
+        tim_emit_any_char(out, byte);
+    else
+        tim_emit_bytes(out, &byte, 1);
 }
 
 #endif

@@ -22,7 +22,7 @@ TIM_INLINE uint64_t tim_hash_load(const char *bytes, size_t size)
 
 /* A word at a time, and reads nothing outside the text. The hashes in the 3.3 files come from this
  * and are promised to be the same in every run, so it takes no seed. */
-TIM_INLINE uint64_t tim_hash_text(const char *text, size_t length)
+TIM_INLINE uint64_t tim_hash_text_inline(const char *text, size_t length)
 {
     uint64_t state = length * UINT64_C(0xff51afd7ed558ccd);
     const char *end = text + length;
@@ -39,6 +39,13 @@ TIM_INLINE uint64_t tim_hash_text(const char *text, size_t length)
     return tim_hash_pair(tim_hash_load(text, 1) << 16 | tim_hash_load(text + length / 2, 1) << 8 |
                              tim_hash_load(end - 1, 1),
                          state);
+}
+
+uint64_t tim_hash_any_text(const char *text, size_t length);
+
+TIM_INLINE uint64_t tim_hash_text(const char *text, size_t length)
+{
+    return TIM_FOR_SIZE ? tim_hash_any_text(text, length) : tim_hash_text_inline(text, length);
 }
 
 #endif

@@ -25,6 +25,13 @@ bool tim_word_next(const char **list, struct tim_word *word)
     return length > 0;
 }
 
+const char *tim_text_take(const char **texts)
+{
+    const char *text = *texts;
+    *texts += strlen(text) + 1;
+    return text;
+}
+
 bool tim_word_equals(struct tim_word first, struct tim_word second)
 {
     if (first.length != second.length)

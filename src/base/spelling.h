@@ -27,6 +27,9 @@ struct tim_word tim_word_of(const char *text);
  * space, and advances *list, which may be NULL. False at the end. */
 bool tim_word_next(const char **list, struct tim_word *word);
 
+/* Takes the next of several texts that lie one after another, each with its terminator. */
+const char *tim_text_take(const char **texts);
+
 /* Ignores case. */
 bool tim_word_equals(struct tim_word first, struct tim_word second);
 

@@ -105,8 +105,8 @@ TIM_INLINE void *allocate(const struct tim_link *link, size_t size, uintptr_t fi
     return block;
 }
 
-static void *reallocate(const struct tim_link *link, size_t size, uintptr_t old, uintptr_t second,
-                        uintptr_t third)
+static TIM_NOINLINE void *reallocate(const struct tim_link *link, size_t size, uintptr_t old,
+                                     uintptr_t second, uintptr_t third)
 {
     struct tim_block_facts facts;
     bool is_known = tim_block_take(old, &facts);
@@ -190,9 +190,7 @@ CALLED_BY_LIBC void as_free(PARAMETERS)
 }
 
 /* clang-format off */
-#define HOOK(name, wrapper, row)                                                      \
-    { { .symbol = (name), .kind = TIM_HOOK_INTEGERS, .priority = TIM_PRIORITY_COUNTING, \
-        .function = (void (*)(void)) (wrapper) }, TIM_HEAP_##row }
+#define HOOK(name, wrapper, row) { name, (void (*)(void)) (wrapper), TIM_HEAP_##row }
 /* clang-format on */
 
 /* Parts of C++ symbols, where size_t is an unsigned long. */
@@ -207,7 +205,11 @@ CALLED_BY_LIBC void as_free(PARAMETERS)
         HOOK(stem "Pv" NOTHROW, as_free, row), HOOK(stem "Pv" ALIGNED, as_free, row), \
         HOOK(stem "Pvm" ALIGNED, as_free, row), HOOK(stem "Pv" ALIGNED NOTHROW, as_free, row)
 
-static const struct heap_hook hooks[] = {
+static const struct {
+    const char *symbol;
+    void (*wrapper)(void);
+    enum tim_heap_function function;
+} wrapped[] = {
     HOOK("free", as_free, FREE),
     HOOK("cfree", as_free, FREE),
     HOOK("free_sized", as_free, FREE),
@@ -233,13 +235,21 @@ static enum installation {
     IMPOSSIBLE,
 } installation;
 
-static bool add_hooks(void)
+static TIM_COLD bool add_hooks(void)
 {
+    static struct heap_hook hooks[TIM_COUNT_OF(wrapped)];
     static size_t added;
 
     tim_lock();
-    while (added < TIM_COUNT_OF(hooks) && tim_hooks_add(&hooks[added].hook))
-        added++;
+    for (; added < TIM_COUNT_OF(hooks); added++) {
+        hooks[added] = (struct heap_hook){ { .symbol = wrapped[added].symbol,
+                                             .kind = TIM_HOOK_INTEGERS,
+                                             .priority = TIM_PRIORITY_COUNTING,
+                                             .function = wrapped[added].wrapper },
+                                           wrapped[added].function };
+        if (!tim_hooks_add(&hooks[added].hook))
+            break;
+    }
     bool has_all = added == TIM_COUNT_OF(hooks);
     tim_unlock();
     return has_all;

@@ -8,6 +8,7 @@
 #include <sys/syscall.h>
 
 #include "base/log.h"
+#include "base/spelling.h"
 #include "intercept/call.h"
 #include "intercept/io_files.h"
 #include "os/objects.h"
@@ -59,8 +60,7 @@ enum amount {
 };
 
 struct function {
-    struct tim_hook hook;
-    const char *row; /* NULL if calls are not counted */
+    bool is_counted;
     uint8_t handle, handle_at;
     uint8_t effect, other_at;
     uint8_t amount, amount_at;
@@ -77,9 +77,6 @@ enum word {
     WORD_STREAM,
     WORD_COUNTED,
 };
-
-static bool before(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments);
-static void after(struct tim_thread *self, struct tim_call *call, const uintptr_t *result);
 
 #define DESCRIPTOR(at) .handle = HANDLE_DESCRIPTOR, .handle_at = (at)
 #define STREAM(at) .handle = HANDLE_STREAM, .handle_at = (at)
@@ -109,28 +106,36 @@ static void after(struct tim_thread *self, struct tim_call *call, const uintptr_
 #define TEXT_IN(at) .amount = AMOUNT_TEXT, .amount_at = (at)
 #define LINE_IN(at) .amount = AMOUNT_LINE, .amount_at = (at)
 
-#define AROUND(name)                             \
-    .hook = { .symbol = (name),                  \
-              .kind = TIM_HOOK_AROUND,           \
-              .priority = TIM_PRIORITY_COUNTING, \
-              .before = before,                  \
-              .after = after }
-#define COUNTED(symbol, name, ...) { AROUND(#symbol), .row = #name, __VA_ARGS__ },
-#define CLOSER(symbol, ...) { AROUND(#symbol), __VA_ARGS__ },
-
 static const struct function functions[] = {
+#define COUNTED(symbol, row, ...) { .is_counted = true, __VA_ARGS__ },
+#define CLOSER(symbol, ...) { __VA_ARGS__ },
 #include "intercept/io_functions.def"
+#undef COUNTED
+#undef CLOSER
 };
 
-static struct tim_label *row_labels[TIM_COUNT_OF(functions)];
+/* Each function's symbol and row. A table of whole hooks would add 9 KB to the library's file. */
+static const char names[] =
+#define COUNTED(symbol, row, ...) #symbol "\0" #row "\0"
+#define CLOSER(symbol, ...) #symbol "\0\0"
+#include "intercept/io_functions.def"
+    ;
+
+static struct io_hook {
+    struct tim_hook hook;
+    struct function function;
+    const char *row;
+    struct tim_label *row_label;
+} hooks[TIM_COUNT_OF(functions)];
+
 static struct tim_charger charger = { .component = &tim_component_file_io };
 static bool is_on;
 static struct tim_address_range libc;
 static uint64_t ticks_per_call; /* about what we add to one */
 
-static const struct function *function_of(const struct tim_call *call)
+static struct io_hook *hook_of(const struct tim_call *call)
 {
-    return (const struct function *) call->link->hook;
+    return (struct io_hook *) call->link->hook;
 }
 
 static bool opens(const struct function *function)
@@ -214,8 +219,8 @@ static struct tim_label *file_used(const struct function *function, const struct
 static bool before(struct tim_thread *self, struct tim_call *call, const uintptr_t *arguments)
 {
     (void) self;
-    const struct function *function = function_of(call);
-    bool counted = function->row && TIM_LOAD(is_on) && !TIM_LOAD(tim_paused);
+    const struct function *function = &hook_of(call)->function;
+    bool counted = function->is_counted && TIM_LOAD(is_on) && !TIM_LOAD(tim_paused);
     if (!counted && !function->closes)
         return false;
     FILE *stream = stream_of(function, arguments);
@@ -286,7 +291,8 @@ static int64_t bytes_of(const struct function *function, const struct tim_call *
 static void after(struct tim_thread *self, struct tim_call *call, const uintptr_t *result)
 {
     uint64_t now = result ? call->ended_at : tim_ticks();
-    const struct function *function = function_of(call);
+    struct io_hook *hook = hook_of(call);
+    const struct function *function = &hook->function;
     if (function->closes)
         forget_closed(function, call);
     if (!call->words[WORD_COUNTED])
@@ -299,9 +305,7 @@ static void after(struct tim_thread *self, struct tim_call *call, const uintptr_
             return;
         file = result ? stream_label((FILE *) call->words[WORD_OTHER], now) : NULL;
     }
-    struct tim_label *path[] = {
-        tim_io_fixed_label(&row_labels[function - functions], function->row), file
-    };
+    struct tim_label *path[] = { tim_io_fixed_label(&hook->row_label, hook->row), file };
     int64_t bytes = result ? bytes_of(function, call, *result) : 0;
     uint64_t ticks = result ? tim_ticks_between(call->words[WORD_START], now) : 0;
     TIM_QUIET_FLOATS;
@@ -352,8 +356,17 @@ static void add_hooks(void)
     TIM_QUIET_FLOATS;
     ticks_per_call = (uint64_t) (REGIONS_PER_CALL * tim_ticks_per_region());
     bool added = tim_io_files_prepare() && tim_hooks_add(&system_call_hook);
-    for (size_t i = 0; added && i < TIM_COUNT_OF(functions); i++)
-        added = tim_hooks_add(&functions[i].hook);
+    const char *next = names;
+    for (size_t i = 0; added && i < TIM_COUNT_OF(functions); i++) {
+        hooks[i].hook = (struct tim_hook){ .symbol = tim_text_take(&next),
+                                           .kind = TIM_HOOK_AROUND,
+                                           .priority = TIM_PRIORITY_COUNTING,
+                                           .before = before,
+                                           .after = after };
+        hooks[i].row = tim_text_take(&next);
+        hooks[i].function = functions[i];
+        added = tim_hooks_add(&hooks[i].hook);
+    }
     if (added)
         tim_hooks_apply();
     else

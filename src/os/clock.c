@@ -10,6 +10,17 @@
 
 int (*tim_clock_original)(clockid_t, struct timespec *);
 
+int64_t tim_clock_ns(clockid_t clock)
+{
+    struct timespec now = { 0 };
+    int (*original)(clockid_t, struct timespec *) = TIM_LOAD(tim_clock_original);
+    if (TIM_UNLIKELY(original))
+        original(clock, &now);
+    else
+        clock_gettime(clock, &now);
+    return now.tv_sec * TIM_NS_PER_SECOND + now.tv_nsec;
+}
+
 bool tim_clock_kernel_uses_counter(void)
 {
     const char *counter = TIM_CPU_CLOCKSOURCE;

@@ -14,16 +14,7 @@
 extern TIM_HIDDEN int (*tim_clock_original)(clockid_t, struct timespec *);
 
 /* Any of clock_gettime's clocks, in nanoseconds. */
-static inline int64_t tim_clock_ns(clockid_t clock)
-{
-    struct timespec now = { 0 };
-    int (*original)(clockid_t, struct timespec *) = TIM_LOAD(tim_clock_original);
-    if (TIM_UNLIKELY(original))
-        original(clock, &now);
-    else
-        clock_gettime(clock, &now);
-    return now.tv_sec * TIM_NS_PER_SECOND + now.tv_nsec;
-}
+int64_t tim_clock_ns(clockid_t clock);
 
 /* Whether the kernel keeps its own time with the cycle counter. It does so only once it has seen
  * the counter run at a constant rate and agree between processors. */

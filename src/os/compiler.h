@@ -35,6 +35,13 @@
 #endif
 #endif
 
+/* In a file that is compiled for size, long inline functions give way to a call. */
+#ifdef __OPTIMIZE_SIZE__
+#define TIM_FOR_SIZE true
+#else
+#define TIM_FOR_SIZE false
+#endif
+
 #define TIM_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 #define TIM_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TIM_MAX(a, b) ((a) > (b) ? (a) : (b))

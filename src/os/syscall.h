@@ -11,27 +11,21 @@
 #define SYS_close_range 436
 #endif
 
-/* syscall() reads each argument as a long, and the upper half of an int on the stack is garbage. */
-#define TIM_LONGS_1(last) (long) (last)
-#define TIM_LONGS_2(first, ...) (long) (first), TIM_LONGS_1(__VA_ARGS__)
-#define TIM_LONGS_3(first, ...) (long) (first), TIM_LONGS_2(__VA_ARGS__)
-#define TIM_LONGS_4(first, ...) (long) (first), TIM_LONGS_3(__VA_ARGS__)
-#define TIM_LONGS_5(first, ...) (long) (first), TIM_LONGS_4(__VA_ARGS__)
-#define TIM_LONGS_6(first, ...) (long) (first), TIM_LONGS_5(__VA_ARGS__)
-#define TIM_LONGS_FOR(a, b, c, d, e, f, count, ...) TIM_LONGS_##count
-#define TIM_AS_LONGS(...) TIM_LONGS_FOR(__VA_ARGS__, 6, 5, 4, 3, 2, 1, 0)(__VA_ARGS__)
+/* Three sizes, because filling unused arguments at every call would add kilobytes of code. */
+long tim_syscall_of_two(long number, long a, long b);
+long tim_syscall_of_four(long number, long a, long b, long c, long d);
+long tim_syscall_of_six(long number, long a, long b, long c, long d, long e, long f);
+
+#define TIM_SYSCALL_2(number, a, b, ...) tim_syscall_of_two(number, (long) (a), (long) (b))
+#define TIM_SYSCALL_4(number, a, b, c, d, ...) \
+    tim_syscall_of_four(number, (long) (a), (long) (b), (long) (c), (long) (d))
+#define TIM_SYSCALL_6(number, a, b, c, d, e, f, ...)                                       \
+    tim_syscall_of_six(number, (long) (a), (long) (b), (long) (c), (long) (d), (long) (e), \
+                       (long) (f))
+#define TIM_SYSCALL_FOR(a, b, c, d, e, f, count, ...) TIM_SYSCALL_##count
 
 /* The call's result or a negative errno value, retried after a signal, with errno untouched. */
-#define TIM_SYSCALL(name, ...)                                        \
-    __extension__({                                                   \
-        int saved_errno_ = errno;                                     \
-        long result_;                                                 \
-        do {                                                          \
-            result_ = syscall(SYS_##name, TIM_AS_LONGS(__VA_ARGS__)); \
-            result_ = result_ == -1 ? -errno : result_;               \
-        } while (result_ == -EINTR);                                  \
-        errno = saved_errno_;                                         \
-        result_;                                                      \
-    })
+#define TIM_SYSCALL(name, ...) \
+    TIM_SYSCALL_FOR(__VA_ARGS__, 6, 6, 4, 4, 2, 2, 0)(SYS_##name, __VA_ARGS__, 0, 0)
 
 #endif

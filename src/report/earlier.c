@@ -8,7 +8,7 @@
 #include "base/map.h"
 #include "base/spelling.h"
 #include "os/file.h"
-#include "report/import.h"
+#include "report/exchange.h"
 #include "settings/paths.h"
 #include "settings/settings.h"
 
@@ -68,12 +68,15 @@ static const struct timemory_component *describe(const char *name, const void *o
 static void read_baseline(struct baseline *baseline, const char *path,
                           const struct timemory_component *own)
 {
+    const struct tim_exchange *exchange = tim_exchange("diff");
+    if (!exchange)
+        return;
     struct tim_profile *profile = &baseline->profile;
     int megabytes = (int) tim_setting_integer(TIM_SETTING_MEMORY_LIMIT) / MEMORY_PER_BYTE;
     struct tim_import import = {
         describe, own, { DEEPEST_FLAT_FILE, TIM_MIN(TIM_MAX(megabytes, 1), LARGEST_MEGABYTES) }
     };
-    bool is_read = tim_import_file(profile, path, &import);
+    bool is_read = exchange->import_file(profile, path, &import);
     for (size_t i = 0; i < profile->components.count; i++)
         if (describe(profile->components.items[i]->name, own) &&
             profile->components.items[i]->value_count == own->value_count)

@@ -13,9 +13,9 @@
 #include "profile/trace.h"
 #include "report/cdash.h"
 #include "report/earlier.h"
+#include "report/exchange.h"
 #include "report/functions.h"
 #include "report/metadata.h"
-#include "report/perfetto.h"
 #include "report/plain_text.h"
 #include "report/plots.h"
 #include "report/restyle.h"
@@ -317,10 +317,11 @@ static void write_run_files(struct output *output)
 {
     struct tim_emitter file;
     /* Sorting the events calls malloc. */
-    if (TIM_USE_PERFETTO && tim_trace_totals(output->profile).wants_file && !tim_is_dying() &&
-        wants_file(output, TIM_SETTING_FILE_OUTPUT) &&
-        open_component_file(output, &file, "perfetto_trace_timemory", ".pftrace")) {
-        tim_write_perfetto(output->profile, &file);
+    bool wants_trace = TIM_USE_PERFETTO && tim_trace_totals(output->profile).wants_file &&
+                       !tim_is_dying() && wants_file(output, TIM_SETTING_FILE_OUTPUT);
+    const struct tim_exchange *exchange = wants_trace ? tim_exchange("file for Perfetto") : NULL;
+    if (exchange && open_component_file(output, &file, "perfetto_trace_timemory", ".pftrace")) {
+        exchange->write_perfetto(output->profile, &file);
         close_file(output, &file);
     }
     if (wants_file(output, TIM_SETTING_CTEST_NOTES) &&

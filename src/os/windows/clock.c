@@ -13,7 +13,12 @@
 #define UNITS_BEFORE_1970 INT64_C(116444736000000000)
 #define NS_PER_MILLISECOND 1000000
 
-int (*tim_clock_original)(clockid_t, struct timespec *);
+int64_t tim_clock_ns(clockid_t clock)
+{
+    struct timespec now = { 0 };
+    clock_gettime(clock, &now);
+    return now.tv_sec * TIM_NS_PER_SECOND + now.tv_nsec;
+}
 
 static int64_t units_of(FILETIME time)
 {
