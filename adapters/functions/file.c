@@ -132,7 +132,7 @@ static bool is_loaded_file(Elf *elf, const struct dl_phdr_info *loaded)
         if (!gelf_getphdr(elf, (int) i, &segment) ||
             memcmp(&segment, &loaded->dlpi_phdr[i], sizeof segment) != 0)
             return false;
-        if (segment.p_type == PT_NOTE && segment.p_vaddr &&
+        if (tim_is_loaded_note(loaded, &segment) &&
             (segment.p_offset > size || segment.p_memsz > size - segment.p_offset ||
              memcmp(bytes + segment.p_offset, (const void *) (loaded->dlpi_addr + segment.p_vaddr),
                     segment.p_memsz) != 0))

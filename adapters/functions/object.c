@@ -12,13 +12,25 @@ static uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
     return hash;
 }
 
+bool tim_is_loaded_note(const struct dl_phdr_info *loaded, const ElfW(Phdr) * part)
+{
+    for (size_t i = 0; part->p_type == PT_NOTE && part->p_vaddr && i < loaded->dlpi_phnum; i++) {
+        const ElfW(Phdr) *load = &loaded->dlpi_phdr[i];
+        uint64_t offset = part->p_vaddr - load->p_vaddr;
+        if (load->p_type == PT_LOAD && load->p_flags & PF_R && offset <= load->p_memsz &&
+            part->p_memsz <= load->p_memsz - offset)
+            return true;
+    }
+    return false;
+}
+
 static uint64_t identity_of(const struct dl_phdr_info *loaded)
 {
     uint64_t hash = hash_bytes(1, loaded->dlpi_name, strlen(loaded->dlpi_name));
     hash = hash_bytes(hash, loaded->dlpi_phdr, loaded->dlpi_phnum * sizeof *loaded->dlpi_phdr);
     for (size_t i = 0; i < loaded->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &loaded->dlpi_phdr[i];
-        if (segment->p_type == PT_NOTE && segment->p_vaddr)
+        if (tim_is_loaded_note(loaded, segment))
             hash = hash_bytes(hash, (const void *) (loaded->dlpi_addr + segment->p_vaddr),
                               segment->p_memsz);
     }

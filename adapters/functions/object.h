@@ -90,6 +90,9 @@ static inline bool tim_is_wanted(const struct tim_routine *routine)
     return routine->is_selected && !routine->declined;
 }
 
+/* The loader ignores notes, so a program runs with ones that lie outside its memory. */
+bool tim_is_loaded_note(const struct dl_phdr_info *loaded, const ElfW(Phdr) * part);
+
 /* Without its functions. NULL without memory. */
 struct tim_object *tim_object_create(const struct dl_phdr_info *loaded);
 void tim_object_free(struct tim_object *object);

@@ -88,6 +88,11 @@ static const tim_elf_segment *find_segment(uint32_t type)
     return NULL;
 }
 
+static bool is_mapped(const tim_elf_segment *part)
+{
+    return tim_elf_is_loaded(scratch.segments, scratch.segment_count, part);
+}
+
 /* From the segments that were read from `table`. */
 static struct tim_module describe(uintptr_t base, uintptr_t table)
 {
@@ -100,8 +105,9 @@ static struct tim_module describe(uintptr_t base, uintptr_t table)
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X) {
             module.start = TIM_MIN(module.start, base + segment->p_vaddr);
             module.end = TIM_MAX(module.end, base + segment->p_vaddr + segment->p_memsz);
-        } else if (segment->p_type == PT_GNU_EH_FRAME) {
+        } else if (segment->p_type == PT_GNU_EH_FRAME && is_mapped(segment)) {
             module.frame_index = base + segment->p_vaddr;
+            module.frame_index_size = segment->p_memsz;
         } else if (segment->p_type == PT_NOTE) {
             size_t size = tim_memory_copy(scratch.notes, base + segment->p_vaddr,
                                           TIM_MIN(segment->p_memsz, sizeof scratch.notes));
@@ -135,16 +141,6 @@ static struct tim_module describe_program(void)
     uintptr_t table = getauxval(AT_PHDR);
     return read_segments(table, getauxval(AT_PHNUM)) ? describe(base_of_program(table), table)
                                                      : (struct tim_module){ 0 };
-}
-
-static bool is_mapped(const tim_elf_segment *part)
-{
-    for (const tim_elf_segment *load = scratch.segments;
-         load < scratch.segments + scratch.segment_count; load++)
-        if (load->p_type == PT_LOAD && load->p_flags & PF_R && part->p_vaddr >= load->p_vaddr &&
-            part->p_vaddr + part->p_memsz <= load->p_vaddr + load->p_memsz)
-            return true;
-    return false;
 }
 
 /* Every profile asks, so this does without tim_memory_copy, which a sandbox may punish, and without

@@ -11,7 +11,8 @@ struct tim_module {
     uintptr_t start;
     uintptr_t end;
     uintptr_t frame_index; /* .eh_frame_hdr, or 0 */
-    const char *path;      /* absolute, or "[vdso]" */
+    size_t frame_index_size;
+    const char *path; /* absolute, or "[vdso]" */
     uint32_t build_id_size;
     unsigned char build_id[64];
     uint64_t note; /* the sampler may keep anything here */

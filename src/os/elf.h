@@ -39,6 +39,20 @@ bool tim_elf_find(const void *address, struct tim_elf *object);
 
 /* The loaded segment that holds this address, or NULL. */
 const tim_elf_segment *tim_elf_segment_at(const struct tim_elf *object, const void *address);
+/* Whether all of `part` can be read. The loader ignores some parts, so a program runs with wrong
+ * ones. */
+static inline bool tim_elf_is_loaded(const tim_elf_segment *segments, int count,
+                                     const tim_elf_segment *part)
+{
+    for (const tim_elf_segment *load = segments; load < segments + count; load++) {
+        uintptr_t offset = part->p_vaddr - load->p_vaddr;
+        if (load->p_type == PT_LOAD && load->p_flags & PF_R && offset <= load->p_memsz &&
+            part->p_memsz <= load->p_memsz - offset)
+            return true;
+    }
+    return false;
+}
+
 /* Visits the versions that the object defines of a name: start with NULL and call until NULL. */
 const tim_elf_symbol *tim_elf_definition(const struct tim_elf *object, const char *name,
                                          const tim_elf_symbol *previous);

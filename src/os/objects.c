@@ -38,7 +38,8 @@ static int find_note(struct dl_phdr_info *object, size_t size, void *argument)
     struct search *search = argument;
     for (int i = 0; i < object->dlpi_phnum && !search->found; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
-        if (segment->p_type == PT_NOTE)
+        if (segment->p_type == PT_NOTE &&
+            tim_elf_is_loaded(object->dlpi_phdr, object->dlpi_phnum, segment))
             search->found =
                 search_notes((const char *) (object->dlpi_addr + segment->p_vaddr),
                              segment->p_memsz, segment->p_align == 8 ? 8 : 4, search->wanted);

@@ -103,8 +103,9 @@ static bool open_entry(struct tim_memory_probe *probe, uintptr_t entry,
 }
 
 /* Linkers write the index in one way only. It lies in the module, which is loaded. */
-static uintptr_t find_entry(uintptr_t index, uintptr_t address)
+static uintptr_t find_entry(const struct tim_module *module, uintptr_t address)
 {
+    uintptr_t index = module->frame_index;
     const struct {
         uint8_t version, tables_encoding, count_encoding, row_encoding;
         int32_t tables;
@@ -113,7 +114,10 @@ static uintptr_t find_entry(uintptr_t index, uintptr_t address)
             int32_t function, entry;
         } rows[];
     } *header = (const void *) index;
-    if (!index || header->version != 1 || (header->tables_encoding & 7) != ENCODING_UNSIGNED_32 ||
+    if (index % sizeof(uint32_t) || module->frame_index_size < sizeof *header ||
+        header->count > (module->frame_index_size - sizeof *header) / sizeof *header->rows)
+        return 0;
+    if (header->version != 1 || (header->tables_encoding & 7) != ENCODING_UNSIGNED_32 ||
         header->count_encoding != ENCODING_UNSIGNED_32 ||
         header->row_encoding != (ENCODING_FROM_INDEX | ENCODING_SIGNED_32) || header->count == 0)
         return 0;
@@ -285,7 +289,7 @@ static bool run(struct machine *machine, struct tim_dwarf_reader *reader, uintpt
 bool tim_frame_rules_find(const struct tim_module *module, struct tim_memory_probe *probe,
                           uintptr_t address, struct tim_frame_description *found)
 {
-    *found = (struct tim_frame_description){ .origin = find_entry(module->frame_index, address) };
+    *found = (struct tim_frame_description){ .origin = find_entry(module, address) };
     struct machine machine = { .found = found };
     struct tim_dwarf_reader own;
     struct tim_dwarf_reader common;
