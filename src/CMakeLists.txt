@@ -93,6 +93,9 @@ file(GLOB ert_sources CONFIGURE_DEPENDS ert/*.c)
 target_sources(tim-tools PRIVATE ${ert_sources})
 # A debug build has to measure the same machine.
 set_property(SOURCE ${ert_sources} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-fast-math -falign-loops=64)
+if(TIMEMORY_SANITIZER MATCHES fuzzer) # Clang would take minutes over the unrolled kernels
+    set_property(SOURCE ${ert_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-sanitize=all)
+endif()
 include(${PROJECT_SOURCE_DIR}/cmake/ert_gpu.cmake)
 set_target_properties(tim-tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -21,3 +21,4 @@ foreach(source IN LISTS unit_sources)
 endforeach()
 
 add_subdirectory(gpu/stand_ins)
+add_subdirectory(fuzz)
