@@ -186,9 +186,13 @@ static struct tim_object *find(const struct dl_phdr_info *loaded)
 static int add_if_new(struct dl_phdr_info *loaded, size_t size, void *unused)
 {
     (void) size, (void) unused;
-    struct tim_object *object = find(loaded) ? NULL : tim_object_create(loaded);
-    if (!object)
+    if (find(loaded))
         return 0;
+    struct tim_object *object = tim_object_create(loaded);
+    if (!object) {
+        tim_recorder->warn("some functions are not measured: there is not enough memory");
+        return 0;
+    }
     enum tim_interest interest = tim_selection_interest(object);
     object->declined = object->is_executable ? NULL : tim_hazard_of_library(object->name);
     bool matters = interest == TIM_WANTED;

@@ -14,6 +14,7 @@
 #include "os/fork.h"
 #include "os/lock.h"
 #include "os/own_calls.h"
+#include "os/pages.h"
 #include "os/process.h"
 #include "record/late.h"
 #include "record/life.h"
@@ -54,6 +55,9 @@ static bool begin_writing(struct host_state *host)
 
 static void end_writing(const struct host_state *host)
 {
+    /* Many small steps go on without their memory, and not all of them are able to warn. */
+    if (TIM_LOAD(tim_pages_ran_out))
+        tim_warn("memory ran out, so some settings or measurements may be missing");
     tim_mutex_unlock(&writing);
     is_writing = false;
     tim_dying_stand_aside();

@@ -1,4 +1,5 @@
 /* `timemory diff`: whether a change made a program slower, as an exit status for CI. */
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/run_sets.h"
 #include "cli/subcommand.h"
+#include "os/file.h"
 #include "report/formats/comparison_output.h"
 
 #define EXIT_REGRESSION 1
@@ -239,6 +241,8 @@ static int run(int argc, char **argv)
 {
     struct request request = { .comparison = { .threshold = DEFAULT_THRESHOLD, .absolute = NAN },
                                .paths = calloc((size_t) argc, sizeof *argv) };
+    if (!request.paths)
+        tim_inform("%s", tim_error_text(-ENOMEM));
     int status = request.paths ? read_and_compare(&request, argc, argv) : TIM_EXIT_TROUBLE;
     if (request.comparison.match)
         regfree(&request.match);

@@ -14,6 +14,8 @@
 /* Tables this large are read all over, and would miss the TLB each time. */
 #define LEAST_FOR_HUGE_PAGES ((size_t) 8 << 20)
 
+bool tim_pages_ran_out;
+
 size_t tim_page_size(void)
 {
     return (size_t) getpagesize();
@@ -30,7 +32,9 @@ static void *map(size_t size, int protection, int flags, int fd, size_t offset)
 void *tim_pages_allocate(size_t size)
 {
     void *pages = map(size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages && size >= LEAST_FOR_HUGE_PAGES)
+    if (!pages)
+        TIM_STORE(tim_pages_ran_out, true);
+    else if (size >= LEAST_FOR_HUGE_PAGES)
         TIM_SYSCALL(madvise, pages, size, MADV_HUGEPAGE);
     return pages;
 }

@@ -206,7 +206,7 @@ bool tim_store_open(void)
 {
     tim_lock();
     if (!tim_store_is_open() && !store.finished && !tim_fork_memory_is_borrowed() && !create())
-        tim_warn("out of memory; nothing is recorded");
+        tim_warn("out of memory; nothing is recorded until there is some");
     bool needs_helper = tim_store_needs_checkpoints() || tim_setting_real(TIM_SETTING_INTERVAL) > 0;
     tim_unlock();
     if (needs_helper)

@@ -138,7 +138,7 @@ static struct tim_thread *attach(void)
     struct tim_thread *self = take_or_create();
     tim_unlock();
     if (!self) {
-        tim_warn("out of memory; a thread records nothing");
+        tim_warn("out of memory; a thread records nothing until there is some");
         return NULL;
     }
     tim_stack_reset(self);

@@ -1,5 +1,6 @@
 #include "os/pages.h"
 
+#include "os/compiler.h"
 #include "os/windows/win32.h"
 
 #define PAGE_SIZE 4096
@@ -9,10 +10,15 @@ size_t tim_page_size(void)
     return PAGE_SIZE;
 }
 
+bool tim_pages_ran_out;
+
 void *tim_pages_allocate(size_t size)
 {
     TIM_KEEP_LAST_ERROR;
-    return VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    void *pages = VirtualAlloc(NULL, size, MEM_RESERVE | MEM_COMMIT, PAGE_READWRITE);
+    if (!pages)
+        TIM_STORE(tim_pages_ran_out, true);
+    return pages;
 }
 
 void *tim_pages_resize(void *pages, size_t size, size_t new_size)
