@@ -25,10 +25,13 @@ TESTING := -DTIMEMORY_BUILD_TESTING=ON -DTIMEMORY_BUILD_EXAMPLES=ON -DTIMEMORY_B
 FLAGS_test := $(TESTING) -DTIMEMORY_BUILD_BENCHMARKS=ON '-DTIMEMORY_PYTHON_EXECUTABLES=$(ALL_PYTHONS)'
 FLAGS_address := $(TESTING) -DTIMEMORY_SANITIZER=address,undefined -DTIMEMORY_PYTHON_EXECUTABLES=$(PYTHON)
 FLAGS_thread := $(TESTING) -DTIMEMORY_SANITIZER=thread -DTIMEMORY_BUILD_PYTHON=OFF
+FLAGS_fuzz := -DCMAKE_C_COMPILER=clang -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-O1 -DTIMEMORY_BUILD_TESTING=ON \
+	-DTIMEMORY_SANITIZER=address,undefined,fuzzer-no-link -DTIMEMORY_BUILD_PYTHON=OFF -DTIMEMORY_BUILD_FORTRAN=OFF
+FUZZ_SECONDS ?= 180
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-and-lint test-debian test-gpu lint bench compiler packages clean
+.PHONY: demo test test-and-lint test-debian test-gpu fuzz soak lint bench compiler packages clean
 
 demo: build-demo
 	cd build/demo && TIMEMORY_COUT_OUTPUT=off bin/heat
@@ -48,6 +51,15 @@ test-debian:
 # CHECKS picks some by name.
 test-gpu:
 	python3 -B tests/gpu/hardware/run.py $(CHECKS)
+
+# TARGETS picks some by name.
+fuzz: $(VENV)/installed | packages
+	cmake -G Ninja -S . -B build/fuzz $(FLAGS_fuzz)
+	cmake --build build/fuzz --parallel $(JOBS) --target tests/fuzz/all
+	BUILD=build/fuzz PYTHONPATH=tests $(PYTHON) tests/fuzz/targets.py $(FUZZ_SECONDS) $(TARGETS)
+
+soak: $(VENV)/installed build-test
+	BUILD=build/test SOAK_WAVES=200 $(VENV)/bin/pytest --quiet tests/hazards/test_soak.py
 
 test-%: $(VENV)/installed build-%
 	cd build/$* && ctest --parallel $(JOBS) --output-on-failure
