@@ -82,6 +82,8 @@ static int open_path(struct tim_output *output, const char *path)
     struct stat status;
     if (lstat(path, &status) != 0 || S_ISREG(status.st_mode))
         return tim_emit_to_file(&output->emitter, path);
+    if (tim_path_has_planted_link(path))
+        return -TIM_PLANTED_LINK;
     /* Renaming a draft over /dev/null, a pipe or a link would destroy it. */
     output->own_fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
     return output->own_fd < 0 ? -errno : tim_emit_to_descriptor(&output->emitter, output->own_fd);

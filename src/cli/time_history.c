@@ -35,9 +35,10 @@ void tim_time_history_spool(struct tim_time_history *history, const char *path, 
         give_up_spool(history, fd);
         return;
     }
-    history->spool = fopen(name, "r+e");
+    history->spool = fdopen(fd, "r+");
     int error = -errno;
-    tim_file_close(fd);
+    if (!history->spool)
+        tim_file_close(fd);
     tim_file_remove(name);
     size_t size = TIM_MIN(buffered, MOST_BUFFERED) * sizeof(struct tim_time_sample);
     if (!history->spool)

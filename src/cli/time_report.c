@@ -287,7 +287,7 @@ static void write_config(struct tim_emitter *out, const struct tim_time_options 
     tim_emit_text(out, ",\"verbose\":");
     tim_json_signed(out, options->verbose);
     tim_emit_text(out, ",\"shell\":");
-    tim_json_string(out, options->shell);
+    tim_json_string(out, options->use_shell ? options->shell : "");
     tim_emit_text(out, ",\"shell_flags\":");
     tim_json_string(out, options->shell_flags);
     tim_emit_text(out, ",\"sample_freq\":");

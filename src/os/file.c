@@ -13,6 +13,7 @@
 #include "os/clock.h"
 #include "os/compiler.h"
 #include "os/libc.h"
+#include "os/process.h"
 #include "os/syscall.h"
 
 /* Above the numbers that shells and programs pick by hand, and below 64: growing the kernel's
@@ -181,6 +182,29 @@ bool tim_paths_meet(const char *first, const char *second)
            tim_kept_is_at(&(struct tim_kept_file){ 0, status.st_dev, status.st_ino }, second);
 }
 
+bool tim_path_has_planted_link(const char *path)
+{
+    char part[PATH_MAX];
+    snprintf(part, sizeof part, "%s%s", path[0] == '/' ? "" : "./", path);
+    bool is_shared = tim_is_set_id(); /* its user chooses the working directory */
+    for (char *end = part; *end;) {
+        end = strchrnul(end + 1, '/');
+        char kept = *end;
+        struct stat status = { 0 };
+        *end = '\0';
+        if (TIM_SYSCALL(newfstatat, AT_FDCWD, part, &status, AT_SYMLINK_NOFOLLOW) < 0)
+            return false;
+        if (S_ISLNK(status.st_mode)) {
+            if (is_shared && status.st_uid != 0 && status.st_uid != geteuid())
+                return true;
+            TIM_SYSCALL(newfstatat, AT_FDCWD, part, &status, 0);
+        }
+        is_shared |= S_ISDIR(status.st_mode) && status.st_mode & S_IWOTH;
+        *end = kept;
+    }
+    return false;
+}
+
 int tim_folder_create_one(const char *path)
 {
     int result = (int) TIM_SYSCALL(mkdirat, AT_FDCWD, path, 0777);
@@ -300,6 +324,8 @@ bool tim_kept_is_at(const struct tim_kept_file *kept, const char *path)
 
 const char *tim_error_text(int negative_errno)
 {
+    if (negative_errno == -TIM_PLANTED_LINK)
+        return "The path leads through another user's link in a shared folder";
 #if defined(__GLIBC__) && (__GLIBC__ > 2 || __GLIBC_MINOR__ >= 32)
     const char *text = strerrordesc_np(-negative_errno);
     return text ? text : "Unknown error";

@@ -3,6 +3,7 @@
 #ifndef TIM_OS_FILE_H
 #define TIM_OS_FILE_H
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
@@ -38,6 +39,11 @@ const char *tim_path_leaf(const char *path);
 bool tim_file_exists(const char *path);
 /* Whether both lead to one file or folder. */
 bool tim_paths_meet(const char *first, const char *second);
+
+/* Whether the path has a link that is neither ours nor root's, below a folder that anyone may
+ * write to. No folder or draft is created through one. */
+bool tim_path_has_planted_link(const char *path);
+#define TIM_PLANTED_LINK ENOLINK
 
 struct tim_file_facts {
     uint64_t inode;

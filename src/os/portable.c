@@ -52,7 +52,7 @@ static int make_parents(char *path)
 
 int tim_folder_create(const char *path)
 {
-    int result = tim_folder_create_one(path);
+    int result = tim_path_has_planted_link(path) ? -TIM_PLANTED_LINK : tim_folder_create_one(path);
     if (result != -ENOENT || !path[0])
         return result;
     char copy[PATH_MAX];
@@ -71,6 +71,8 @@ int tim_file_open_draft(const char *path, char draft[PATH_MAX])
                      (int) getpid(),
                      (unsigned long long) tim_clock_ns(CLOCK_REALTIME) + attempt) >= PATH_MAX)
             return -ENAMETOOLONG;
+        if (tim_path_has_planted_link(draft))
+            return -TIM_PLANTED_LINK;
         int made = fd == -ENOENT ? make_parents(draft) : 0;
         if (made < 0)
             return made;

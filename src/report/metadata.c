@@ -82,11 +82,12 @@ static void write_machine(struct facts *out, const struct tim_machine *machine)
 
 static void write_info(struct facts *out, const struct tim_metadata *metadata)
 {
+    /* 3.3's keys, for its readers. No variable of the user's is recorded. */
     static const char *const variables[] = { "HOME", "PWD", "SHELL", "USER" };
 
     write_machine(out, &metadata->machine);
     for (size_t i = 0; i < TIM_COUNT_OF(variables); i++)
-        write_own_text(out, variables[i], getenv(variables[i]));
+        write_own_text(out, variables[i], "");
 
     const struct tm *launch = &metadata->launch;
     char text[48];

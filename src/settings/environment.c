@@ -1,8 +1,10 @@
 /* Gives each TIMEMORY_ variable its meaning: a setting, or a slip. */
 #include <string.h>
 
+#include "base/log.h"
 #include "os/clock.h"
 #include "os/compiler.h"
+#include "os/process.h"
 #include "settings/batch.h"
 #include "settings/config.h"
 #include "settings/launch.h"
@@ -19,6 +21,13 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
+/* Whoever starts a set-uid program must not choose where it writes or what it reads. */
+static bool names_files(const char *variable)
+{
+    return strstr(variable, "_PATH") || strstr(variable, "_PREFIX") ||
+           strstr(variable, "_TIME_FORMAT");
+}
+
 static void read_variable(struct tim_batch *batch, const char *variable, const char *text)
 {
     if (!starts_with(variable, TIM_VARIABLE_PREFIX) || tim_name_is_foreign(variable))
@@ -27,7 +36,9 @@ static void read_variable(struct tim_batch *batch, const char *variable, const c
     char usual[TIM_VARIABLE_SIZE];
     tim_name_normalize(usual, tim_word_of(variable));
     struct tim_key key;
-    if (tim_key_find(tim_name_is_switch(usual) ? usual : variable, &key))
+    if (names_files(variable) && tim_is_set_id())
+        tim_warn("%.80s is ignored in a set-uid program", variable);
+    else if (tim_key_find(tim_name_is_switch(usual) ? usual : variable, &key))
         tim_batch_add(batch, key, "", text);
     else
         tim_name_warn_if_misspelt("", variable);

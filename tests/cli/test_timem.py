@@ -71,7 +71,7 @@ def test_json(timem, tmp_path):
     assert written["command_line"] == [str(TIMEM), *command]
     assert written["config"] == {
         **dict.fromkeys(["use_shell", "use_mpi", "use_papi", "debug"], False),
-        **{"use_sample": True, "verbose": 0, "shell": "/bin/sh", "shell_flags": ""},
+        **{"use_sample": True, "verbose": 0, "shell": "", "shell_flags": ""},
         **{"sample_freq": 50, "sample_delay": 1e-6, "buffer_size": 0},
     }
     (rank,) = written["timem"]

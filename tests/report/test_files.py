@@ -159,14 +159,13 @@ def test_the_locale_changes_nothing(act, tmp_path):
 
 
 def test_metadata_describes_the_machine(act):
-    info = metadata(act(NESTED, env={"HOME": "/home/me", "USER": "me", "SHELL": None}))["info"]
+    info = metadata(act(NESTED))["info"]
     texts = "CPU_MODEL CPU_VENDOR CPU_FEATURES HOME PWD SHELL USER LAUNCH_DATE LAUNCH_TIME".split()
     texts += [f"TIMEMORY_{name}" for name in ("API", "VERSION", "GIT_DESCRIBE", "GIT_REVISION")]
     integers = ["CPU_FREQUENCY", "HW_CONCURRENCY", "HW_PHYSICAL_CPU"]
     integers += [f"HW_L{level}_CACHE_SIZE" for level in (1, 2, 3)]
     types = {key: type(value) for key, value in info.items()}
     assert types == {**dict.fromkeys(texts, str), **dict.fromkeys(integers, int)}
-    assert (info["HOME"], info["USER"], info["SHELL"]) == ("/home/me", "me", "")
     assert info["TIMEMORY_VERSION"] == "3.3.0"
     assert 1 <= info["HW_PHYSICAL_CPU"] <= info["HW_CONCURRENCY"] == os.cpu_count()
 

@@ -187,6 +187,13 @@ static BOOL WINAPI create_folder(const wchar_t *path)
     return CreateDirectoryW(path, NULL);
 }
 
+/* Links are not checked here; see docs/limits.md. */
+bool tim_path_has_planted_link(const char *path)
+{
+    (void) path;
+    return false;
+}
+
 int tim_folder_create_one(const char *path)
 {
     /* A drive's root is refused in other words. */
