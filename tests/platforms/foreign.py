@@ -32,7 +32,8 @@ if EMULATED:
     CLANG = ["clang", "--target=aarch64-linux-gnu", SIGNED]
     CLANGXX = ["clang++", *CLANG[1:]]
 else:
-    C, CXX, CLANG, CLANGXX = ["musl-gcc", f"-isystem{harness.BUILD}/musl-root/include"], [], [], []
+    C = ["musl-gcc", f"-isystem{harness.BUILD}/musl-root/include", "-Wl,--eh-frame-hdr"]
+    CXX = CLANG = CLANGXX = []
 COMPILERS = {"cc": C, "gcc": C, C[0]: C, "c++": CXX, "g++": CXX, "clang": CLANG, "clang++": CLANGXX}
 
 
