@@ -73,7 +73,7 @@ static uint64_t value_of(const struct search *search, const struct tim_instructi
     if (instruction->base == TIM_RIP) {
         const struct tim_section *section =
             tim_file_section_at(search->survey.file, instruction->target);
-        return section && strcmp(section->name, ".got") == 0
+        return section && strcmp(section->name, ".got") == 0 && instruction->target % 8 == 0
                    ? *(const uint64_t *) (base + instruction->target)
                    : 0;
     }
