@@ -124,7 +124,7 @@ static void round_figures(const struct tim_tree *tree, uint32_t row, uint32_t va
     tim_tree_figures(tree, row, value, figures);
     uint64_t laps = tree->rows.items[row].count;
     if (tree->component->values[value].rule != TIMEMORY_RULE_ELAPSED || laps == 0 ||
-        !(figures->min >= 0 && figures->max < 0x1p62))
+        !(figures->min >= 0 && figures->min <= figures->max && figures->max < 0x1p62))
         return;
     /* The figures must agree with the integer `value` beside them. The extremes are rounded
      * outwards, so that the mean stays between them. */
