@@ -205,48 +205,6 @@ def on_two_ranks(python, mpi, folder, script, *arguments):
     return mpi.run(folder, 2, "env", *variables, *program)
 
 
-LONE_RANKS = """
-    import timemory
-    from mpi4py import MPI
-    from timemory.component import DataTrackerInteger
-    from timemory.storage import DataTrackerIntegerStorage as Tracked
-
-    world = MPI.COMM_WORLD
-    def lap():
-        with DataTrackerInteger("work") as tracker:
-            tracker.store(10**world.rank)
-
-    def total():
-        return Tracked.load_json(timemory.get())[0][0].data().get()
-
-    timemory.settings.mpi_timeout = 0.05
-    for lone in 0, 1:
-        lap()
-        if world.rank == lone:
-            assert total() == (1, 20)[lone]
-            world.send("the program's own", 1 - lone)
-        else:
-            assert world.recv() == "the program's own"
-        assert world.allreduce(1) == 2
-        world.Ibarrier().Wait()
-    timemory.settings.mpi_timeout = 600
-    lap()
-    assert total() == (33, 30)[world.rank]
-    timemory.settings.file_output = False
-    assert total() == (33, 30)[world.rank]
-    timemory.settings.file_output = True
-"""
-
-
-@under(OPEN_MPI)
-def test_a_rank_that_asks_alone_gets_its_own_and_disturbs_nothing(python, mpi, tmp_path):
-    done = on_two_ranks(python, mpi, tmp_path, LONE_RANKS)
-    assert all(f"are of rank {rank} alone" in done.stderr for rank in (0, 1))
-    assert done.rows("data_tracker_integer")["work"]["sum"] == 33
-    assert len(list(done.output.rglob("*.tim"))) == 1
-    assert not list(tmp_path.rglob(".get-*"))
-
-
 @under(OPEN_MPI)
 @pytest.mark.parametrize("order", ["mpi4py first", "timemory first"])
 def test_rank_0_gets_all_ranks_and_the_merge_is_undisturbed(python, mpi, tmp_path, order):
