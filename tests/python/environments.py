@@ -69,4 +69,5 @@ def only_a_c_compiler(folder):
             (folder / tool).symlink_to(shutil.which(tool))
     hidden = [f"CMAKE_FIND_ROOT_PATH_MODE_{kind}=ONLY" for kind in ("INCLUDE", "LIBRARY")]
     hidden += ["CMAKE_FIND_ROOT_PATH=/nonexistent"]
-    return {"PATH": folder, "CC": None, "FC": None, "SKBUILD_CMAKE_DEFINE": ";".join(hidden)}
+    unset = dict.fromkeys(["CC", "FC", "CMAKE_C_COMPILER_LAUNCHER"])
+    return {"PATH": folder, **unset, "SKBUILD_CMAKE_DEFINE": ";".join(hidden)}
