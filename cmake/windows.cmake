@@ -3,6 +3,7 @@ if(NOT MINGW OR NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
     message(FATAL_ERROR "For Windows, timemory needs MinGW-w64 for x86-64")
 endif()
 include(${CMAKE_CURRENT_LIST_DIR}/registry.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/revision.cmake)
 set(src ${PROJECT_SOURCE_DIR}/src)
 
 foreach(name IN LISTS timemory_options)
@@ -30,8 +31,6 @@ endforeach()
 
 timemory_generate_registry(components.def timemory_component ${sources})
 timemory_generate_registry(sources.def tim_source ${sources})
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/revision.h CONTENT
-    "#define TIM_GIT_DESCRIBE \"unknown\"\n#define TIM_GIT_REVISION \"unknown\"\n")
 
 add_library(tim-core OBJECT ${sources})
 target_include_directories(tim-core PRIVATE
@@ -71,7 +70,8 @@ endif()
 foreach(library IN LISTS timemory_libraries)
     add_library(timemory::${library} ALIAS ${library})
 endforeach()
-install(TARGETS ${timemory_libraries} EXPORT timemory-config)
+install(TARGETS ${timemory_libraries} EXPORT timemory-config ${timemory_if_built})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 if(TIM_INSTALL_CONFIG)
     install(EXPORT timemory-config NAMESPACE timemory:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/timemory)
 endif()

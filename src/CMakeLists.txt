@@ -1,4 +1,5 @@
 include(${PROJECT_SOURCE_DIR}/cmake/registry.cmake)
+include(${PROJECT_SOURCE_DIR}/cmake/revision.cmake)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 foreach(folder os base settings profile components record intercept sample instrument report api cli)
@@ -11,19 +12,6 @@ timemory_generate_registry(sources.def tim_source ${intercept_sources} ${sample_
     ${api_sources})
 timemory_generate_registry(formats.def tim_format ${format_sources})
 timemory_generate_registry(subcommands.def tim_subcommand ${cli_sources})
-
-find_package(Git QUIET)
-foreach(kind DESCRIBE REVISION)
-    set(git_${kind} unknown)
-endforeach()
-if(GIT_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/.git)
-    execute_process(COMMAND ${GIT_EXECUTABLE} describe --tags --always OUTPUT_VARIABLE git_DESCRIBE
-        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-    execute_process(COMMAND ${GIT_EXECUTABLE} rev-parse HEAD OUTPUT_VARIABLE git_REVISION
-        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-endif()
-file(GENERATE OUTPUT ${PROJECT_BINARY_DIR}/generated/revision.h CONTENT
-    "#define TIM_GIT_DESCRIBE \"${git_DESCRIBE}\"\n#define TIM_GIT_REVISION \"${git_REVISION}\"\n")
 
 add_library(timemory-headers INTERFACE)
 target_include_directories(timemory-headers INTERFACE

@@ -17,9 +17,8 @@ pytestmark = pytest.mark.unsanitized("users receive the ordinary build")
 PROGRAMS = Path(__file__).parent / "programs"
 ROWS = {"outer": 1, "outer/inner": 1}
 PARALLEL = ["--parallel", str(os.cpu_count())]
-# Looking for the optional systems would take as long as compiling the rest.
-LEAN = ["-GNinja", "-DTIMEMORY_REQUIRE_PACKAGES=ON"]
-LEAN += ["-DTIMEMORY_BUILD_PYTHON=OFF", "-DTIMEMORY_BUILD_FORTRAN=OFF"]
+# Optimizing, or looking for the optional systems, would each take longer than all the rest.
+LEAN = ["-GNinja", "-DTIMEMORY_REQUIRE_PACKAGES=ON", "-DCMAKE_C_FLAGS=-O0"]
 
 
 def without_network():
@@ -54,9 +53,10 @@ def test_fetch_content_from_git_and_then_from_an_archive(tmp_path, run):
     output_of("git", "archive", f"--remote={url}", "--prefix=timemory-src/", "-o", archive, "HEAD")
     for folder in (tmp_path / "repository", built / "_deps/timemory-src"):
         shutil.rmtree(folder)
+    (built / "_deps/timemory-build/generated/revision.h").unlink()
     output_of("tar", "xf", archive, "--no-same-owner", cwd=built / "_deps")
     metadata = metadata_after_building("archive", "-DFETCHCONTENT_FULLY_DISCONNECTED=ON")
-    assert revision not in metadata and '"3.3.0"' in metadata
+    assert revision in metadata and '"3.3.0"' in metadata
 
 
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="this is not Debian")

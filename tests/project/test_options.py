@@ -187,7 +187,8 @@ def test_only_what_is_asked_for_is_built(tmp_path):
 
     tree.configure(BUILD_TOOLS="OFF", BUILD_TIMEM="ON", BUILD_STATIC_LIBS="OFF")
     stand_ins = {f"timemory/{name}/libtimemory.so" for name in ("stubs", "jump")}
-    assert tree.products() == {"libtimemory.so", "libtimemory-counters.so", "timem", *stand_ins}
+    libraries = {f"libtimemory{end}.so" for end in ("", "-counters", "-exchange")}
+    assert tree.products() == {"timem", *libraries, *stand_ins}
 
     # A part that is asked for brings its system along.
     tool = {"LIKWID_FILE": __file__, "GPERFTOOLS_FILE": __file__, "USE_GPERFTOOLS": "ON"}
@@ -273,15 +274,17 @@ def test_subproject_with_everything_off_under_the_oldest_cmake(tmp_path, run):
     tree = Tree(tmp_path / "build", release_of_cmake("oldest"), PARENT)
     off = "GOTCHA LIBUNWIND PERFETTO PAPI STATISTICS".split()
     off = [f"USE_{name}" for name in off] + ["BUILD_ERT", "BUILD_OMPT_LIBRARY"]
-    words = f"-DSOURCES={harness.REPOSITORY}", "-DCMAKE_C_FLAGS=-O0"
-    tree.configure(*words, USE_MPI_INIT="ON", USE_COVERAGE="ON", **dict.fromkeys(off, "OFF"))
+    tree.configure(f"-DSOURCES={harness.REPOSITORY}", **dict.fromkeys(off, "OFF"))
+    assert " -O2 " in (tree.folder / "build.ninja").read_text()
+    tree.configure("-DCMAKE_C_FLAGS=-O0", USE_MPI_INIT="ON", USE_COVERAGE="ON")
     tree.build()
     cache = (tree.folder / "CMakeCache.txt").read_text()
     assert not re.search(r"^(BUILD_\w+_LIBS:|CMAKE_BUILD_TYPE:STRING=.)", cache, re.M)
     assert (tree.folder / "libown.a").exists()
     assert not (tree.folder / "compile_commands.json").exists()
     installed = tree.install(tmp_path / "prefix")
-    assert "libtimemory.so" in installed and not {"libtimemory.a", "timemory"} & installed
+    assert {"libtimemory.so", "libtimemory-exchange.so"} <= installed
+    assert not {"libtimemory.a", "timemory"} & installed
 
     program = tree.folder / "marked"
     shown = run(program, env={"TIMEMORY_COUT_OUTPUT": "on"}).stdout
