@@ -14,6 +14,7 @@
 #define TIM_MAX_DEPTH 65535
 #define TIM_MAX_SETS 65534
 #define TIM_OVERFLOW_LABEL "(overflow)"
+#define TIM_OWN_CODE_LABEL "(timemory)"
 #define TIM_GENERATED_CODE_LABEL "(generated code)"
 
 enum tim_file_flag {

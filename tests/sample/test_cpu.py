@@ -1,5 +1,6 @@
 """Call-stack sampling by CPU time, against the clocks."""
 
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -119,6 +120,23 @@ def test_wrappers_leave_no_frames(sampled):
     assert stacks.seconds("qsort", "wrapped", "compare", "burn") == approx(0.1, abs=0.035)
     for row in stacks.through("burn"):
         assert not [name for name in row["path"] if "tim_" in name or "libtimemory" in name]
+
+
+@pytest.mark.unsanitized("they wrap these functions themselves")
+@pytest.mark.parametrize("option", ["--io", "--malloc", "--wrap=fputc"])
+def test_time_inside_wrappers_is_ours(program, run, option):
+    subject = program("cpu_shares.c", FLAGS)
+    done = run(harness.COMMAND, "run", "--sample", option, subject, "tiny_calls")
+    stacks = Stacks(done.report())
+    library = harness.LIB / "libtimemory.so"
+    symbols = subprocess.check_output(["nm", "--defined-only", library], text=True)
+    ours = {line.split()[-1] for line in symbols.splitlines()} - {"_init", "_fini"}
+    assert "tim_call_leave" in ours
+    assert not ours & {name for row in stacks.through("tiny_calls") for name in row["path"]}
+    share = 100 * stacks.seconds("(timemory)") / stacks.seconds()
+    heading = " ".join(harness.timemory("report", done.output).stdout.decode().split())
+    shown = re.search(r"Overhead [^;]*; ([\d.]+)% of the sampled CPU time", heading)
+    assert float(shown[1]) == approx(share, abs=0.1)
 
 
 def has_perf_events():

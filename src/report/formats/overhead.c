@@ -2,13 +2,16 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "base/json.h"
 #include "profile/switched_off.h"
+#include "profile/tree.h"
 #include "report/formats/function_name.h"
 #include "report/formats/readable.h"
 
 #define LEAST_PERCENT_OF_ONE_THREAD 1
+#define LEAST_PERCENT_OF_SAMPLES 2
 #define LEAST_DILUTION 1.5
 
 double tim_overhead_percent(const struct tim_profile *profile)
@@ -39,12 +42,38 @@ static double percent_of_worst_thread(const struct tim_profile *profile)
                : 0;
 }
 
+/* Unlike the estimate, this does not shrink when threads wait, and covers every kind of hook. */
+static double percent_of_samples(const struct tim_profile *profile)
+{
+    double own = 0, all = 0;
+    for (size_t i = 0; i < profile->components.count; i++) {
+        const struct timemory_component *component = profile->components.items[i];
+        struct tim_tree tree;
+        if (strcmp(component->name, "sampled_cpu") != 0 ||
+            tim_tree_merge(&tree, profile, component, TIM_MERGE_ALL, false) < 0)
+            continue;
+        for (uint32_t row = 1; row < tree.rows.count; row++) {
+            struct tim_figures figures;
+            tim_tree_figures(&tree, row, 0, &figures);
+            all += figures.self;
+            if (strcmp(tree.rows.items[row].label->text, TIM_OWN_CODE_LABEL) == 0)
+                own += figures.self;
+        }
+        tim_tree_free(&tree);
+    }
+    return all > 0 ? 100 * own / all : 0;
+}
+
 void tim_describe_overhead(const struct tim_profile *profile, char text[TIM_OVERHEAD_TEXT_SIZE])
 {
     double worst = percent_of_worst_thread(profile);
     snprintf(text, TIM_OVERHEAD_TEXT_SIZE, "%.16s (estimated)%s%.16s%s",
              tim_readable_percent(tim_overhead_percent(profile)).number, worst ? ", but " : "",
              worst ? tim_readable_percent(worst).number : "", worst ? " on one thread" : "");
+    double sampled = percent_of_samples(profile);
+    if (sampled >= LEAST_PERCENT_OF_SAMPLES)
+        snprintf(text + strlen(text), TIM_OVERHEAD_TEXT_SIZE - strlen(text),
+                 "; %.16s of the sampled CPU time", tim_readable_percent(sampled).number);
 }
 
 static const char *reason_of(const struct tim_switched_off *one)

@@ -10,7 +10,7 @@
 /* The recorder's estimate of its own time, over the time that threads were alive. NAN if some
  * of the profile was imported. */
 double tim_overhead_percent(const struct tim_profile *profile);
-/* Such as "1.2% (estimated)". */
+/* Such as "1.2% (estimated)", or "1.2% (estimated); 30.0% of the sampled CPU time". */
 void tim_describe_overhead(const struct tim_profile *profile, char text[TIM_OVERHEAD_TEXT_SIZE]);
 /* Keys of the top object, each after a comma. Returns 0 or -ENOMEM. */
 int tim_overhead_json(struct tim_emitter *out, const struct tim_profile *profile);

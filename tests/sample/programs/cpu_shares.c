@@ -270,6 +270,20 @@ static FRAME void wrapped(void)
     NO_TAIL_CALL();
 }
 
+static FRAME void tiny_calls(void)
+{
+    FILE *stream = fopen("/dev/null", "w");
+    CHECK(stream);
+    for (double end = thread_seconds() + 0.2; thread_seconds() < end;) {
+        for (int i = 0; i < 10000; i++) {
+            void *volatile block = malloc(16);
+            fputc('x', stream);
+            free(block);
+        }
+    }
+    fclose(stream);
+}
+
 static void sample_a_while(void)
 {
     CHECK(timemory_setting_set("SAMPLE", "1000") == 0);
@@ -320,4 +334,4 @@ SCENARIO_MAIN(SCENARIO(eight_threads), SCENARIO(short_threads), SCENARIO(kernel_
               SCENARIO(regions), SCENARIO(switched), SCENARIO(forked), SCENARIO(deep),
               SCENARIO(incomplete), SCENARIO(markers), SCENARIO(wrapped), SCENARIO(event_is_fatal),
               SCENARIO(event_is_refused), SCENARIO(timer_is_refused), SCENARIO(unprivileged),
-              SCENARIO(main_ends_first), SCENARIO(forking))
+              SCENARIO(main_ends_first), SCENARIO(forking), SCENARIO(tiny_calls))
