@@ -139,8 +139,11 @@ int tim_profile_gather_outcomes(struct tim_profile *profile)
     struct tim_map recorded = { 0 };
     bool has_memory = note_endings(processes, profile->processes.count);
     for (size_t i = 0; i < profile->processes.count && has_memory; i++) {
-        if (processes[i].outcome)
+        if (processes[i].outcome) {
             processes[i].outcome->started_ns = processes[i].started_ns;
+            processes[i].outcome->written_ns = processes[i].image->header.copied_ns;
+            processes[i].outcome->rank = processes[i].rank;
+        }
         if (!processes[i].outcome)
             has_memory = tim_map_add(&recorded, identity_of(&processes[i]), 1);
         else if ((has_memory = TIM_ARRAY_RESERVE(profile->outcomes, profile->outcomes.count + 1)))

@@ -46,7 +46,10 @@ struct tim_outcome {
     uint64_t system_ns;
     uint64_t peak_bytes; /* the resident memory of the largest process */
     uint64_t delay_ns;
-    int64_t started_ns; /* since 1970; set by tim_profile_gather_outcomes */
+    /* Set by tim_profile_gather_outcomes. Times are since 1970. */
+    int64_t started_ns; /* before the launch was prepared, which `elapsed_ns` leaves out */
+    int64_t written_ns;
+    int32_t rank;
 };
 
 /* Of a process that has not finished. Its file seldom tells, so this is for the command to find. */

@@ -231,6 +231,26 @@ def test_ranks_are_one_run_with_one_summary(launch, subject, ranks):
     assert len(done.report()["programs"]) == 2
 
 
+@pytest.mark.parametrize("culprit", [0, 1, 3])
+def test_the_rank_that_failed_first_leads_the_ending(launch, start, subject, culprit):
+    def place(rank):
+        return {"OMPI_COMM_WORLD_RANK": rank, "OMPI_COMM_WORLD_SIZE": 4, "PMIX_NAMESPACE": 7}
+
+    launch(subject, "work", env=place(2))
+    others = sorted({0, 1, 3} - {culprit})
+    runners = [start(harness.COMMAND, "run", subject, "pause", env=place(n)) for n in others]
+    assert all(runner.stdout.readline() for runner in runners)
+    done = launch(subject, "kill", env=place(culprit), status=-signal.SIGKILL)
+    for runner in runners:
+        runner.terminate()
+        assert runner.wait() == -signal.SIGTERM
+    assert (
+        f"Ending    rank {culprit}: killed by signal 9 (Killed)\n"
+        f"          rank {others[0]} and 1 more: killed by signal 15 (Terminated)\nRanks "
+    ) in harness.timemory("report", done.output).stdout.decode()
+    assert b"signal 9" in harness.timemory("runs", done.output).stdout
+
+
 @pytest.mark.parametrize("setting", ["TIMEMORY_FILE_OUTPUT", "TIMEMORY_ENABLED"])
 def test_no_files_if_none_are_wanted(launch, subject, setting):
     done = launch(subject, "work", env={setting: "off"})

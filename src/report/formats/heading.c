@@ -16,6 +16,7 @@
 
 #define MOST_NAMED_PROCESSES 4
 #define MOST_NAMED_FUNCTIONS 5
+#define MOST_ENDINGS 4
 
 struct page {
     const struct tim_report *report;
@@ -70,6 +71,55 @@ static void write_field(const struct page *page, const char *title, const char *
     end_line(page);
 }
 
+static bool is_among(const struct tim_outcome *outcome, const struct tim_outcome *const *endings,
+                     size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (outcome->ending == endings[i]->ending && outcome->code == endings[i]->code)
+            return true;
+    return false;
+}
+
+/* A line for each way in which ranks failed, the earliest first. False if there is none, if all
+ * ended alike, or if these are not the ranks of one run. */
+static bool write_failed_ranks(const struct page *page)
+{
+    const struct tim_outcome *const *outcomes = page->report->profile->outcomes.items;
+    size_t count = page->report->profile->outcomes.count;
+    for (size_t i = 0; i < count; i++)
+        if (outcomes[i]->rank < 0 || strcmp(outcomes[i]->run, outcomes[0]->run) != 0)
+            return false;
+    const struct tim_outcome *shown[MOST_ENDINGS];
+    for (size_t line = 0;; line++) {
+        const struct tim_outcome *first = NULL;
+        size_t left = 0, alike = 0;
+        for (size_t i = 0; i < count; i++) {
+            if (tim_outcome_is_success(outcomes[i]) || is_among(outcomes[i], shown, line))
+                continue;
+            left++;
+            first = !first || tim_outcome_failed_before(outcomes[i], first) ? outcomes[i] : first;
+        }
+        if (!first)
+            return line > 0;
+        if (line == MOST_ENDINGS) {
+            tim_terminal_paragraph(&page->terminal, "          ", "%s more rank%s failed otherwise",
+                                   tim_readable_count(left).number, tim_plural(left, "s"));
+            return true;
+        }
+        for (size_t i = 0; i < count; i++)
+            alike += is_among(outcomes[i], &first, 1);
+        if (alike == count)
+            return false;
+        char ending[TIM_OUTCOME_TEXT_SIZE], more[TIM_NUMBER_SIZE + 16] = "";
+        tim_describe_ending(first, ending);
+        if (alike > 1)
+            snprintf(more, sizeof more, " and %s more", tim_readable_count(alike - 1).number);
+        tim_terminal_paragraph(&page->terminal, line ? "          " : "Ending    ", "rank %d%s: %s",
+                               first->rank, more, ending);
+        shown[line] = first;
+    }
+}
+
 static void write_outcome(const struct page *page, const struct tim_outcome *total, size_t count)
 {
     char ending[TIM_OUTCOME_TEXT_SIZE];
@@ -81,7 +131,8 @@ static void write_outcome(const struct page *page, const struct tim_outcome *tot
                                tim_readable_count(count).number, usage);
     else if (total->elapsed_ns > 0)
         tim_terminal_paragraph(&page->terminal, "Program   ", "%s", usage);
-    write_field(page, "Ending    ", ending, 0);
+    if (!write_failed_ranks(page))
+        write_field(page, "Ending    ", ending, 0);
     struct tim_readable delay = tim_readable_duration((double) total->delay_ns);
     if (total->delay_ns > 0)
         tim_terminal_paragraph(&page->terminal, "Delay     ",

@@ -9,12 +9,31 @@ struct tim_readable tim_readable_bytes(double bytes)
                                bytes);
 }
 
+bool tim_outcome_is_success(const struct tim_outcome *outcome)
+{
+    return outcome->ending == TIM_ENDING_EXIT && outcome->code == 0;
+}
+
+static uint64_t failed_at_ns(const struct tim_outcome *outcome)
+{
+    if (tim_outcome_is_success(outcome))
+        return UINT64_MAX;
+    return outcome->ending == TIM_ENDING_UNKNOWN ? UINT64_MAX - 1 : (uint64_t) outcome->written_ns;
+}
+
+bool tim_outcome_failed_before(const struct tim_outcome *one, const struct tim_outcome *other)
+{
+    return failed_at_ns(one) < failed_at_ns(other);
+}
+
 struct tim_outcome tim_outcomes_total(const struct tim_outcome *const *outcomes, size_t count)
 {
     struct tim_outcome total = *outcomes[0];
+    const struct tim_outcome *earliest = outcomes[0];
     for (size_t i = 1; i < count; i++) {
         const struct tim_outcome *next = outcomes[i];
-        if (total.ending == TIM_ENDING_EXIT && total.code == 0) {
+        if (tim_outcome_failed_before(next, earliest)) {
+            earliest = next;
             total.ending = next->ending;
             total.code = next->code;
         }

@@ -9,8 +9,13 @@
 
 struct tim_readable tim_readable_bytes(double bytes);
 
+bool tim_outcome_is_success(const struct tim_outcome *outcome);
+/* A launcher ends the other ranks once one has failed, so the earliest failure is the likely cause.
+ * Ends that were not seen come after those that were, and successes last. */
+bool tim_outcome_failed_before(const struct tim_outcome *one, const struct tim_outcome *other);
+
 /* The times of several add up, except that elapsed time and memory are the largest. The ending is
- * the first that is not a success, and the label the first there is. `count` is at least 1. */
+ * that of the earliest failure, and the label the first there is. `count` is at least 1. */
 struct tim_outcome tim_outcomes_total(const struct tim_outcome *const *outcomes, size_t count);
 
 /* As in "exit status 3" or "killed by signal 9 (Killed)". */
