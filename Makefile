@@ -31,7 +31,7 @@ FUZZ_SECONDS ?= 180
 
 MAKEFLAGS += --no-print-directory
 .NOTPARALLEL:
-.PHONY: demo test test-and-lint test-debian test-gpu fuzz soak lint bench compiler packages clean
+.PHONY: demo test test-debian test-gpu fuzz soak lint bench compiler packages clean
 
 demo: build-demo
 	cd build/demo && TIMEMORY_COUT_OUTPUT=off bin/heat
@@ -39,9 +39,6 @@ demo: build-demo
 
 test:
 	+.ci/test $(TEST_BUILDS)
-
-test-and-lint:
-	+.ci/test --lint $(TEST_BUILDS)
 
 # That `demo` and `test` do all their own set-up. It needs root.
 test-debian:
