@@ -14,7 +14,7 @@ ALL_PYTHONS := $(subst $() ,;,$(PYTHON) $(abspath $(OTHER_PYTHONS)))
 ITT := build/itt/lib/libittnotify.a
 # The oldest CMake that we support, and the newest. In the venv, they would replace the system's.
 PYPI_oldest := cmake==3.15.3
-PYPI_newest := cmake==4.*
+PYPI_newest := cmake==4.5.2
 OTHER_CMAKES := build/cmake-oldest/cmake build/cmake-newest/cmake
 NVML := build/nvml/lib/stubs/libnvidia-ml.so
 

@@ -145,7 +145,8 @@ def test_a_link_in_node_local_memory(program, run, plant, tmp_path):
         ln -s "$PWD/victim/file" /dev/shm/timemory-job-$(uname -n)-$$-0.tim &&
         exec "$0" rows:a:1 kill"""
     env = {"TIMEMORY_RUN_ID": "job", "TIMEMORY_OUTPUT_PATH": "remote"}
-    run("unshare", "--mount", "sh", "-c", script, program("files_steps.c"), env=env, status=-9)
+    shell = ["unshare", "--map-root-user", "--mount", "sh", "-c", script]
+    run(*shell, program("files_steps.c"), env=env, status=-9)
     (mapped,) = (tmp_path / "shm").glob("*-1.tim")
     assert counts_in(mapped) == {"a0": 1}
 

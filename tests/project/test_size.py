@@ -41,6 +41,16 @@ def test_a_static_program_needs_no_other_library(program, run):
     assert (files >= EXCHANGED, warnings) == (True, "")
 
 
+def test_a_relative_library_path_outlasts_a_change_of_folder(program, run, tmp_path):
+    (tmp_path / "lib").symlink_to(harness.LIB)
+    link = [f"-L{harness.LIB}", "-ltimemory"]
+    steps = program("../../hazards/programs/files_steps.c", link=link)
+    env = {"LD_LIBRARY_PATH": "lib", "TIMEMORY_COMPONENTS": "wall_clock,perfetto_trace"}
+    done = run(steps, "rows:a:1", "chdir:/", env=env)
+    assert done.stderr == ""
+    assert list(done.output.glob("*.pftrace"))
+
+
 @pytest.mark.parametrize("neighbour", ["own", "missing", "foreign"])
 def test_a_copy_needs_its_own_neighbour_for_a_diff_and_a_trace(program, run, tmp_path, neighbour):
     folder = tmp_path / "lib"
