@@ -73,6 +73,9 @@ static FRAME void in_page_faults(char *pages)
     NO_TAIL_CALL();
 }
 
+/* The thread's CPU time as the kernel's ticks have counted it. */
+#define THREAD_TICKS_CLOCK ((clockid_t) -4)
+
 /* Each part is far shorter than a period. */
 static void kernel_time(void)
 {
@@ -94,6 +97,7 @@ static void kernel_time(void)
     tell("in_user_code", user);
     tell("in_system_calls", calls);
     tell("in_page_faults", faults);
+    tell("missed_by_ticks", thread_seconds() - seconds_on(THREAD_TICKS_CLOCK));
 }
 
 static FRAME void *unmarked(void *unused)

@@ -8,5 +8,6 @@ set(TIMEMORY_BUILD_EXCLUDE_FROM_ALL ON)
 add_subdirectory(${SOURCES} timemory)
 
 add_library(own own.c)
+target_compile_definitions(own PRIVATE IN_PARENT)
 add_executable(marked marked.c)
 target_link_libraries(marked PRIVATE timemory::timemory)

@@ -1,4 +1,4 @@
-#if defined(_GNU_SOURCE) || defined(__OPTIMIZE__)
+#if defined(IN_PARENT) && (defined(_GNU_SOURCE) || defined(__OPTIMIZE__))
 #error timemory has changed the flags of its parent
 #endif
 
