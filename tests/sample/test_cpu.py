@@ -48,10 +48,11 @@ def test_threads_shorter_than_a_period_count(sampled):
 @needs_prompt_signals
 def test_time_in_the_kernel_goes_to_the_code_that_caused_it(sampled):
     stacks, clocks = sampled("kernel_time")
-    # On a crowded machine ticks miss the thread, and nothing else samples it in the kernel.
     missed = abs(clocks.pop("missed_by_ticks"))
+    if missed > 0.3:
+        pytest.skip("the machine is so crowded that the kernel's ticks miss the thread")
     for name, seconds in clocks.items():
-        assert stacks.seconds(name) == approx(seconds, abs=0.15 + missed)
+        assert stacks.seconds(name) == approx(seconds, abs=0.15 + missed / 2)
 
 
 @needs_prompt_signals
