@@ -11,7 +11,8 @@
 /* clang-format on */
 #endif
 
-/* With no library, the handler is exit's to run, and not some object's destructor's. */
+/* With a `library` that is no object's handle, the handler is exit's to run, and not some object's
+ * destructor's. Never pass NULL: ThreadSanitizer then drops the argument. */
 int tim_add_exit_handler(void (*function)(void *), void *argument,
                          void *library) __asm__("__cxa_atexit");
 

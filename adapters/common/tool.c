@@ -76,7 +76,7 @@ bool tim_tool_enter(struct tim_tool *tool)
     }
     meet_thread(tool);
     if (!owner && !__atomic_exchange_n(&tool->epoch, epoch, __ATOMIC_RELAXED))
-        tim_add_exit_handler(close_tool, tool, NULL); /* another thread may call exit() */
+        tim_add_exit_handler(close_tool, tool, tool); /* another thread may call exit() */
     return true;
 }
 
