@@ -135,4 +135,6 @@ def run_program(folder, program, *arguments, env=None, status=0, timeout=120, **
     )
     assert status is None or done.returncode == status, (done.returncode, done.stderr[-4000:])
     output = Path(folder) / (settings["TIMEMORY_OUTPUT_PATH"] or "")
-    return Run(done.returncode, done.stdout, done.stderr, output)
+    # LeakSanitizer, in a forked child, misses the threads that only the parent has.
+    stderr = re.sub(r"==\d+==Running thread \d+ was not suspended\..*\n", "", done.stderr)
+    return Run(done.returncode, done.stdout, stderr, output)
