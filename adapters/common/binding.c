@@ -24,7 +24,7 @@ static void *open_any(const struct tim_binding *binding, int mode, bool *exists)
     return NULL;
 }
 
-/* Threads that race here store the same pointers, and no lock is held around the loader's. */
+/* Threads that race here find the same pointers, and no lock is held around the loader's. */
 static const char *search(const struct tim_binding *binding)
 {
     char *reason;
@@ -42,7 +42,11 @@ static const char *search(const struct tim_binding *binding)
             return asprintf(&reason, "this %s has no %s", binding->system, symbol->name) < 0
                        ? binding->remedy
                        : reason;
-        __atomic_store_n((void **) symbol->pointer, function, __ATOMIC_RELAXED);
+        /* Only the first writes, since it may be calling through the pointer by now. */
+        void **place = symbol->pointer, *kept = __atomic_load_n(place, __ATOMIC_ACQUIRE);
+        if (function && !kept)
+            __atomic_compare_exchange_n(place, &kept, function, false, __ATOMIC_ACQ_REL,
+                                        __ATOMIC_ACQUIRE);
     }
     return bound;
 }
