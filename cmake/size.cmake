@@ -2,11 +2,16 @@
 
 # See report/exchange.h.
 if(TARGET timemory-cxx-shared)
-    add_library(timemory-exchange MODULE report/exchange/module.c $<TARGET_OBJECTS:tim-common>)
+    set(objects ${PROJECT_BINARY_DIR}/generated/objects-$<CONFIG>.txt)
+    set(script ${CMAKE_CURRENT_LIST_DIR}/fingerprint.cmake)
+    file(GENERATE OUTPUT ${objects} CONTENT $<TARGET_OBJECTS:tim-common>)
+    add_custom_command(OUTPUT fingerprint.c DEPENDS ${script} tim-common $<TARGET_OBJECTS:tim-common>
+        COMMAND ${CMAKE_COMMAND} -DOBJECTS=${objects} -DOUTPUT=fingerprint.c -P ${script} VERBATIM)
+    add_library(timemory-exchange MODULE report/exchange/module.c fingerprint.c $<TARGET_OBJECTS:tim-common>)
     target_link_libraries(timemory-exchange PRIVATE tim-internal)
     target_link_options(timemory-exchange PRIVATE LINKER:-z,now,-z,nodelete,--gc-sections)
     install(TARGETS timemory-exchange LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} ${timemory_if_built})
-    target_sources(timemory-cxx-shared PRIVATE report/exchange/loader.c)
+    target_sources(timemory-cxx-shared PRIVATE report/exchange/loader.c fingerprint.c)
     target_include_directories(timemory-cxx-shared PRIVATE .)
     add_dependencies(timemory-cxx-shared timemory-exchange)
 endif()

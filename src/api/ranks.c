@@ -46,6 +46,7 @@ void tim_ranks_join(int rank, int size)
 {
     tim_launch_set_place(rank, size);
     tim_store_note_rank(TIM_FILE_OFFERED);
+    tim_exchange_prepare();
     TIM_PUBLISH(stage, JOINED);
 }
 

@@ -53,3 +53,10 @@ void tim_sources_end_thread(void)
         if ((*source)->end_thread)
             (*source)->end_thread();
 }
+
+void tim_sources_begin_trace(void)
+{
+    for (const struct tim_source *const *source = sources; *source; source++)
+        if ((*source)->begin_trace)
+            (*source)->begin_trace();
+}

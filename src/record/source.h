@@ -18,6 +18,8 @@ struct tim_source {
     void (*begin_thread)(void);
     /* On a thread that has recorded and is ending, before its regions end. May be NULL. */
     void (*end_thread)(void);
+    /* Once, at the first use of perfetto_trace; as follow_settings. May be NULL. */
+    void (*begin_trace)(void);
 };
 
 bool tim_sources_are_in_environment(void);
@@ -25,5 +27,6 @@ void tim_sources_follow_settings(void);
 void tim_sources_finish(void);
 void tim_sources_begin_thread(void);
 void tim_sources_end_thread(void);
+void tim_sources_begin_trace(void);
 
 #endif

@@ -5,6 +5,7 @@
 #include "record/instance.h"
 #include "record/node.h"
 #include "record/recorder.h"
+#include "record/source.h"
 #include "record/ticks.h"
 #include "settings/settings.h"
 
@@ -20,9 +21,12 @@ static bool is_wanted_by_component;
 void tim_trace_switch_on(void)
 {
     tim_lock(); /* a second caller must not go on before the generation has changed */
-    if (!TIM_EXCHANGE(is_wanted_by_component, true))
+    bool is_first = !TIM_EXCHANGE(is_wanted_by_component, true);
+    if (is_first)
         tim_recorder_advance_generation();
     tim_unlock();
+    if (is_first)
+        tim_sources_begin_trace();
 }
 
 void tim_trace_follow_settings(struct tim_thread *self)

@@ -1,17 +1,20 @@
 #include "report/exchange.h"
 
-#include "report/exchange/build.h"
+const struct tim_exchange tim_linked_exchange = { tim_import_file, tim_write_perfetto,
+                                                  tim_piece_fold };
 
-const struct tim_exchange tim_linked_exchange = { TIM_EXCHANGE_BUILD, tim_import_file,
-                                                  tim_write_perfetto, tim_piece_fold };
-
+/* The shared library has exchange/loader.c in place of these. */
 #ifdef __ELF__
-/* The shared library has exchange/loader.c in its place. */
-__attribute__((weak))
+#pragma weak tim_exchange
+#pragma weak tim_exchange_prepare
 #endif
-const struct tim_exchange *
-tim_exchange(const char *result)
+
+const struct tim_exchange *tim_exchange(const char *result)
 {
     (void) result;
     return &tim_linked_exchange;
+}
+
+void tim_exchange_prepare(void)
+{
 }

@@ -295,6 +295,9 @@ def test_subproject_with_everything_off_under_the_oldest_cmake(tmp_path, run):
     for setting, reason in REFUSED.items():
         done = run(program, env=dict([setting.split("=")]))
         assert reason in done.stderr and done.counts() == {"lap": 3}, setting
+    # The same revision with other options is another build.
+    shutil.copy(harness.LIB / "libtimemory-exchange.so", tree.folder / "timemory/lib")
+    assert "of another build" in run(program, env={"TIMEMORY_DIFF_OUTPUT": "on"}).stderr
 
     tree.configure(BUILD_SHARED_LIBS="OFF")
     shutil.rmtree(tree.folder / "timemory/lib")

@@ -1,5 +1,4 @@
-/* The one export of libtimemory-exchange.so. */
-#include "report/exchange.h"
+#include "report/exchange/module.h"
 
-__attribute__((visibility("default"))) const struct tim_exchange *const timemory_exchange =
-    &tim_linked_exchange;
+__attribute__((visibility("default")))
+const struct tim_exchange_module timemory_exchange = { tim_fingerprint, &tim_linked_exchange };

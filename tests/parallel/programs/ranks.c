@@ -58,6 +58,8 @@ static void take(const char *step, char **argv)
         exit(0);
     } else if (strcmp(step, "vanish") == 0) {
         syscall(SYS_exit_group, 0);
+    } else if (strcmp(step, "uninstall") == 0) {
+        unlink("lib/libtimemory-exchange.so");
     } else if (strcmp(step, "fork") == 0) {
         if (fork() == 0) {
             laps("child", 1, 0);
