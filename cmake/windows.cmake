@@ -30,6 +30,7 @@ foreach(linux_only
 endforeach()
 
 timemory_generate_registry(components.def timemory_component ${sources})
+timemory_generate_registry(plain_components.def tim_plain_component ${sources})
 timemory_generate_registry(sources.def tim_source ${sources})
 
 add_library(tim-core OBJECT ${sources})

@@ -8,6 +8,7 @@ endforeach()
 file(GLOB format_sources CONFIGURE_DEPENDS report/formats/*.c report/roofline/*.c)
 
 timemory_generate_registry(components.def timemory_component ${components_sources})
+timemory_generate_registry(plain_components.def tim_plain_component ${components_sources})
 timemory_generate_registry(sources.def tim_source ${intercept_sources} ${sample_sources} ${instrument_sources}
     ${api_sources})
 timemory_generate_registry(formats.def tim_format ${format_sources})

@@ -33,6 +33,19 @@ enum tim_layer {
     TIM_LAYER_PROC_NET,
 };
 
+/* The fields of a struct timemory_component that one without hooks needs, in a third of its bytes.
+ * The registry makes the whole from it, so other code has to ask for that by its number. */
+struct tim_plain_component {
+    const char *name, *aliases, *label, *description, *tags, *enumerator_name;
+    const struct timemory_value *values;
+    int (*read)(int64_t *readings);
+    const char *(*unavailable)(void);
+    void *data;
+    uint32_t flags;
+    int16_t enumerator, start_priority, stop_priority;
+    uint16_t value_count, reading_count;
+};
+
 #define TIM_BUILTIN(number) .size = sizeof(struct timemory_component), .enumerator = (number)
 
 #define TIM_SOURCE(function, readings, layer)                                    \

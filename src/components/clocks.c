@@ -36,8 +36,8 @@ static int read_thread_cpu(int64_t *readings)
 #define FROM_PROCESS_CPU TIM_SOURCE(read_process_cpu, CPU_READINGS, TIM_LAYER_PROCESS_CPU)
 #define FROM_THREAD_CPU TIM_SOURCE(read_thread_cpu, CPU_READINGS, TIM_LAYER_THREAD_CPU)
 
-const struct timemory_component tim_component_wall_clock = {
-    TIM_BUILTIN(TIMEMORY_WALL_CLOCK_idx),
+const struct tim_plain_component tim_component_wall_clock = {
+    .enumerator = TIMEMORY_WALL_CLOCK_idx,
     .name = "wall_clock",
     .aliases = "real_clock virtual_clock",
     .label = "wall",
@@ -47,8 +47,8 @@ const struct timemory_component tim_component_wall_clock = {
     TIM_VALUES({ .quantity = TIMEMORY_QUANTITY_TIME, .rule = TIMEMORY_RULE_ELAPSED }),
 };
 
-const struct timemory_component tim_component_monotonic_clock = {
-    TIM_BUILTIN(TIMEMORY_MONOTONIC_CLOCK_idx),
+const struct tim_plain_component tim_component_monotonic_clock = {
+    .enumerator = TIMEMORY_MONOTONIC_CLOCK_idx,
     .name = "monotonic_clock",
     .description = "Elapsed time by the monotonic clock",
     .tags = TIM_TAG_PROJECT TIM_TAG_TIMING TIM_TAG_UNIX,
@@ -57,8 +57,8 @@ const struct timemory_component tim_component_monotonic_clock = {
     TIM_SOURCE(read_monotonic, 1, TIM_LAYER_MONOTONIC),
 };
 
-const struct timemory_component tim_component_monotonic_raw_clock = {
-    TIM_BUILTIN(TIMEMORY_MONOTONIC_RAW_CLOCK_idx),
+const struct tim_plain_component tim_component_monotonic_raw_clock = {
+    .enumerator = TIMEMORY_MONOTONIC_RAW_CLOCK_idx,
     .name = "monotonic_raw_clock",
     .description = "Elapsed time without frequency corrections",
     .tags = TIM_TAG_PROJECT TIM_TAG_TIMING TIM_TAG_UNIX,
@@ -67,8 +67,8 @@ const struct timemory_component tim_component_monotonic_raw_clock = {
     TIM_SOURCE(read_monotonic_raw, 1, TIM_LAYER_MONOTONIC_RAW),
 };
 
-const struct timemory_component tim_component_process_cpu_clock = {
-    TIM_BUILTIN(TIMEMORY_PROCESS_CPU_CLOCK_idx),
+const struct tim_plain_component tim_component_process_cpu_clock = {
+    .enumerator = TIMEMORY_PROCESS_CPU_CLOCK_idx,
     .name = "process_cpu_clock",
     .aliases = "cpu_process_clock",
     .label = "process_cpu",
@@ -79,8 +79,8 @@ const struct timemory_component tim_component_process_cpu_clock = {
     FROM_PROCESS_CPU,
 };
 
-const struct timemory_component tim_component_process_cpu_util = {
-    TIM_BUILTIN(TIMEMORY_PROCESS_CPU_UTIL_idx),
+const struct tim_plain_component tim_component_process_cpu_util = {
+    .enumerator = TIMEMORY_PROCESS_CPU_UTIL_idx,
     .name = "process_cpu_util",
     .aliases = "process_cpu_utilization cpu_process_util cpu_process_utilization",
     .label = "proc_cpu_util",
@@ -90,8 +90,8 @@ const struct timemory_component tim_component_process_cpu_util = {
     FROM_PROCESS_CPU,
 };
 
-const struct timemory_component tim_component_thread_cpu_clock = {
-    TIM_BUILTIN(TIMEMORY_THREAD_CPU_CLOCK_idx),
+const struct tim_plain_component tim_component_thread_cpu_clock = {
+    .enumerator = TIMEMORY_THREAD_CPU_CLOCK_idx,
     .name = "thread_cpu_clock",
     .aliases = "cpu_thread_clock",
     .label = "thread_cpu",
@@ -102,8 +102,8 @@ const struct timemory_component tim_component_thread_cpu_clock = {
     FROM_THREAD_CPU,
 };
 
-const struct timemory_component tim_component_thread_cpu_util = {
-    TIM_BUILTIN(TIMEMORY_THREAD_CPU_UTIL_idx),
+const struct tim_plain_component tim_component_thread_cpu_util = {
+    .enumerator = TIMEMORY_THREAD_CPU_UTIL_idx,
     .name = "thread_cpu_util",
     .aliases = "thread_cpu_utilization cpu_thread_util cpu_thread_utilization",
     .description = "CPU time of the thread as a share of elapsed time",

@@ -17,15 +17,18 @@ static int read_calendar(int64_t *readings)
     return 0;
 }
 
-const struct timemory_component tim_component_trip_count = {
-    TIM_BUILTIN(TIMEMORY_TRIP_COUNT_idx),        .name = "trip_count",
-    .description = "Number of times entered",    .tags = TIM_TAG_PROJECT TIM_TAG_ANY_OS,
-    .flags = SUM_ALONE | TIMEMORY_JSON_NO_ACCUM, TIM_VALUES({ .rule = TIMEMORY_RULE_AT_START }),
+const struct tim_plain_component tim_component_trip_count = {
+    .enumerator = TIMEMORY_TRIP_COUNT_idx,
+    .name = "trip_count",
+    .description = "Number of times entered",
+    .tags = TIM_TAG_PROJECT TIM_TAG_ANY_OS,
+    .flags = SUM_ALONE | TIMEMORY_JSON_NO_ACCUM,
+    TIM_VALUES({ .rule = TIMEMORY_RULE_AT_START }),
     TIM_SOURCE(read_one, 1, TIM_LAYER_MARKS),
 };
 
-const struct timemory_component tim_component_timestamp = {
-    TIM_BUILTIN(TIMEMORY_TIMESTAMP_idx),
+const struct tim_plain_component tim_component_timestamp = {
+    .enumerator = TIMEMORY_TIMESTAMP_idx,
     .name = "timestamp",
     .description = "Date and time of each start",
     .flags = SUM_ALONE | TIMEMORY_HIDE_COUNT | TIMEMORY_ROW_PER_LAP,

@@ -7,8 +7,8 @@ static const char *unavailable(void)
     return TIM_USE_PERFETTO ? NULL : TIM_USE_PERFETTO_REASON;
 }
 
-const struct timemory_component tim_component_perfetto_trace = {
-    TIM_BUILTIN(TIMEMORY_PERFETTO_TRACE_idx),
+const struct tim_plain_component tim_component_perfetto_trace = {
+    .enumerator = TIMEMORY_PERFETTO_TRACE_idx,
     .name = "perfetto_trace",
     .aliases = "perfetto",
     .description = "Keeps a timeline, and writes it for Perfetto",

@@ -60,8 +60,8 @@ static const char *io_unavailable(void)
                  .reading = (bytes),                                         \
                  .per_reading = ELAPSED })
 
-const struct timemory_component tim_component_read_char = {
-    TIM_BUILTIN(TIMEMORY_READ_CHAR_idx),
+const struct tim_plain_component tim_component_read_char = {
+    .enumerator = TIMEMORY_READ_CHAR_idx,
     .name = "read_char",
     .aliases = "rchar",
     .description = "Bytes that read calls returned",
@@ -71,8 +71,8 @@ const struct timemory_component tim_component_read_char = {
     FROM_IO,
 };
 
-const struct timemory_component tim_component_read_bytes = {
-    TIM_BUILTIN(TIMEMORY_READ_BYTES_idx),
+const struct tim_plain_component tim_component_read_bytes = {
+    .enumerator = TIMEMORY_READ_BYTES_idx,
     .name = "read_bytes",
     .description = "Bytes read from storage",
     .tags = TIM_TAG_PROJECT TIM_TAG_IO TIM_TAG_LINUX,
@@ -81,8 +81,8 @@ const struct timemory_component tim_component_read_bytes = {
     FROM_IO,
 };
 
-const struct timemory_component tim_component_written_char = {
-    TIM_BUILTIN(TIMEMORY_WRITTEN_CHAR_idx),
+const struct tim_plain_component tim_component_written_char = {
+    .enumerator = TIMEMORY_WRITTEN_CHAR_idx,
     .name = "written_char",
     .aliases = "write_char wchar",
     .description = "Bytes that write calls accepted",
@@ -92,8 +92,8 @@ const struct timemory_component tim_component_written_char = {
     FROM_IO,
 };
 
-const struct timemory_component tim_component_written_bytes = {
-    TIM_BUILTIN(TIMEMORY_WRITTEN_BYTES_idx),
+const struct tim_plain_component tim_component_written_bytes = {
+    .enumerator = TIMEMORY_WRITTEN_BYTES_idx,
     .name = "written_bytes",
     .aliases = "write_bytes",
     .description = "Bytes written to storage",

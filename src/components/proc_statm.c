@@ -39,8 +39,8 @@ static const char *statm_unavailable(void)
 #define FROM_STATM \
     TIM_SOURCE(read_statm, READINGS, TIM_LAYER_PROC_STATM), .unavailable = statm_unavailable
 
-const struct timemory_component tim_component_page_rss = {
-    TIM_BUILTIN(TIMEMORY_PAGE_RSS_idx),
+const struct tim_plain_component tim_component_page_rss = {
+    .enumerator = TIMEMORY_PAGE_RSS_idx,
     .name = "page_rss",
     .description = "Change in resident memory",
     .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE TIM_TAG_LINUX,
@@ -48,8 +48,8 @@ const struct timemory_component tim_component_page_rss = {
     FROM_STATM,
 };
 
-const struct timemory_component tim_component_virtual_memory = {
-    TIM_BUILTIN(TIMEMORY_VIRTUAL_MEMORY_idx),
+const struct tim_plain_component tim_component_virtual_memory = {
+    .enumerator = TIMEMORY_VIRTUAL_MEMORY_idx,
     .name = "virtual_memory",
     .description = "Change in virtual memory",
     .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE TIM_TAG_LINUX,

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "base/spelling.h"
 #include "components/adapted.h"
+#include "components/builtin.h"
 #include "os/lock.h"
 #include "os/own_calls.h"
 #include "os/system.h"
@@ -16,6 +17,15 @@
 #define TIM_REGISTER(name) extern const struct timemory_component name;
 #include "components.def"
 #undef TIM_REGISTER
+#define TIM_REGISTER(name) extern const struct tim_plain_component name;
+#include "plain_components.def"
+#undef TIM_REGISTER
+
+static const struct tim_plain_component *const plain_components[] = {
+#define TIM_REGISTER(name) &(name),
+#include "plain_components.def"
+#undef TIM_REGISTER
+};
 
 /* Names are compared this far. */
 #define LONGEST_NAME 128
@@ -39,11 +49,40 @@ static void add_entry(const struct timemory_component *component)
     TIM_PUBLISH(entries[component->enumerator].component, component);
 }
 
+static void add_plain_entries(void)
+{
+    static struct timemory_component whole[TIM_COUNT_OF(plain_components)];
+
+    for (size_t i = 0; i < TIM_COUNT_OF(whole); i++) {
+        const struct tim_plain_component *plain = plain_components[i];
+        whole[i] = (struct timemory_component){
+            TIM_BUILTIN(plain->enumerator),
+            .name = plain->name,
+            .aliases = plain->aliases,
+            .label = plain->label,
+            .description = plain->description,
+            .tags = plain->tags,
+            .enumerator_name = plain->enumerator_name,
+            .flags = plain->flags,
+            .values = plain->values,
+            .value_count = plain->value_count,
+            .reading_count = plain->reading_count,
+            .read = plain->read,
+            .start_priority = plain->start_priority,
+            .stop_priority = plain->stop_priority,
+            .unavailable = plain->unavailable,
+            .data = plain->data,
+        };
+        add_entry(&whole[i]);
+    }
+}
+
 static TIM_COLD void fill_entries(void)
 {
     tim_lock();
     if (!entries_filled) {
         tim_adapted_visit(add_entry);
+        add_plain_entries();
 #define TIM_REGISTER(name) add_entry(&(name));
 #include "components.def"
 #undef TIM_REGISTER

@@ -41,8 +41,8 @@ static int read_rusage(int64_t *readings)
 
 #define FROM_RUSAGE TIM_SOURCE(read_rusage, READINGS, TIM_LAYER_RUSAGE)
 
-const struct timemory_component tim_component_user_mode_time = {
-    TIM_BUILTIN(TIMEMORY_USER_MODE_TIME_idx),
+const struct tim_plain_component tim_component_user_mode_time = {
+    .enumerator = TIMEMORY_USER_MODE_TIME_idx,
     .name = "user_mode_time",
     .label = "user_mode",
     .description = "User-mode CPU time of the thread",
@@ -51,8 +51,8 @@ const struct timemory_component tim_component_user_mode_time = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_kernel_mode_time = {
-    TIM_BUILTIN(TIMEMORY_KERNEL_MODE_TIME_idx),
+const struct tim_plain_component tim_component_kernel_mode_time = {
+    .enumerator = TIMEMORY_KERNEL_MODE_TIME_idx,
     .name = "kernel_mode_time",
     .label = "kernel_mode",
     .description = "Kernel-mode CPU time of the thread",
@@ -61,8 +61,8 @@ const struct timemory_component tim_component_kernel_mode_time = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_peak_rss = {
-    TIM_BUILTIN(TIMEMORY_PEAK_RSS_idx),
+const struct tim_plain_component tim_component_peak_rss = {
+    .enumerator = TIMEMORY_PEAK_RSS_idx,
     .name = "peak_rss",
     .description = "Growth of peak resident memory",
     .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE TIM_TAG_UNIX,
@@ -70,8 +70,8 @@ const struct timemory_component tim_component_peak_rss = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_current_peak_rss = {
-    TIM_BUILTIN(TIMEMORY_CURRENT_PEAK_RSS_idx),
+const struct tim_plain_component tim_component_current_peak_rss = {
+    .enumerator = TIMEMORY_CURRENT_PEAK_RSS_idx,
     .name = "current_peak_rss",
     .description = "Peak resident memory so far, at the start and at the stop",
     .tags = TIM_TAG_PROJECT TIM_TAG_MEMORY TIM_TAG_USAGE TIM_TAG_UNIX,
@@ -87,8 +87,8 @@ const struct timemory_component tim_component_current_peak_rss = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_num_minor_page_faults = {
-    TIM_BUILTIN(TIMEMORY_NUM_MINOR_PAGE_FAULTS_idx),
+const struct tim_plain_component tim_component_num_minor_page_faults = {
+    .enumerator = TIMEMORY_NUM_MINOR_PAGE_FAULTS_idx,
     .name = "num_minor_page_faults",
     .aliases = "minor_page_faults",
     .label = "minor_page_flts",
@@ -99,8 +99,8 @@ const struct timemory_component tim_component_num_minor_page_faults = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_num_major_page_faults = {
-    TIM_BUILTIN(TIMEMORY_NUM_MAJOR_PAGE_FAULTS_idx),
+const struct tim_plain_component tim_component_num_major_page_faults = {
+    .enumerator = TIMEMORY_NUM_MAJOR_PAGE_FAULTS_idx,
     .name = "num_major_page_faults",
     .aliases = "major_page_faults",
     .label = "major_page_flts",
@@ -110,8 +110,8 @@ const struct timemory_component tim_component_num_major_page_faults = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_num_io_in = {
-    TIM_BUILTIN(TIMEMORY_NUM_IO_IN_idx),
+const struct tim_plain_component tim_component_num_io_in = {
+    .enumerator = TIMEMORY_NUM_IO_IN_idx,
     .name = "num_io_in",
     .label = "io_in",
     .description = "Blocks of 512 bytes read from storage",
@@ -121,8 +121,8 @@ const struct timemory_component tim_component_num_io_in = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_num_io_out = {
-    TIM_BUILTIN(TIMEMORY_NUM_IO_OUT_idx),
+const struct tim_plain_component tim_component_num_io_out = {
+    .enumerator = TIMEMORY_NUM_IO_OUT_idx,
     .name = "num_io_out",
     .label = "io_out",
     .description = "Blocks of 512 bytes written to storage",
@@ -132,8 +132,8 @@ const struct timemory_component tim_component_num_io_out = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_voluntary_context_switch = {
-    TIM_BUILTIN(TIMEMORY_VOLUNTARY_CONTEXT_SWITCH_idx),
+const struct tim_plain_component tim_component_voluntary_context_switch = {
+    .enumerator = TIMEMORY_VOLUNTARY_CONTEXT_SWITCH_idx,
     .name = "voluntary_context_switch",
     .aliases = "vol_ctx_switch",
     .label = "vol_cxt_swch",
@@ -144,8 +144,8 @@ const struct timemory_component tim_component_voluntary_context_switch = {
     FROM_RUSAGE,
 };
 
-const struct timemory_component tim_component_priority_context_switch = {
-    TIM_BUILTIN(TIMEMORY_PRIORITY_CONTEXT_SWITCH_idx),
+const struct tim_plain_component tim_component_priority_context_switch = {
+    .enumerator = TIMEMORY_PRIORITY_CONTEXT_SWITCH_idx,
     .name = "priority_context_switch",
     .aliases = "prio_ctx_switch",
     .label = "prio_cxt_swch",

@@ -31,8 +31,8 @@ static int read_times(int64_t *readings)
 
 #define FROM_TIMES TIM_SOURCE(read_times, READINGS, TIM_LAYER_TIMES)
 
-const struct timemory_component tim_component_user_clock = {
-    TIM_BUILTIN(TIMEMORY_USER_CLOCK_idx),
+const struct tim_plain_component tim_component_user_clock = {
+    .enumerator = TIMEMORY_USER_CLOCK_idx,
     .name = "user_clock",
     .label = "user",
     .description = "User-mode CPU time of the process and its children",
@@ -42,8 +42,8 @@ const struct timemory_component tim_component_user_clock = {
     FROM_TIMES,
 };
 
-const struct timemory_component tim_component_system_clock = {
-    TIM_BUILTIN(TIMEMORY_SYS_CLOCK_idx),
+const struct tim_plain_component tim_component_system_clock = {
+    .enumerator = TIMEMORY_SYS_CLOCK_idx,
     .name = "system_clock",
     .aliases = "sys_clock",
     .label = "sys",
@@ -55,8 +55,8 @@ const struct timemory_component tim_component_system_clock = {
     FROM_TIMES,
 };
 
-const struct timemory_component tim_component_cpu_clock = {
-    TIM_BUILTIN(TIMEMORY_CPU_CLOCK_idx),
+const struct tim_plain_component tim_component_cpu_clock = {
+    .enumerator = TIMEMORY_CPU_CLOCK_idx,
     .name = "cpu_clock",
     .label = "cpu",
     .description = "CPU time of the process and its children",
@@ -66,8 +66,8 @@ const struct timemory_component tim_component_cpu_clock = {
     FROM_TIMES,
 };
 
-const struct timemory_component tim_component_cpu_util = {
-    TIM_BUILTIN(TIMEMORY_CPU_UTIL_idx),
+const struct tim_plain_component tim_component_cpu_util = {
+    .enumerator = TIMEMORY_CPU_UTIL_idx,
     .name = "cpu_util",
     .aliases = "cpu_utilization",
     .description = "CPU time of the process and its children as a share of elapsed time",

@@ -23,8 +23,8 @@ struct members {
         .chain = { __VA_ARGS__ } \
     }
 
-const struct timemory_component tim_component_user_global_bundle = {
-    TIM_BUILTIN(TIMEMORY_USER_GLOBAL_BUNDLE_idx),
+const struct tim_plain_component tim_component_user_global_bundle = {
+    .enumerator = TIMEMORY_USER_GLOBAL_BUNDLE_idx,
     .name = "user_global_bundle",
     .aliases = "global_bundle user_tuple_bundle tuple_bundle user_list_bundle list_bundle",
     .description = "The components chosen for everything",
@@ -32,8 +32,8 @@ const struct timemory_component tim_component_user_global_bundle = {
     CHAIN(LIST(GLOBAL)),
 };
 
-const struct timemory_component tim_component_user_trace_bundle = {
-    TIM_BUILTIN(TIMEMORY_USER_TRACE_BUNDLE_idx),
+const struct tim_plain_component tim_component_user_trace_bundle = {
+    .enumerator = TIMEMORY_USER_TRACE_BUNDLE_idx,
     .name = "user_trace_bundle",
     .aliases = "trace_bundle",
     .description = "The components chosen for traces",
@@ -41,8 +41,8 @@ const struct timemory_component tim_component_user_trace_bundle = {
     CHAIN(LIST(TRACE), GENERAL),
 };
 
-const struct timemory_component tim_component_user_profiler_bundle = {
-    TIM_BUILTIN(TIMEMORY_USER_PROFILER_BUNDLE_idx),
+const struct tim_plain_component tim_component_user_profiler_bundle = {
+    .enumerator = TIMEMORY_USER_PROFILER_BUNDLE_idx,
     .name = "user_profiler_bundle",
     .aliases = "profiler_bundle",
     .description = "The components chosen for profilers",
@@ -50,8 +50,8 @@ const struct timemory_component tim_component_user_profiler_bundle = {
     CHAIN(LIST(PROFILER), GENERAL),
 };
 
-const struct timemory_component tim_component_user_mpip_bundle = {
-    TIM_BUILTIN(TIMEMORY_USER_MPIP_BUNDLE_idx),
+const struct tim_plain_component tim_component_user_mpip_bundle = {
+    .enumerator = TIMEMORY_USER_MPIP_BUNDLE_idx,
     .name = "user_mpip_bundle",
     .aliases = "mpip mpi_tools mpi",
     .description = "The components chosen for MPI calls",
@@ -59,8 +59,8 @@ const struct timemory_component tim_component_user_mpip_bundle = {
     CHAIN(LIST(MPIP), INSTRUMENTING),
 };
 
-const struct timemory_component tim_component_user_ncclp_bundle = {
-    TIM_BUILTIN(TIMEMORY_USER_NCCLP_BUNDLE_idx),
+const struct tim_plain_component tim_component_user_ncclp_bundle = {
+    .enumerator = TIMEMORY_USER_NCCLP_BUNDLE_idx,
     .name = "user_ncclp_bundle",
     .aliases = "ncclp nccl_tools nccl",
     .description = "The components chosen for NCCL calls",
@@ -68,8 +68,8 @@ const struct timemory_component tim_component_user_ncclp_bundle = {
     CHAIN(LIST(NCCLP), LIST(MPIP), INSTRUMENTING),
 };
 
-const struct timemory_component tim_component_user_ompt_bundle = {
-    TIM_BUILTIN(TIMEMORY_USER_OMPT_BUNDLE_idx),
+const struct tim_plain_component tim_component_user_ompt_bundle = {
+    .enumerator = TIMEMORY_USER_OMPT_BUNDLE_idx,
     .name = "user_ompt_bundle",
     .aliases = "ompt_bundle",
     .description = "The components chosen for OpenMP",
@@ -77,8 +77,8 @@ const struct timemory_component tim_component_user_ompt_bundle = {
     CHAIN(LIST(OMPT), INSTRUMENTING),
 };
 
-const struct timemory_component tim_component_user_kokkosp_bundle = {
-    TIM_BUILTIN(TIMEMORY_USER_KOKKOSP_BUNDLE_idx),
+const struct tim_plain_component tim_component_user_kokkosp_bundle = {
+    .enumerator = TIMEMORY_USER_KOKKOSP_BUNDLE_idx,
     .name = "user_kokkosp_bundle",
     .aliases = "user_kokkos_bundle kokkos_bundle kokkosp_bundle",
     .description = "The components chosen for Kokkos",

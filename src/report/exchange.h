@@ -20,8 +20,8 @@ extern const struct tim_exchange tim_linked_exchange;
  * loader. Raise tim_hooks_suppressed around this and them. */
 const struct tim_exchange *tim_exchange(const char *result);
 
-/* Loads them ahead of their use, before an upgrade, a chroot or a fork can get in the way. A failure
- * is left for tim_exchange to tell. May enter the dynamic loader, the first time. */
+/* Loads them ahead of their use, before an upgrade, a chroot or a fork can get in the way. A
+ * failure is left for tim_exchange to tell. May enter the dynamic loader, the first time. */
 void tim_exchange_prepare(void);
 
 #endif
