@@ -2,7 +2,12 @@
 #include "api/core.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are parts of a definition */
-#define TIM_ENTRY(result, name, parameters, arguments)                              \
+#define TIM_ENTRY(result, name, parameters, arguments) \
+    result timemory_##name parameters                  \
+    {                                                  \
+        return tim_core()->name arguments;             \
+    }
+#define TIM_FREQUENT_ENTRY(result, name, parameters, arguments)                     \
     result timemory_##name parameters                                               \
     {                                                                               \
         return TIM_LIKELY(tim_core_is_known_as_own()) ? tim_api_##name arguments    \

@@ -1,5 +1,7 @@
 #include "settings/describe.h"
 
+#include <string.h>
+
 #include "build_options.h"
 #include "os/compiler.h"
 #include "os/lock.h"
@@ -13,7 +15,7 @@ static const struct tim_choice clocks[] = {
 };
 
 /* Whole descriptions would add 9 KB to the library's file, so they are unpacked at their first use.
- * Each has its variable, its description and its default here. */
+ * Each has its name, its description and its default here. */
 static const char texts[] =
 #define FLAG(state) ""
 #define INTEGER(value, low, high) #value
@@ -23,7 +25,7 @@ static const char texts[] =
 #define TEXT(value) value
 #define CHOICE(first, list) first
 #define UNIT(list) ""
-#define TIM_SETTING(name, type, text) TIM_VARIABLE_PREFIX #name "\0" text "\0" type "\0"
+#define TIM_SETTING(name, type, text) #name "\0" text "\0" type "\0"
 #include "settings/table.def"
 #undef TIM_SETTING
 #undef FLAG
@@ -70,7 +72,6 @@ static bool is_unpacked;
 
 static void unpack(struct tim_setting_info *info, const struct numbers *packed, const char **text)
 {
-    info->variable = tim_text_take(text);
     info->description = tim_text_take(text);
     info->initial.text = tim_text_take(text);
     if (packed->type == TIM_TYPE_FLAG)
@@ -91,10 +92,20 @@ static void unpack(struct tim_setting_info *info, const struct numbers *packed, 
 
 static TIM_COLD void unpack_all(void)
 {
+#define TIM_SETTING(name, type, text) TIM_VARIABLE_PREFIX #name "\0"
+    static char variables[sizeof(
+#include "settings/table.def"
+        )];
+#undef TIM_SETTING
+
     tim_lock();
     const char *text = texts;
-    for (size_t i = 0; !is_unpacked && i < TIM_SETTING_COUNT; i++)
+    char *variable = variables;
+    for (size_t i = 0; !is_unpacked && i < TIM_SETTING_COUNT; i++) {
+        table[i].variable = variable;
+        variable = stpcpy(stpcpy(variable, TIM_VARIABLE_PREFIX), tim_text_take(&text)) + 1;
         unpack(&table[i], &numbers[i], &text);
+    }
     TIM_PUBLISH(is_unpacked, true);
     tim_unlock();
 }
