@@ -1,5 +1,4 @@
-#include "intercept/wrap.h"
-
+/* Functions that TIMEMORY_WRAP names. */
 #include <string.h>
 
 #include "base/arena.h"
@@ -14,15 +13,14 @@
 
 #define MOST_PATTERNS 4096
 
-static TIM_ARRAY(struct tim_wrap_pattern) patterns;
+struct pattern {
+    const char *text;
+    bool matched; /* by a function that this process imports or has looked up */
+};
+
+static TIM_ARRAY(struct pattern) patterns;
 static struct tim_arena texts;
 static bool cannot_intercept;
-
-size_t tim_wrap_patterns(const struct tim_wrap_pattern **result)
-{
-    *result = patterns.items;
-    return patterns.count;
-}
 
 /* Most patterns differ from most symbols in their first letter. */
 static bool matches(const char *pattern, const char *name)
@@ -47,7 +45,7 @@ static bool is_wrapped(const char *symbol)
     bool is_worth_a_word =
         false; /* a bare * finds some in every process, whose stderr may be data */
     for (size_t i = 0; i < patterns.count; i++) {
-        struct tim_wrap_pattern *pattern = &patterns.items[i];
+        struct pattern *pattern = &patterns.items[i];
         if (matches(pattern->text, symbol) || (is_cxx && matches(pattern->text, cxx_name))) {
             if (!pattern->matched)
                 tim_runner_note(TIM_NOTE_MATCHED, pattern->text);
@@ -69,7 +67,7 @@ static bool add_pattern(struct tim_word word)
         return false;
     /* Said at once, since the symbol may have another name: setjmp is a macro for _setjmp. */
     bool is_declined = !strpbrk(text, "*?[") && declines(text, true);
-    patterns.items[patterns.count++] = (struct tim_wrap_pattern){ text, is_declined };
+    patterns.items[patterns.count++] = (struct pattern){ text, is_declined };
     return true;
 }
 
