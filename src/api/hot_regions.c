@@ -13,7 +13,8 @@ static TIM_NOINLINE void pop_in_full(const char *name)
 
 static TIM_NOINLINE void push_by_hash(const char *name, struct tim_thread *self)
 {
-    struct tim_node *node = tim_fast_find(self, name, self->fast_set);
+    struct tim_node *node =
+        self->fast_set != TIM_NO_SET ? tim_fast_find(self, name, self->fast_set) : NULL;
     bool opened = node && tim_fast_open(self, node, TIM_KIND_REGION, true);
     tim_thread_leave(self);
     if (TIM_UNLIKELY(!opened))

@@ -1,7 +1,9 @@
 /* getrusage(): what the calling thread has used. Only the peak of memory is the process's. */
+#include <errno.h>
+#include <sys/resource.h>
+
 #include "components/builtin.h"
 #include "os/clock.h"
-#include "os/usage.h"
 
 enum {
     USER,
@@ -24,9 +26,8 @@ static int64_t nanoseconds(struct timeval time)
 static int read_rusage(int64_t *readings)
 {
     struct rusage usage;
-    int result = tim_thread_usage(&usage);
-    if (result < 0)
-        return result;
+    if (getrusage(RUSAGE_THREAD, &usage) != 0)
+        return -errno;
     readings[USER] = nanoseconds(usage.ru_utime);
     readings[KERNEL] = nanoseconds(usage.ru_stime);
     readings[PEAK] = usage.ru_maxrss * INT64_C(1024);

@@ -21,7 +21,6 @@
 #include "os/libc.h"
 #include "os/own_calls.h"
 #include "os/syscall.h"
-#include "os/usage.h"
 
 #ifndef CLOSE_RANGE_UNSHARE
 #define CLOSE_RANGE_UNSHARE (1U << 1)
@@ -66,15 +65,6 @@ uint64_t tim_address_space_limit(void)
 {
     struct rlimit limit;
     return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
-}
-
-int tim_thread_usage(struct rusage *usage)
-{
-    /* Not TIM_SYSCALL, whose two further frames would slow each region that reads this. */
-    int saved_errno = errno;
-    int result = syscall(SYS_getrusage, (long) RUSAGE_THREAD, usage) == 0 ? 0 : -errno;
-    errno = saved_errno;
-    return result;
 }
 
 static int create_thread(pthread_t *thread, void *(*body)(void *), void *argument)

@@ -1,9 +1,10 @@
 /* Clocks, and the processor time and memory that have been used. */
 #include "os/clock.h"
 
+#include <errno.h>
+#include <sys/resource.h>
 #include <sys/times.h>
 
-#include "os/usage.h"
 #include "os/windows/win32.h"
 
 #include <psapi.h>
@@ -51,13 +52,15 @@ static struct timeval timeval_of(int64_t units)
                              (long) (units % UNITS_PER_SECOND * NS_PER_UNIT / 1000) };
 }
 
-int tim_thread_usage(struct rusage *usage)
+int getrusage(int who, struct rusage *usage)
 {
     TIM_KEEP_LAST_ERROR;
     PROCESS_MEMORY_COUNTERS memory;
-    if (!GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof memory))
-        return tim_windows_error();
-    struct tms used = processor_time(true);
+    if (!GetProcessMemoryInfo(GetCurrentProcess(), &memory, sizeof memory)) {
+        errno = -tim_windows_error();
+        return -1;
+    }
+    struct tms used = processor_time(who == RUSAGE_THREAD);
     *usage = (struct rusage){ .ru_utime = timeval_of(used.tms_utime),
                               .ru_stime = timeval_of(used.tms_stime),
                               .ru_maxrss = (int64_t) (memory.PeakWorkingSetSize / 1024) };

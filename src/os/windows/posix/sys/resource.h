@@ -11,4 +11,8 @@ struct rusage {
     int64_t ru_minflt, ru_majflt, ru_inblock, ru_oublock, ru_nvcsw, ru_nivcsw;
 };
 
+#define RUSAGE_THREAD 1
+#define getrusage tim_windows_getrusage
+int getrusage(int who, struct rusage *usage);
+
 #endif
