@@ -17,6 +17,13 @@ struct tim_table {
     size_t count;
 };
 
+/* The entry that a search for this hash meets first, whatever its own hash; or NULL. */
+static inline void *tim_table_first(const struct tim_table *table, uint64_t hash)
+{
+    struct tim_table_slots *slots = TIM_ACQUIRE(table->slots);
+    return TIM_LIKELY(slots) ? TIM_ACQUIRE(slots->entries[hash & slots->mask]) : NULL;
+}
+
 /* Visits the entries that have this hash: start with *probe = 0 and call until NULL. */
 static inline void *tim_table_next(const struct tim_table *table, uint64_t hash, size_t *probe)
 {

@@ -147,30 +147,43 @@ TIM_INLINE void pass_idle_hook(const struct tim_function *function, void *hook_r
     }
 }
 
+TIM_INLINE bool enter_inlined(struct tim_function *function, void *call_site, uintptr_t stack,
+                              void *hook_return, bool searches)
+{
+    struct tim_thread *self = tim_local.self;
+    uint32_t state = tim_thread_try_claim(self);
+    if (TIM_UNLIKELY(!state))
+        return false;
+    const struct tim_call *outer = self->open_calls;
+    bool is_open = (!outer || can_enclose(outer, stack, (uintptr_t) call_site, hook_return)) &&
+                   tim_fast_call_open(self, &function->link, searches);
+    if (TIM_LIKELY(is_open))
+        push(self, function, (uintptr_t) call_site, stack, hook_return);
+    tim_thread_release(self, state);
+    return is_open;
+}
+
+/* Apart, since the searches need registers that the usual case would have to save. */
+static TIM_NOINLINE void enter_unguessed(void *address, void *call_site, uintptr_t stack,
+                                         void *hook_return)
+{
+    struct tim_function *function = tim_function_at(address);
+    if (function && TIM_LOAD(function->link.is_off))
+        pass_idle_hook(function, hook_return);
+    else if (TIM_UNLIKELY(!function ||
+                          !enter_inlined(function, call_site, stack, hook_return, true)))
+        enter_in_full(address, call_site, stack, hook_return);
+}
+
 void tim_compiled_enter(void *address, void *call_site)
 {
     if (TIM_UNLIKELY(TIM_LOAD(tim_paused)) || tim_fast_call_is_ours())
         return;
-    struct tim_function *function = tim_function_at(address);
-    if (TIM_LIKELY(function) && TIM_UNLIKELY(TIM_LOAD(function->link.is_off))) {
-        pass_idle_hook(function, __builtin_return_address(0));
-        return;
-    }
-    struct tim_thread *self = tim_local.self;
-    uint32_t state;
-    if (TIM_LIKELY(function && (state = tim_thread_try_claim(self)))) {
-        const struct tim_call *outer = self->open_calls;
-        if (TIM_LIKELY((!outer || can_enclose(outer, CALLERS_STACK(), (uintptr_t) call_site,
-                                              __builtin_return_address(0))) &&
-                       tim_fast_call_open(self, &function->link))) {
-            push(self, function, (uintptr_t) call_site, CALLERS_STACK(),
-                 __builtin_return_address(0));
-            tim_thread_release(self, state);
-            return;
-        }
-        tim_thread_release(self, state);
-    }
-    enter_in_full(address, call_site, CALLERS_STACK(), __builtin_return_address(0));
+    struct tim_function *function = tim_table_first(&tim_functions, tim_function_hash(address));
+    if (TIM_UNLIKELY(!function || function->address != address || TIM_LOAD(function->link.is_off) ||
+                     !enter_inlined(function, call_site, CALLERS_STACK(),
+                                    __builtin_return_address(0), false)))
+        enter_unguessed(address, call_site, CALLERS_STACK(), __builtin_return_address(0));
 }
 
 static void leave(struct tim_thread *self, void *argument)

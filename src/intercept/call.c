@@ -71,7 +71,7 @@ __attribute__((used)) TIM_ENTRY_ABI struct tim_call *tim_call_enter(struct tim_r
     const struct tim_call *outer = self->open_calls;
     bool nests = TIM_UNLIKELY(caller) ? caller == outer && caller->tail_calls < TIM_MOST_TAIL_CALLS
                                       : !outer || TIM_LOAD(outer->stack) > (uintptr_t) stack;
-    if (TIM_UNLIKELY(!nests || !tim_fast_call_open(self, link))) {
+    if (TIM_UNLIKELY(!nests || !tim_fast_call_open(self, link, true))) {
         tim_thread_release(self, state);
         return enter_in_full(registers, stack, saved_register, link);
     }

@@ -14,8 +14,9 @@ TIM_INLINE bool tim_fast_call_is_ours(void)
 }
 
 /* Opens the region of the thread's first free call, which is then to be pushed. The link's note is
- * its label, or NULL. */
-TIM_INLINE bool tim_fast_call_open(struct tim_thread *self, const struct tim_link *link)
+ * its label, or NULL. Without `searches`, only the guessed node is tried. */
+TIM_INLINE bool tim_fast_call_open(struct tim_thread *self, const struct tim_link *link,
+                                   bool searches)
 {
     const struct tim_label *label = TIM_ACQUIRE(link->note);
     struct tim_call *call = self->free_calls;
@@ -26,7 +27,7 @@ TIM_INLINE bool tim_fast_call_open(struct tim_thread *self, const struct tim_lin
     if (TIM_LIKELY(node && node->label == label)) {
         if (TIM_UNLIKELY(!tim_fast_open(self, node, TIM_KIND_RECORD, false)))
             return false;
-    } else if (!label || !(node = tim_fast_find_label(self, label)) ||
+    } else if (!searches || !label || !(node = tim_fast_find_label(self, label)) ||
                !tim_fast_open(self, node, TIM_KIND_RECORD, true)) {
         return false;
     }
