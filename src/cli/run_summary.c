@@ -88,8 +88,8 @@ static void report_unmatched_patterns(const struct tim_run *run, const tim_notes
         tim_inform("no function was taken; those of a library count only if it is chosen too, and "
                    "--list says what was declined");
     if (run->profiles_python && run->writes_files && !has_note(notes, TIM_NOTE_PYTHON, NULL))
-        tim_inform("no Python was profiled: that needs CPython 3.10 or later, with the package "
-                   "(pip install timemory) and without -E, -I or -S");
+        tim_inform("no Python was profiled: that needs CPython 3.10 or later, with timemory's "
+                   "package and without -E, -I or -S");
 }
 
 static void write_text(const struct summary *summary, const char *text, int room)

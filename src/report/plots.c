@@ -71,6 +71,5 @@ void tim_plots_draw(const struct tim_written_file *files, struct tim_arena *aren
                  : result < 0       ? tim_error_text(result)
                  : *said            ? said
                                     : "it failed",
-                 strstr(said, "No module") ? "; install it with: pip install 'timemory[plot]'"
-                                           : "");
+                 strstr(said, "No module") ? "; name a Python that has timemory's package" : "");
 }

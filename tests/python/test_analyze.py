@@ -173,5 +173,6 @@ def test_bad_usage(command, words, message):
 def test_without_hatchet(each_python):
     each_python.write("raise ModuleNotFoundError(name=__name__)", "hatchet.py")
     assert each_python.launch("-m", "timemory.analyze", WALL, status=2).stderr == (
-        "timemory-analyze: this needs hatchet; install it with: pip install 'timemory[hatchet]'\n"
+        "timemory-analyze: this needs hatchet; install it with: "
+        "pip install llnl-hatchet 'pandas<4'\n"
     )

@@ -221,6 +221,6 @@ def test_a_missing_library_is_named_with_its_command(each_python):
                 print(error)
     """
     assert each_python(source).stdout == textwrap.dedent("""\
-        this needs pandas; install it with: pip install 'timemory[pandas]'
-        this needs hatchet; install it with: pip install 'timemory[hatchet]'
+        this needs pandas; install it with: pip install pandas
+        this needs hatchet; install it with: pip install llnl-hatchet 'pandas<4'
     """)

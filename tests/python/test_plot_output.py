@@ -53,7 +53,7 @@ def test_a_python_program_uses_its_own_interpreter(each_python, tmp_path):
     path = f"{each_python.interpreter.site}:{tmp_path / 'hidden'}"
     assert each_python(source, env={**ON, "PYTHONPATH": path}).stderr == (
         f"timemory: no plots from TIMEMORY_PYTHON_EXE '{each_python.interpreter.executable}': "
-        "timemory-plotter: this needs matplotlib; install it with: pip install 'timemory[plot]'\n"
+        "timemory-plotter: this needs matplotlib; install it with: pip install 'matplotlib>=3.7'\n"
     )
     chosen = each_python(source, env={**ON, "TIMEMORY_PYTHON_EXE": "false"})
     assert chosen.stderr == "timemory: no plots from TIMEMORY_PYTHON_EXE 'false': it failed\n"
@@ -80,7 +80,7 @@ def test_the_child_inherits_nothing_of_the_run(stand_in, program, run, tmp_path,
         ("kill -9 $$", "it failed"),
         (
             "echo \"No module named 'timemory'\" >&2; exit 1",
-            "No module named 'timemory'; install it with: pip install 'timemory[plot]'",
+            "No module named 'timemory'; name a Python that has timemory's package",
         ),
     ],
 )

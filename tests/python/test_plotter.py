@@ -137,5 +137,5 @@ def test_bad_usage(command, words, message):
 def test_without_matplotlib(each_python):
     each_python.write("raise ModuleNotFoundError(name=__name__)", "matplotlib.py")
     assert each_python.launch("-m", "timemory.plotting", WALL, status=2).stderr == (
-        "timemory-plotter: this needs matplotlib; install it with: pip install 'timemory[plot]'\n"
+        "timemory-plotter: this needs matplotlib; install it with: pip install 'matplotlib>=3.7'\n"
     )
