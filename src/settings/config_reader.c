@@ -58,6 +58,18 @@ static bool chooses_files(struct tim_key key)
     return is_setting(key, TIM_SETTING_CONFIG_FILE) || is_setting(key, TIM_SETTING_SUPPRESS_CONFIG);
 }
 
+/* No shell has seen the text, and the result would be a folder named "~". */
+static const char *with_home(struct tim_config_reader *reader, const char *text)
+{
+    const char *home = getenv("HOME");
+    if (strncmp(text, "~/", 2) != 0 || !home || !*home)
+        return text;
+    char *path = tim_arena_allocate(&reader->values.arena, strlen(home) + strlen(text));
+    if (path)
+        stpcpy(stpcpy(path, home), text + 1);
+    return path ? path : text;
+}
+
 static void assign_key(struct tim_config_reader *reader, struct tim_key key, const char *text)
 {
     char place[PLACE_SIZE];
@@ -89,7 +101,7 @@ void tim_config_assign(struct tim_config_reader *reader, struct tim_word name, c
     bool is_foreign = has_prefix && tim_name_is_foreign(variable);
     struct tim_key key;
     if (!is_foreign && tim_key_find(variable, &key)) {
-        assign_key(reader, key, text);
+        assign_key(reader, key, chooses_files(key) ? text : with_home(reader, text));
         return;
     }
     char place[PLACE_SIZE];

@@ -33,8 +33,9 @@ static void read_line(struct tim_config_reader *reader, char *at, char *value)
         if (strncmp(space, NO_BREAK_SPACE, strlen(NO_BREAK_SPACE)) == 0)
             memset(space, ' ', strlen(NO_BREAK_SPACE));
 
+    /* Further on, a semicolon separates values. At the start it is an INI file's comment. */
     struct tim_word name;
-    if (!next_word(reader, &at, &name))
+    if (at[strspn(at, " \t")] == ';' || !next_word(reader, &at, &name))
         return;
     char *end = value;
     for (struct tim_word word; next_word(reader, &at, &word);) {

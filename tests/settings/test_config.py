@@ -111,6 +111,17 @@ def test_quotes_keep_separators(steps, write):
     ]
 
 
+def test_a_semicolon_comments_a_line_out(steps, write):
+    done = steps("get precision", CONFIG_FILE=write("a.cfg", "precision 4\n ; precision 5\n;Notes"))
+    assert (done.lines, done.warnings) == (["4"], [])
+
+
+def test_a_tilde_is_the_home_folder(steps, write, tmp_path):
+    name = write("a.cfg", "input_path ~/old\noutput_prefix ~old\nlive_path a/~/b")
+    done = steps("get input_path get output_prefix get live_path", CONFIG_FILE=name)
+    assert done.lines == [f"{tmp_path}/old", "~old", "a/~/b"]
+
+
 def test_the_default_files_in_order(steps, write, tmp_path):
     def as_json(**values):
         return json.dumps({"timemory": {"settings": values}})
