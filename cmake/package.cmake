@@ -10,7 +10,7 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_PRE_BUILD_SCRIPTS ${PROJECT_SOURCE_DIR}/packaging/debian/arrange.cmake)
 set(CPACK_LIBRARY_ARCHITECTURE ${CMAKE_LIBRARY_ARCHITECTURE})
-set(CPACK_PACKAGE_CONTACT "The timemory contributors" CACHE STRING
+set(CPACK_PACKAGE_CONTACT "The timemory contributors <nobody@example.org>" CACHE STRING
     "The Debian package's maintainer, as Name <address>")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "call-tree profiles of time and memory")
 set(CPACK_PACKAGE_DESCRIPTION [[

@@ -1,6 +1,7 @@
 # CPack runs this on the staged files, to meet Debian's policy where other systems differ.
 
 cmake_policy(VERSION 3.19)
+set(here ${CMAKE_CURRENT_LIST_DIR})
 set(usr ${CPACK_TEMPORARY_DIRECTORY}${CPACK_PACKAGING_INSTALL_PREFIX})
 set(doc ${usr}/share/doc/timemory)
 
@@ -14,6 +15,7 @@ file(WRITE ${doc}/changelog "timemory (${CPACK_PACKAGE_VERSION}) unstable; urgen
     "  * Built with CPack.\n\n -- ${CPACK_PACKAGE_CONTACT}  ${date}\n")
 file(GLOB pages ${usr}/share/man/man1/*.1)
 run(gzip -9n ${doc}/changelog ${pages})
+run(install -D ${here}/lintian-overrides ${usr}/share/lintian/overrides/timemory -m 644)
 
 if(EXISTS ${usr}/share/zsh/site-functions)
     file(RENAME ${usr}/share/zsh/site-functions ${usr}/share/zsh/vendor-completions)
@@ -35,8 +37,8 @@ file(GLOB_RECURSE libraries ${usr}/lib/lib*.so.3.3)
 list(TRANSFORM libraries REPLACE ".*/(.*)\\.so\\.(.*)" "\\1 \\2 timemory (>= ${CPACK_PACKAGE_VERSION})\n")
 list(REMOVE_DUPLICATES libraries)
 file(WRITE ${control}/shlibs ${libraries})
-file(WRITE ${control}/triggers "activate-noawait ldconfig\n")
-set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs ${control}/triggers)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${control}/shlibs
+    ${here}/postinst ${here}/postrm ${here}/prerm ${here}/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 
 # dpkg-shlibdeps sees neither packed relocations nor what is loaded on demand. A feature that was

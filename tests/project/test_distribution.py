@@ -76,6 +76,10 @@ def test_debian_package(tmp_path, run):
     assert not re.search("mpi|cuda|hip|papi|timemory", " ".join(field("Depends")))
     assert "libtimemory 3.3 timemory (>= 3.3.0)\n" in output_of("dpkg-deb", "-I", package, "shlibs")
 
+    assert "ldconfig" in output_of("dpkg-deb", "-I", package, "triggers")
+    assert "ldconfig" not in output_of("dpkg-deb", "-I", package, "postinst")
+    assert "__pycache__" in output_of("dpkg-deb", "-I", package, "prerm")
+
     output_of("dpkg-deb", "--extract", package, tmp_path / "root")
     usr = tmp_path / "root/usr"
     for path in ("man/man1/timem.1.gz", "doc/timemory/copyright", "zsh/vendor-completions/_timem"):

@@ -10,7 +10,7 @@ VARIANTS = {
     "python": (False, "USE_PYTHON BUILD_PYTHON", "python@3.10:", "The Python package"),
     "mpi": (False, "USE_MPI", "mpi", "MPI's calls, and one profile for a job"),
     "papi": (False, "USE_PAPI", "papi", "Hardware counters through PAPI"),
-    "cuda": (False, "USE_CUDA USE_CUPTI USE_NVTX", "cuda@12:", "NVIDIA's GPUs"),
+    "cuda": (False, "USE_CUDA USE_CUPTI USE_NVTX USE_NVML", "cuda@12:", "NVIDIA's GPUs"),
     "nccl": (False, "USE_NCCL", "nccl", "NCCL's calls"),
     "rocm": (False, "USE_HIP", "hip", "AMD's GPUs"),
     "ompt": (False, "USE_OMPT", "llvm-openmp", "The OpenMP of LLVM and Intel"),
@@ -19,6 +19,8 @@ VARIANTS = {
     "caliper": (False, "USE_CALIPER", "caliper", "Forwarding regions to Caliper"),
     "tau": (False, "USE_TAU", "tau", "Forwarding regions to TAU"),
     "elfutils": (True, "USE_LIBDW USE_LIBELF", "elfutils", "Names and lines of functions"),
+    # Spack builds Zydis as an archive, which goes into a shared library of ours.
+    "zydis": (True, "USE_DYNINST", "zydis@4 cflags=-fPIC", "Patching ordinary functions"),
     "json": (True, "USE_JANSSON", "jansson", "Reading JSON config files and reports"),
     "xml": (False, "USE_XML", "libxml2", "Reading XML config files and reports"),
     "zlib": (True, "USE_ZLIB", "zlib-api", "The export for pprof"),
@@ -47,6 +49,7 @@ class Timemory(CMakePackage):
             depends_on(_dependency, type=("build", "link", "run"), when=f"+{_name}")
     extends("python", when="+python")
     conflicts("+nccl", when="~tools")
+    conflicts("+zydis", when="~elfutils")
 
     def cmake_args(self):
         arguments = [
