@@ -2,12 +2,32 @@
 #include "cli/run.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/log.h"
 #include "base/runner.h"
 #include "cli/subcommand.h"
 #include "os/objects.h"
 #include "settings/settings.h"
+
+/* Says what a word that names no program may have been meant as. */
+static void explain_slip(const char *word, const char *word_before)
+{
+    char first[PATH_MAX], found[PATH_MAX];
+    snprintf(first, sizeof first, "%.*s", (int) strcspn(word, " "), word);
+    if (tim_run_finds(word, found))
+        return;
+    if (word[strcspn(word, "=/ ")] == '=')
+        tim_inform("to set a variable, put it before 'timemory run'");
+    else if (tim_run_finds(first, found))
+        tim_inform("leave out the quotes around the command, or put 'sh -c' before it");
+    else if (strcmp(word_before, "--sample") == 0
+                 ? *word >= '0' && *word <= '9'
+                 : strcmp(word_before, "--functions") == 0 && !strchr(word, '/'))
+        tim_inform("a value for this option needs '=', as in '%s=%.80s'", word_before, word);
+}
 
 int tim_run_command(int argc, char **argv)
 {
@@ -26,6 +46,7 @@ int tim_run_command(int argc, char **argv)
     if (error) {
         tim_run_remove_folders(&run);
         tim_run_explain_failure(run.arguments[0], error);
+        explain_slip(run.arguments[0], run.arguments[-1]);
         return error == ENOENT ? TIM_EXIT_NOT_FOUND : TIM_EXIT_NOT_EXECUTABLE;
     }
     /* Each dlopen makes our own copy of the library look again, and it would measure us. */

@@ -4,6 +4,7 @@ import os
 import shutil
 from pathlib import Path
 
+import harness
 import pytest
 
 TRUE = Path(shutil.which("true")).read_bytes()
@@ -41,6 +42,20 @@ def test_names_that_are_not_programs(launch, tmp_path):
     assert "it is a folder" in launch("/", status=126).stderr
     (tmp_path / "here").touch()
     assert "did you mean './here'?" in launch("here", status=127).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "advice"),
+    [
+        (["--sample", "100", "true"], "as in '--sample=100'"),
+        (["--functions", "solve", "true"], "as in '--functions=solve'"),
+        (["NAME=a/b", "true"], "put it before 'timemory run'"),
+        (["true 1"], "leave out the quotes"),
+        (["--sample", "absent"], "not found in PATH"),
+    ],
+)
+def test_slips_in_the_command_get_advice(run, words, advice):
+    assert advice in run(harness.COMMAND, "run", *words, status=127).stderr.splitlines()[-1]
 
 
 @pytest.mark.unsanitized("it runs a shell")
