@@ -15,9 +15,10 @@ list(REMOVE_DUPLICATES timemory_given_variables)
 #   ON, OFF   a switch with that default
 #   TEXT      a text or a list, with a DEFAULT
 # FROM says what to install for it. It cannot be had without the options that it NEEDS. Unless it is
-# asked for, it is off along with the one that it FOLLOWS. STANDARD: the name has no prefix.
+# asked for, it is off along with the one that it FOLLOWS. Asking for a system by name also asks for
+# the part that it is built INTO. STANDARD: the name has no prefix.
 macro(timemory_option name kind meaning)
-    cmake_parse_arguments(tim_${name} STANDARD "FROM;FOLLOWS" "NEEDS;DEFAULT" ${ARGN})
+    cmake_parse_arguments(tim_${name} STANDARD "FROM;FOLLOWS;INTO" "NEEDS;DEFAULT" ${ARGN})
     list(APPEND timemory_options ${name})
     set(tim_${name}_KIND ${kind})
     set(tim_${name}_MEANING "${meaning}")
@@ -112,6 +113,9 @@ function(timemory_weigh_wishes)
     foreach(name IN LISTS backwards)
         if(tim_${name}_WISH STREQUAL "ON" OR name IN_LIST asked)
             list(APPEND asked ${name} ${tim_${name}_NEEDS})
+        endif()
+        if(tim_${name}_WISH STREQUAL "ON")
+            list(APPEND asked ${tim_${name}_INTO})
         endif()
         timemory_set_outcome(${name} 0 "")
     endforeach()

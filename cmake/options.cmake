@@ -26,12 +26,14 @@ timemory_option(USE_NVTX SYSTEM "`timemory run --nvtx`, and with CUDA `nvtx_mark
     FROM "nvtx3/nvToolsExt.h (package cuda-nvtx-dev)")
 timemory_option(NVTX_MARKER DERIVED "`nvtx_marker`" NEEDS USE_NVTX USE_CUDA)
 timemory_option(USE_NVML SYSTEM "`timemory nvml`" FROM "nvml.h (package cuda-nvml-dev)")
-timemory_option(USE_NCCL SYSTEM "NCCL's calls" NEEDS ${so} FROM "libnccl.so (package libnccl2)")
+timemory_option(USE_NCCL SYSTEM "NCCL's calls" NEEDS ${so} INTO BUILD_NCCLP_LIBRARY
+    FROM "libnccl.so (package libnccl2)")
 timemory_option(USE_HIP SYSTEM "`hip_event` and `hip_memory`" NEEDS ${so}
     FROM "HIP's headers (package libamdhip64-dev)")
 timemory_option(USE_ROCTX PART "`roctx_marker`" NEEDS ${so} FOLLOWS USE_HIP
     FROM "libroctx64.so (package roctracer)")
-timemory_option(USE_OMPT SYSTEM "The OpenMP of LLVM and Intel" NEEDS ${so} FROM "omp-tools.h (package libomp-dev)")
+timemory_option(USE_OMPT SYSTEM "The OpenMP of LLVM and Intel" NEEDS ${so} INTO BUILD_OMPT_LIBRARY
+    FROM "omp-tools.h (package libomp-dev)")
 timemory_option(USE_GPERFTOOLS SYSTEM "The components for gperftools" NEEDS ${so}
     FROM "gperftools (package libgoogle-perftools4)")
 timemory_option(GPERFTOOLS_CPU DERIVED "`gperftools_cpu_profiler`" NEEDS USE_GPERFTOOLS
@@ -47,7 +49,7 @@ timemory_option(USE_TAU SYSTEM "`tau_marker`" NEEDS ${so} FROM "libTAU.so (packa
 timemory_option(USE_CALIPER SYSTEM "Caliper's components" NEEDS ${so} FROM "libcaliper.so (package caliper)")
 timemory_option(USE_CRAYPAT SYSTEM "CrayPat's components" NEEDS ${so} FROM "pat_api.h (module perftools-base)")
 timemory_option(USE_ALLINEA_MAP SYSTEM "`allinea_map`" NEEDS ${so} FROM "mapsampler_api.h (package Linaro Forge)")
-timemory_option(USE_UPCXX SYSTEM "Has no effect: UPC++'s ranks are known from their launcher")
+timemory_option(USE_UPCXX SYSTEM "Only a notice: every build measures UPC++'s ranks, and `timemory report` merges them")
 timemory_option(USE_XML SYSTEM "Reading XML config files and reports" FROM "libxml2 (package libxml2-dev)")
 timemory_option(USE_JANSSON SYSTEM "Reading JSON config files and reports" FROM "jansson.h (package libjansson-dev)")
 timemory_option(USE_ZLIB SYSTEM "`timemory report --format pprof`" FROM "zlib.h (package zlib1g-dev)")
@@ -61,7 +63,7 @@ timemory_option(USE_XRAY PART "Patching functions at XRay's sleds" NEEDS USE_LIB
 timemory_option(USE_GOTCHA PART "Intercepting calls, with our own code: `--wrap`, `--malloc`, `--io`, `--mpi` and more")
 timemory_option(USE_LIBUNWIND PART "Sampling call stacks, with our own code")
 timemory_option(USE_PERFETTO PART "`perfetto_trace`, and `timemory report --format perfetto`")
-timemory_option(USE_PYTHON SYSTEM "The interpreters that the Python package needs" NEEDS ${so}
+timemory_option(USE_PYTHON SYSTEM "The interpreters that the Python package needs" NEEDS ${so} INTO BUILD_PYTHON
     FROM "CPython 3.10 or later and its headers (package python3-dev)")
 
 timemory_option(BUILD_C PART "`libctimemory`")
@@ -135,10 +137,11 @@ if(TIM_SKIP_BUILD)
     endforeach()
 endif()
 if(tim_USE_UPCXX_WISH STREQUAL "ON")
-    message(NOTICE "timemory: TIMEMORY_USE_UPCXX has no effect. UPC++ has no C interface; its ranks "
-        "are known from their launcher, and `timemory report` merges their files")
+    message(NOTICE "timemory: TIMEMORY_USE_UPCXX has no effect: every build measures the ranks that "
+        "mpirun, srun or flux starts. Unlike 3.3, timemory neither starts UPC++ nor merges through it. "
+        "Each rank keeps its own file, and `timemory report` merges them. See docs/mpi.md")
 endif()
-timemory_set_outcome(USE_UPCXX 0 "with no code for UPC++, whose ranks are known from their launcher")
+timemory_set_outcome(USE_UPCXX 0 "with no need for it: UPC++'s ranks are known from their launcher")
 
 # Of the libraries: shared, static or both. A program gets the first.
 set(timemory_kinds "")

@@ -201,6 +201,10 @@ def test_only_what_is_asked_for_is_built(tmp_path):
     )
     assert set(forwarded) == {"likwid", "gperftools_cpu", "process_age"}
 
+    # And a system brings the tool that holds its code.
+    tree.configure(USE_NCCL="ON", NCCL_FILE=__file__)
+    assert "libtimemory-ncclp.so" in tree.products()
+
     said = tree.configure(USE_LIKWID="OFF", gperftools_COMPONENTS="jemalloc", status=1)
     assert "TIMEMORY_USE_LIKWID_PERFMON=ON cannot go with TIMEMORY_USE_LIKWID=OFF" in said
     assert "TIMEMORY_gperftools_COMPONENTS has 'jemalloc'" in said
