@@ -55,6 +55,12 @@ int tim_run_command(int argc, char **argv);
 /* run_options.c. Returns -1 to go on, or an exit status. */
 int tim_run_read_options(struct tim_run *run, int argc, char **argv);
 
+/* run_tools.c: what the options for other systems do, beyond setting their variable. */
+bool tim_run_tell_old_kokkos(struct tim_run *run, const char *tool);
+bool tim_run_tell_python(struct tim_run *run, const char *value);
+bool tim_run_tell_cuda(struct tim_run *run, const char *value);
+bool tim_run_tell_nvtx(struct tim_run *run, const char *value);
+
 /* run_environment.c: makes the folders, and sets what the program is to inherit. */
 bool tim_run_prepare_environment(struct tim_run *run);
 /* The absolute path of libtimemory.so. */
@@ -102,9 +108,14 @@ const char *tim_run_explain_ptrace(int error);
 /* run_wait.c */
 void tim_run_wait(struct tim_run *run);
 
-/* run_files.c */
+/* run_outcome.c */
 struct tim_outcome tim_run_outcome(const struct tim_run *run);
 void tim_run_write_outcome(const struct tim_run *run);
+
+/* run_files.c */
+/* The name that an earlier copy of this profile has in the run's folder, else the first free. */
+int tim_run_choose_name(char path[PATH_MAX], const struct tim_run *run, const char *prefix,
+                        const struct tim_process *process);
 /* The 3.3 files, of all the processes together. */
 void tim_run_write_views(const struct tim_run *run, const struct tim_profile *profile);
 /* Brings home and compacts the profiles of processes that could not do it themselves. */

@@ -1,4 +1,4 @@
-/* The files that `timemory run` writes itself: the outcome, and what processes left undone. */
+/* `timemory run` finishes the files that its processes left undone. */
 #include "cli/run.h"
 
 #include <dirent.h>
@@ -17,48 +17,17 @@
 #include "os/process.h"
 #include "profile/compact.h"
 #include "profile/format.h"
-#include "profile/outcome.h"
 #include "report/views.h"
 #include "settings/launch.h"
 #include "settings/paths.h"
 #include "settings/settings.h"
 
-#define LONGEST_COMMAND 2048
 #define MOST_NAMES 100000
 #define FIRST_NAP_NS (TIM_NS_PER_SECOND / 128)
 #define LAST_NAP_NS (FIRST_NAP_NS * 64)
 
-static uint64_t to_ns(struct timeval time)
-{
-    return (uint64_t) time.tv_sec * TIM_NS_PER_SECOND + (uint64_t) time.tv_usec * 1000;
-}
-
-struct tim_outcome tim_run_outcome(const struct tim_run *run)
-{
-    static char command[LONGEST_COMMAND];
-    size_t used = 0;
-    for (char **word = run->arguments; *word && used < sizeof command; word++)
-        used += (size_t) snprintf(command + used, sizeof command - used, "%s%s", used ? " " : "",
-                                  *word);
-    struct tim_outcome outcome = { .run = run->id,
-                                   .command = command,
-                                   .label = run->label,
-                                   .delay_ns = (uint64_t) run->delay_ns };
-    if (run->has_ended) {
-        outcome.ending = WIFSIGNALED(run->status) ? TIM_ENDING_SIGNAL : TIM_ENDING_EXIT;
-        outcome.ending = run->attached_until ? run->attached_until : outcome.ending;
-        outcome.code = WIFSIGNALED(run->status) ? WTERMSIG(run->status) : WEXITSTATUS(run->status);
-        outcome.elapsed_ns = (uint64_t) run->elapsed_ns;
-        outcome.user_ns = to_ns(run->usage.ru_utime);
-        outcome.system_ns = to_ns(run->usage.ru_stime);
-        outcome.peak_bytes = (uint64_t) run->usage.ru_maxrss * 1024;
-    }
-    return outcome;
-}
-
-/* The name that an earlier copy of this profile has in the run's folder, else the first free. */
-static int choose_name(char path[PATH_MAX], const struct tim_run *run, const char *prefix,
-                       const struct tim_process *process)
+int tim_run_choose_name(char path[PATH_MAX], const struct tim_run *run, const char *prefix,
+                        const struct tim_process *process)
 {
     for (int n = 0; n < MOST_NAMES; n++) {
         int64_t started_ns;
@@ -70,30 +39,6 @@ static int choose_name(char path[PATH_MAX], const struct tim_run *run, const cha
             return 0;
     }
     return -EEXIST;
-}
-
-void tim_run_write_outcome(const struct tim_run *run)
-{
-    if (!run->writes_files)
-        return;
-    char host[TIM_HOST_NAME_SIZE];
-    char boot_id[TIM_BOOT_ID_SIZE];
-    tim_host_name(host);
-    tim_boot_id(boot_id);
-    struct tim_outcome outcome = tim_run_outcome(run);
-    struct tim_process process = { .run = run->id,
-                                   .host = host,
-                                   .boot_id = boot_id,
-                                   .command = outcome.command,
-                                   .pid = run->pid,
-                                   .rank = tim_launch_rank(),
-                                   .started_ns = run->started_ns,
-                                   .started_boottime_ns = run->started_boottime_ns };
-    char path[PATH_MAX];
-    int result = choose_name(path, run, "run-", &process);
-    result = result < 0 ? result : tim_outcome_write(path, &process, &outcome);
-    if (result < 0)
-        tim_warn("cannot write to '%.800s': %s", run->folder, tim_error_text(result));
 }
 
 /* A compact copy would claim to have all the rows of a partial file. */
@@ -115,7 +60,7 @@ static void bring_home(const struct tim_run *run, const char *path,
                        const struct tim_process *process)
 {
     char destination[PATH_MAX];
-    int result = choose_name(destination, run, "", process);
+    int result = tim_run_choose_name(destination, run, "", process);
     result = result < 0 ? result : write_copy(destination, process);
     if (result < 0)
         tim_warn("cannot copy '%.400s' to '%.400s': %s", path, run->folder, tim_error_text(result));
@@ -169,7 +114,7 @@ static bool renew(const struct tim_run *run, const char *path, const struct tim_
     if (!collect(run, path, process))
         return false;
     if (!process->partial && !process->finished &&
-        choose_name(destination, run, "", process) == 0 && tim_file_exists(destination))
+        tim_run_choose_name(destination, run, "", process) == 0 && tim_file_exists(destination))
         copy_living(destination, path, process);
     return true;
 }

@@ -5,12 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
-
-#include <timemory/unstable.h>
 
 #include "base/log.h"
-#include "build_options.h"
 #include "cli/options.h"
 #include "cli/subcommand.h"
 #include "components/registry.h"
@@ -21,7 +17,6 @@
 
 #define LONGEST_LABEL 1024
 #define KOKKOS_TOOL "libtimemory.so.3.3" /* the loader knows the preloaded library by this name */
-#define PYTHON_FOLDER "/timemory/python" /* beside the library */
 #define FIRST_ROW_CODE 256               /* what getopt returns for row 0, if that has no letter */
 
 static bool take_output(struct tim_run *run, const char *value)
@@ -133,66 +128,6 @@ static bool refine_functions(struct tim_run *run, const char *regex)
     return check_regex(run, regex) && imply_functions(run, regex);
 }
 
-/* Kokkos knew only this variable at first. Later versions abort if the two differ. */
-static bool tell_old_kokkos(struct tim_run *run, const char *tool)
-{
-    (void) run;
-    return tim_run_set_variable("KOKKOS_PROFILE_LIBRARY", tool);
-}
-
-/* An interpreter imports the sitecustomize module that it finds first. */
-static bool tell_python(struct tim_run *run, const char *value)
-{
-    (void) value;
-    char folder[PATH_MAX + sizeof PYTHON_FOLDER];
-    if (!tim_run_find_library(folder))
-        return false;
-    memcpy(strrchr(folder, '/'), PYTHON_FOLDER, sizeof PYTHON_FOLDER);
-    run->profiles_python = true;
-    return tim_run_extend_variable("PYTHONPATH", folder, ':', true);
-}
-
-/* The path of an adapter beside the library, which need not exist. */
-static bool find_tool(char path[PATH_MAX + NAME_MAX], const char *file)
-{
-    if (!tim_run_find_library(path))
-        return false;
-    snprintf(strrchr(path, '/') + 1, NAME_MAX, "%s", file);
-    return true;
-}
-
-/* Without that, as when another tool has the variable, CUPTI starts with the program. NCCL's calls
- * come along unless the user has a setting for them. */
-static bool tell_cuda(struct tim_run *run, const char *value)
-{
-    (void) run, (void) value;
-    char tool[PATH_MAX + NAME_MAX];
-    const char *other = getenv(TIMEMORY_GPU_VARIABLE);
-    return (!TIM_BUILD_NCCLP_LIBRARY || tim_setting_origin(TIM_SETTING_NCCLP) != TIM_FROM_DEFAULT ||
-            tim_run_set_variable("TIMEMORY_NCCLP", "on")) &&
-           find_tool(tool, TIMEMORY_GPU_TOOL) &&
-           (!TIM_USE_CUPTI || (other && *other) || access(tool, F_OK) != 0 ||
-            tim_run_set_variable(TIMEMORY_GPU_VARIABLE, tool));
-}
-
-/* The library would set the variable too, but other libraries' constructors may come first. It
- * is also the one to say that another tool keeps its place. */
-static bool tell_nvtx(struct tim_run *run, const char *value)
-{
-    (void) value;
-    char tool[PATH_MAX + NAME_MAX];
-    if (!find_tool(tool, TIMEMORY_NVTX_TOOL))
-        return false;
-    if (!TIM_USE_NVTX || access(tool, F_OK) != 0) {
-        tim_inform("cannot measure NVTX ranges: %s",
-                   TIM_USE_NVTX ? TIMEMORY_NVTX_TOOL " is missing" : TIM_USE_NVTX_REASON);
-        return false;
-    }
-    run->follows_nvtx = true;
-    const char *other = getenv(TIMEMORY_NVTX_VARIABLE);
-    return (other && *other) || tim_run_set_variable(TIMEMORY_NVTX_VARIABLE, tool);
-}
-
 /* An option that stands for a setting needs nothing but its row. */
 static const struct row {
     const char *name;
@@ -235,13 +170,13 @@ static const struct row {
       .help = "Measure MPI calls, with their bytes and peers" },
     { "openmp", 0, NULL, "TIMEMORY_OPENMP", "on",
       .help = "Measure OpenMP's parallel regions, tasks and waits" },
-    { "kokkos", 0, NULL, "KOKKOS_TOOLS_LIBS", KOKKOS_TOOL, .take = tell_old_kokkos,
+    { "kokkos", 0, NULL, "KOKKOS_TOOLS_LIBS", KOKKOS_TOOL, .take = tim_run_tell_old_kokkos,
       .help = "Measure Kokkos's kernels, regions, allocations and copies" },
-    { "gpu", 0, NULL, "TIMEMORY_GPU", "on", .take = tell_cuda,
+    { "gpu", 0, NULL, "TIMEMORY_GPU", "on", .take = tim_run_tell_cuda,
       .help = "Measure CUDA's kernels, copies and memsets, and NCCL's calls" },
-    { "nvtx", 0, NULL, "TIMEMORY_NVTX", "on", .take = tell_nvtx,
+    { "nvtx", 0, NULL, "TIMEMORY_NVTX", "on", .take = tim_run_tell_nvtx,
       .help = "Turn the program's NVTX ranges into regions" },
-    { "python", 0, NULL, NULL, "on", .take = tell_python,
+    { "python", 0, NULL, NULL, "on", .take = tim_run_tell_python,
       .help = "Measure the calls of Python functions" },
     { "malloc", 0, NULL, "TIMEMORY_MALLOC", "on", .help = "Measure the heap" },
     { "io", 0, NULL, "TIMEMORY_IO", "on", .help = "Measure reading and writing, file by file" },

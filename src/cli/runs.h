@@ -3,6 +3,7 @@
 #define TIM_CLI_RUNS_H
 
 #include "cli/processes.h"
+#include "report/formats/terminal.h"
 
 struct tim_stored_run {
     const char *folder;
@@ -24,6 +25,8 @@ struct tim_stored_runs {
 
 /* `path` is an output folder or its `runs` folder. False after a message. */
 bool tim_stored_runs_read(struct tim_stored_runs *stored, const char *path);
+void tim_stored_runs_list(const struct tim_terminal *terminal,
+                          const struct tim_stored_runs *stored);
 void tim_stored_runs_free(struct tim_stored_runs *stored);
 
 /* Removes the files that timemory wrote, and then the folder if it is empty. Returns 0, -ENOTEMPTY

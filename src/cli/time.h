@@ -133,6 +133,8 @@ void tim_time_ranks_end(struct tim_time_result *all, size_t count);
 
 /* time_report.c */
 void tim_time_print(const char *title, const char *remark, const struct tim_time_result *result);
+
+/* time_json.c */
 bool tim_time_write_json(const char *path, const struct tim_time_options *options,
                          struct tim_time_result *ranks, size_t rank_count);
 
