@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "os/file.h"
 #include "report/formats/format.h"
+#include "report/formats/members.h"
 
 static const struct tim_document_limits limits = { .deepest = 32, .megabytes = 200 };
 
@@ -103,8 +104,7 @@ static void write_document(const struct tim_kept_roofline *kept, struct tim_emit
     const struct tim_roofline *roofline = &kept->roofline;
     tim_emit_text(out, "{\"roofline\": {\"type\": ");
     tim_json_string(out, roofline->type->name);
-    tim_emit_text(out, ", \"threads\": ");
-    tim_json_unsigned(out, roofline->threads);
+    tim_member_count(out, "threads", roofline->threads);
     for (int i = 0, written = 0; i < TIM_LEVELS; i++) {
         if (roofline->levels & 1U << i) {
             tim_emit_text(out, written++ ? ", " : ", \"levels\": [");

@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "profile/ranks.h"
+#include "report/formats/members.h"
 #include "report/formats/path.h"
 #include "report/formats/text_table.h"
 #include "settings/units.h"
@@ -210,14 +211,6 @@ void tim_text_comparison(const struct tim_terminal *terminal, struct tim_compari
     tim_text_hidden_rows(terminal, tree);
 }
 
-static void write_real(struct tim_emitter *out, const char *key, double number)
-{
-    tim_emit_text(out, ", \"");
-    tim_emit_text(out, key);
-    tim_emit_text(out, "\": ");
-    tim_json_real(out, number);
-}
-
 static void write_json_side(struct tim_emitter *out, const struct tim_comparison *comparison,
                             enum tim_side_name name)
 {
@@ -230,12 +223,9 @@ static void write_json_side(struct tim_emitter *out, const struct tim_comparison
     }
     tim_emit_text(out, "], \"left_out\": ");
     tim_json_unsigned(out, side->different + side->unfinished);
-    tim_emit_text(out, ", \"failed\": ");
-    tim_json_unsigned(out, count_failed(side));
-    if (comparison->enough_runs) {
-        tim_emit_text(out, ", \"more_runs\": ");
-        tim_json_unsigned(out, runs_to_add(comparison, name));
-    }
+    tim_member_count(out, "failed", count_failed(side));
+    if (comparison->enough_runs)
+        tim_member_count(out, "more_runs", runs_to_add(comparison, name));
     tim_emit_char(out, '}');
 }
 
@@ -250,13 +240,11 @@ void tim_json_comparison(struct tim_emitter *out, const struct tim_comparison *c
     tim_json_string(out, comparison->verdict == TIM_PASS         ? "pass"
                          : comparison->verdict == TIM_REGRESSION ? "regression"
                                                                  : "inconclusive");
-    tim_emit_text(out, ", \"component\": ");
-    tim_json_string(out, comparison->metric);
-    tim_emit_text(out, ", \"unit\": ");
-    tim_json_string(out, display.unit);
-    write_real(out, "threshold_percent", 100 * comparison->threshold);
-    write_real(out, "absolute", comparison->absolute_raw / display.unit_size);
-    write_real(out, "confidence", TIM_CONFIDENCE);
+    tim_member_text(out, "component", comparison->metric);
+    tim_member_text(out, "unit", display.unit);
+    tim_member_real(out, "threshold_percent", 100 * comparison->threshold);
+    tim_member_real(out, "absolute", comparison->absolute_raw / display.unit_size);
+    tim_member_real(out, "confidence", TIM_CONFIDENCE);
     write_json_side(out, comparison, TIM_BASE);
     write_json_side(out, comparison, TIM_NEW);
     tim_emit_text(out, ",\n \"rows\": [");
@@ -269,13 +257,12 @@ void tim_json_comparison(struct tim_emitter *out, const struct tim_comparison *c
         tim_emit_text(out, opening);
         opening = ",\n  {";
         tim_json_path(out, &path);
-        tim_emit_text(out, ", \"status\": ");
-        tim_json_string(out, statuses[change->status]);
-        write_real(out, "base", change->means[TIM_BASE] / display.unit_size);
-        write_real(out, "new", change->means[TIM_NEW] / display.unit_size);
-        write_real(out, "change_percent", 100 * (change->ratio - 1));
-        write_real(out, "low_percent", 100 * (change->low - 1));
-        write_real(out, "high_percent", 100 * (change->high - 1));
+        tim_member_text(out, "status", statuses[change->status]);
+        tim_member_real(out, "base", change->means[TIM_BASE] / display.unit_size);
+        tim_member_real(out, "new", change->means[TIM_NEW] / display.unit_size);
+        tim_member_real(out, "change_percent", 100 * (change->ratio - 1));
+        tim_member_real(out, "low_percent", 100 * (change->low - 1));
+        tim_member_real(out, "high_percent", 100 * (change->high - 1));
         tim_emit_char(out, '}');
     }
     tim_emit_text(out, "]}\n");

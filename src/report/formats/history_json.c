@@ -5,6 +5,7 @@
 #include "base/json.h"
 #include "base/merge_rule.h"
 #include "report/formats/history.h"
+#include "report/formats/members.h"
 
 static const struct {
     const char *key;
@@ -22,8 +23,7 @@ void tim_json_timeline(struct tim_emitter *out, const struct tim_timeline *timel
         return;
     tim_emit_text(out, ",\n \"intervals\": {\"length\": ");
     tim_json_real(out, (double) timeline->length_ns / 1e9);
-    tim_emit_text(out, ", \"start\": ");
-    tim_json_real(out, (double) timeline->origin_ns / 1e9);
+    tim_member_real(out, "start", (double) timeline->origin_ns / 1e9);
     for (size_t edge = 0; edge <= timeline->count; edge++) {
         tim_emit_text(out, edge ? ", " : ", \"edges\": [");
         tim_json_real(out, tim_edge_seconds(timeline, edge));

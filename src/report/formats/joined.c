@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "report/formats/metric.h"
+#include "report/formats/path_rows.h"
 #include "report/formats/shape.h"
 
 static struct tim_joined_column *add_column(struct tim_joined *joined)
@@ -17,18 +18,13 @@ static struct tim_joined_column *add_column(struct tim_joined *joined)
 static uint32_t find_row(struct tim_joined *joined, struct tim_joined_column *column,
                          uint32_t parent, const char *text, size_t length)
 {
-    struct tim_label *label = tim_labels_add(&joined->labels, text, length);
-    uint32_t fresh = (uint32_t) joined->tree.rows.count;
-    if (!label || !TIM_ARRAY_RESERVE(joined->tree.rows, fresh + 1) ||
-        !TIM_ARRAY_RESERVE(column->figures, fresh + 1))
+    size_t fresh = joined->tree.rows.count;
+    if (!TIM_ARRAY_RESERVE(column->figures, fresh + 1))
         return 0;
-    label->note = label->note ? label->note : fresh;
-    uint32_t row = tim_map_add(&joined->places, (uint64_t) parent << 32 | label->note, fresh);
-    struct tim_row *rows = joined->tree.rows.items;
+    uint32_t row =
+        tim_path_row_add(&joined->tree, &joined->labels, &joined->places, parent, text, length);
     if (row == fresh)
-        rows[joined->tree.rows.count++] =
-            (struct tim_row){ label, parent, .depth = parent ? rows[parent].depth + 1 : 0,
-                              .is_hidden = true };
+        joined->tree.rows.items[row].is_hidden = true;
     while (column->figures.count <= row)
         column->figures.items[column->figures.count++] = NAN;
     return row;

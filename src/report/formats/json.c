@@ -11,6 +11,7 @@
 #include "report/formats/entries.h"
 #include "report/formats/format.h"
 #include "report/formats/history.h"
+#include "report/formats/members.h"
 #include "report/formats/metric.h"
 #include "report/formats/overhead.h"
 #include "report/formats/owners.h"
@@ -27,43 +28,18 @@ struct writer {
     bool has_rows;
 };
 
-TIM_INLINE void write_key(struct tim_emitter *out, const char *key)
-{
-    tim_emit_text(out, ", \"");
-    tim_emit_text(out, key);
-    tim_emit_text(out, "\": ");
-}
-
-TIM_INLINE void write_text(struct tim_emitter *out, const char *key, const char *text)
-{
-    write_key(out, key);
-    tim_json_string(out, text);
-}
-
-TIM_INLINE void write_count(struct tim_emitter *out, const char *key, uint64_t count)
-{
-    write_key(out, key);
-    tim_json_unsigned(out, count);
-}
-
-TIM_INLINE void write_real(struct tim_emitter *out, const char *key, double value)
-{
-    write_key(out, key);
-    tim_json_real(out, value);
-}
-
 static void write_owner(struct tim_emitter *out, const struct tim_tree *tree, uint32_t row,
                         bool has_ranks)
 {
     struct tim_owner owner = tim_row_owner(tree, row);
     if (has_ranks)
-        write_count(out, "rank", tim_row_rank(tree, row));
+        tim_member_count(out, "rank", tim_row_rank(tree, row));
     if (tree->grouping == TIM_BY_PROCESS || tree->grouping == TIM_BY_THREAD)
-        write_count(out, "pid", (uint32_t) owner.pid);
+        tim_member_count(out, "pid", (uint32_t) owner.pid);
     if (tree->grouping == TIM_BY_THREAD) {
-        write_count(out, "thread", owner.thread);
+        tim_member_count(out, "thread", owner.thread);
         if (owner.thread == TIM_OTHER_THREADS)
-            write_text(out, "thread_name", "other threads");
+            tim_member_text(out, "thread_name", "other threads");
     }
 }
 
@@ -76,49 +52,49 @@ static void write_figures(struct tim_emitter *out, const struct tim_tree *tree, 
     tim_tree_figures(tree, index, value, &figures);
 
     if (row->is_unknown)
-        write_real(out, "count", NAN);
+        tim_member_real(out, "count", NAN);
     else
-        write_count(out, "count", row->count);
+        tim_member_count(out, "count", row->count);
     if (row->is_partial)
         tim_emit_text(out, ", \"partial\": true");
     if (row->is_switched_off)
         tim_emit_text(out, ", \"switched_off\": true");
-    write_count(out, "open", row->open);
+    tim_member_count(out, "open", row->open);
     if (row->open && rule == TIMEMORY_RULE_ELAPSED)
-        write_real(out, "open_at_least", figures.open_at_least / unit_size);
-    write_key(out, "sum");
+        tim_member_real(out, "open_at_least", figures.open_at_least / unit_size);
+    tim_member_key(out, "sum");
     const struct timemory_value *described = &tree->component->values[value];
     if (unit_size == 1 && tim_has_whole_total(described) && rule != TIMEMORY_RULE_ELAPSED &&
         !isnan(figures.total))
         tim_json_whole(out, figures.exact_total, described->type == TIMEMORY_TYPE_UNSIGNED);
     else
         tim_json_real(out, figures.total / unit_size);
-    write_real(out, "self", figures.self / unit_size);
+    tim_member_real(out, "self", figures.self / unit_size);
 
     /* Without a finished lap, these all become null. */
     double lap_unit = row->count ? unit_size : NAN;
-    write_real(out, "mean", figures.mean / lap_unit);
-    write_real(out, "min", figures.min / lap_unit);
-    write_real(out, "max", figures.max / lap_unit);
-    write_real(out, "stddev", figures.stddev / lap_unit);
-    write_real(out, "p50", tim_tree_percentile(tree, index, value, 0.5) / lap_unit);
-    write_real(out, "p90", tim_tree_percentile(tree, index, value, 0.9) / lap_unit);
-    write_real(out, "p99", tim_tree_percentile(tree, index, value, 0.99) / lap_unit);
+    tim_member_real(out, "mean", figures.mean / lap_unit);
+    tim_member_real(out, "min", figures.min / lap_unit);
+    tim_member_real(out, "max", figures.max / lap_unit);
+    tim_member_real(out, "stddev", figures.stddev / lap_unit);
+    tim_member_real(out, "p50", tim_tree_percentile(tree, index, value, 0.5) / lap_unit);
+    tim_member_real(out, "p90", tim_tree_percentile(tree, index, value, 0.9) / lap_unit);
+    tim_member_real(out, "p99", tim_tree_percentile(tree, index, value, 0.99) / lap_unit);
 
     if (isnan(figures.slowest) && !isnan(figures.total))
-        write_real(out, "threads", NAN);
+        tim_member_real(out, "threads", NAN);
     else
-        write_count(out, "threads", figures.threads);
-    write_real(out, "slowest", figures.slowest / unit_size);
+        tim_member_count(out, "threads", figures.threads);
+    tim_member_real(out, "slowest", figures.slowest / unit_size);
 
     const struct tim_imbalance *ranks = tim_tree_imbalance(tree, index, value);
     if (ranks && ranks->ranks) {
         tim_emit_text(out, ", \"ranks\": {\"count\": ");
         tim_json_unsigned(out, ranks->ranks);
-        write_real(out, "min", ranks->min / unit_size);
-        write_real(out, "mean", ranks->sum / ranks->ranks / unit_size);
-        write_real(out, "max", ranks->max / unit_size);
-        write_count(out, "slowest_rank", (uint32_t) ranks->slowest_rank);
+        tim_member_real(out, "min", ranks->min / unit_size);
+        tim_member_real(out, "mean", ranks->sum / ranks->ranks / unit_size);
+        tim_member_real(out, "max", ranks->max / unit_size);
+        tim_member_count(out, "slowest_rank", (uint32_t) ranks->slowest_rank);
         tim_emit_char(out, '}');
     }
 }
@@ -128,10 +104,10 @@ static void write_entry(struct tim_emitter *out, const struct tim_entry *entry)
     tim_emit_text(out, entry->is_first ? "\n  {" : ",\n  {");
     tim_json_path(out, entry->path);
     write_owner(out, entry->tree, entry->row, entry->has_ranks);
-    write_text(out, "component", entry->tree->component->name);
+    tim_member_text(out, "component", entry->tree->component->name);
     if (entry->value_name)
-        write_text(out, "value", entry->value_name);
-    write_text(out, "unit", entry->display->unit);
+        tim_member_text(out, "value", entry->value_name);
+    tim_member_text(out, "unit", entry->display->unit);
     write_figures(out, entry->tree, entry->row, entry->value, entry->display->unit_size);
     tim_json_series(out, entry->tree, entry->row, entry->value, entry->display->unit_size);
     tim_emit_char(out, '}');
@@ -141,20 +117,20 @@ static void write_outcome(struct tim_emitter *out, const struct tim_outcome *out
 {
     tim_emit_text(out, "{\"run\": ");
     tim_json_string(out, outcome->run);
-    write_text(out, "command", outcome->command);
-    write_text(out, "label", outcome->label);
-    write_real(out, "delay", (double) outcome->delay_ns / 1e9);
+    tim_member_text(out, "command", outcome->command);
+    tim_member_text(out, "label", outcome->label);
+    tim_member_real(out, "delay", (double) outcome->delay_ns / 1e9);
     if (outcome->ending != TIM_ENDING_UNKNOWN) {
         if (outcome->ending >= TIM_ENDING_DETACHED)
-            write_text(out, "attached_until",
-                       outcome->ending == TIM_ENDING_DETACHED ? "detached" : "ended");
+            tim_member_text(out, "attached_until",
+                            outcome->ending == TIM_ENDING_DETACHED ? "detached" : "ended");
         else
-            write_count(out, outcome->ending == TIM_ENDING_EXIT ? "exit_status" : "signal",
-                        (uint32_t) outcome->code);
-        write_real(out, "elapsed", (double) outcome->elapsed_ns / 1e9);
-        write_real(out, "user", (double) outcome->user_ns / 1e9);
-        write_real(out, "system", (double) outcome->system_ns / 1e9);
-        write_real(out, "peak_rss", (double) outcome->peak_bytes / 1e6);
+            tim_member_count(out, outcome->ending == TIM_ENDING_EXIT ? "exit_status" : "signal",
+                             (uint32_t) outcome->code);
+        tim_member_real(out, "elapsed", (double) outcome->elapsed_ns / 1e9);
+        tim_member_real(out, "user", (double) outcome->user_ns / 1e9);
+        tim_member_real(out, "system", (double) outcome->system_ns / 1e9);
+        tim_member_real(out, "peak_rss", (double) outcome->peak_bytes / 1e6);
     }
     tim_emit_char(out, '}');
 }
@@ -176,7 +152,7 @@ static void write_unnamed_file(const struct tim_code_file *file, void *context)
     writer->has_rows = true;
     tim_emit_text(writer->out, "{\"path\": ");
     tim_json_string(writer->out, file->record->path);
-    write_text(writer->out, "problem", file->problem);
+    tim_member_text(writer->out, "problem", file->problem);
     tim_emit_char(writer->out, '}');
 }
 
@@ -206,15 +182,15 @@ static int write_lines_of(struct writer *writer, const struct tim_profile *profi
         writer->has_rows = true;
         tim_json_string(out, spot->place.function->text);
         if (spot->place.file) {
-            write_text(out, "file", spot->place.file->text);
-            write_count(out, "line", spot->place.line);
+            tim_member_text(out, "file", spot->place.file->text);
+            tim_member_count(out, "line", spot->place.line);
         }
-        write_text(out, "component", component->name);
-        write_text(out, "unit", display.unit);
-        write_real(out, "self", spot->self / display.unit_size);
-        write_real(out, "percent", 100 * spot->self / hot.total);
+        tim_member_text(out, "component", component->name);
+        tim_member_text(out, "unit", display.unit);
+        tim_member_real(out, "self", spot->self / display.unit_size);
+        tim_member_real(out, "percent", 100 * spot->self / hot.total);
         if (lines.texts[i])
-            write_text(out, "text", lines.texts[i]);
+            tim_member_text(out, "text", lines.texts[i]);
         tim_emit_char(out, '}');
     }
     tim_arena_free(&lines.arena);
@@ -237,19 +213,20 @@ static int write_lines(struct tim_emitter *out, const struct tim_profile *profil
 static int write_json(const struct tim_report *report, struct tim_emitter *out)
 {
     tim_emit_text(out, "{\"format\": " FORMAT_VERSION);
-    write_key(out, "complete");
+    tim_member_key(out, "complete");
     tim_json_bool(out, tim_report_is_complete(report));
-    write_count(out, "processes", tim_profile_process_count(report->profile));
+    tim_member_count(out, "processes", tim_profile_process_count(report->profile));
     if (tim_profile_rank_count(report->profile) > 1)
-        write_count(out, "ranks", tim_profile_rank_count(report->profile));
+        tim_member_count(out, "ranks", tim_profile_rank_count(report->profile));
     if (report->shape.outline)
-        write_text(out, "view", report->shape.outline == TIM_OUTLINE_FLAT ? "flat" : "callers");
+        tim_member_text(out, "view",
+                        report->shape.outline == TIM_OUTLINE_FLAT ? "flat" : "callers");
     int result = tim_overhead_json(out, report->profile);
     struct tim_trace_totals trace = tim_trace_totals(report->profile);
     if (trace.is_traced) {
         tim_emit_text(out, ", \"trace\": {\"events\": ");
         tim_json_unsigned(out, trace.kept);
-        write_count(out, "dropped", trace.dropped);
+        tim_member_count(out, "dropped", trace.dropped);
         tim_emit_char(out, '}');
     }
     write_outcomes(out, report->profile);

@@ -8,6 +8,7 @@
 #include "profile/switched_off.h"
 #include "profile/tree.h"
 #include "report/formats/function_name.h"
+#include "report/formats/members.h"
 #include "report/formats/readable.h"
 
 #define LEAST_PERCENT_OF_ONE_THREAD 1
@@ -85,13 +86,10 @@ static const char *reason_of(const struct tim_switched_off *one)
 
 int tim_overhead_json(struct tim_emitter *out, const struct tim_profile *profile)
 {
-    tim_emit_text(out, ", \"overhead_percent\": ");
-    tim_json_real(out, tim_overhead_percent(profile));
+    tim_member_real(out, "overhead_percent", tim_overhead_percent(profile));
     double worst = percent_of_worst_thread(profile);
-    if (worst) {
-        tim_emit_text(out, ", \"worst_thread_overhead_percent\": ");
-        tim_json_real(out, worst);
-    }
+    if (worst)
+        tim_member_real(out, "worst_thread_overhead_percent", worst);
     tim_switched_off_list list = { 0 };
     int result = tim_switched_off_gather(profile, &list);
     for (size_t i = 0; result == 0 && i < list.count; i++) {
@@ -99,12 +97,9 @@ int tim_overhead_json(struct tim_emitter *out, const struct tim_profile *profile
         tim_emit_text(out, i == 0 ? ",\n \"switched_off\": [\n  " : ",\n  ");
         tim_emit_text(out, "{\"function\": ");
         tim_json_string(out, one->function->text);
-        tim_emit_text(out, ", \"reason\": ");
-        tim_json_string(out, reason_of(one));
-        tim_emit_text(out, ", \"after\": ");
-        tim_json_real(out, (double) one->after_ns / 1e9);
-        tim_emit_text(out, ", \"processes\": ");
-        tim_json_unsigned(out, one->processes);
+        tim_member_text(out, "reason", reason_of(one));
+        tim_member_real(out, "after", (double) one->after_ns / 1e9);
+        tim_member_count(out, "processes", one->processes);
         tim_emit_text(out, i + 1 == list.count ? "}]" : "}");
     }
     TIM_ARRAY_FREE(list);

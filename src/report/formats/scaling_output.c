@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "report/formats/members.h"
 #include "report/formats/path.h"
 #include "report/formats/scaling.h"
 #include "report/formats/text_table.h"
@@ -76,13 +77,11 @@ int tim_json_scaling(const struct tim_scaling *scaling, struct tim_emitter *out)
     tim_default_display_of(scaling->value, &display);
     tim_emit_text(out, "{\"format\": 1, \"component\": ");
     tim_json_string(out, scaling->metric);
-    tim_emit_text(out, ", \"unit\": ");
-    tim_json_string(out, display.unit);
+    tim_member_text(out, "unit", display.unit);
     for (size_t i = 0; i < scaling->sizes.count; i++) {
         tim_emit_text(out, i ? ", {\"size\": " : ",\n \"sizes\": [{\"size\": ");
         tim_json_real(out, scaling->sizes.items[i].workers);
-        tim_emit_text(out, ", \"runs\": ");
-        tim_json_unsigned(out, scaling->sizes.items[i].runs);
+        tim_member_count(out, "runs", scaling->sizes.items[i].runs);
         tim_emit_char(out, '}');
     }
     tim_emit_text(out, "],\n \"rows\": [");

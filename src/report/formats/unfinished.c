@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "os/clock.h"
+#include "report/formats/members.h"
 #include "report/formats/outcome_text.h"
 
 /* Text is for a glance; JSON has everything. */
@@ -136,8 +137,7 @@ static void write_threads_json(struct tim_emitter *out, const struct tim_activit
             const struct tim_open_lap *lap = &activity->laps.items[place->first_lap + depth];
             tim_emit_text(out, depth ? ", {\"label\": " : "{\"label\": ");
             tim_json_string(out, lap->label->text);
-            tim_emit_text(out, ", \"at_least\": ");
-            tim_json_real(out, lap->ns / 1e9);
+            tim_member_real(out, "at_least", lap->ns / 1e9);
             tim_emit_char(out, '}');
         }
         tim_emit_text(out, "]}");
@@ -152,22 +152,16 @@ static void write_fate_json(struct tim_emitter *out, const struct tim_process *p
     };
     tim_emit_text(out, "\"pid\": ");
     tim_json_signed(out, process->pid);
-    tim_emit_text(out, ", \"host\": ");
-    tim_json_string(out, process->host);
+    tim_member_text(out, "host", process->host);
     if (process->rank >= 0) {
         tim_emit_text(out, ", \"rank\": ");
         tim_json_signed(out, process->rank);
     }
-    tim_emit_text(out, ", \"state\": ");
-    tim_json_string(out, states[process->fate]);
-    if (process->ended_by && !process->outcome) {
-        tim_emit_text(out, ", \"ended_after\": ");
-        tim_json_real(out, silence_ns(process) / 1e9);
-    }
-    if (process->checkpoint_ns) {
-        tim_emit_text(out, ", \"checkpoint_age\": ");
-        tim_json_real(out, tim_checkpoint_age_ns(process) / 1e9);
-    }
+    tim_member_text(out, "state", states[process->fate]);
+    if (process->ended_by && !process->outcome)
+        tim_member_real(out, "ended_after", silence_ns(process) / 1e9);
+    if (process->checkpoint_ns)
+        tim_member_real(out, "checkpoint_age", tim_checkpoint_age_ns(process) / 1e9);
 }
 
 int tim_unfinished_json(struct tim_emitter *out, const struct tim_profile *profile)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/json.h"
+#include "report/formats/members.h"
 #include "report/roofline/words.h"
 
 void tim_roofline_write_path(const struct tim_roofline *roofline, uint32_t row,
@@ -25,51 +26,26 @@ void tim_roofline_write_path(const struct tim_roofline *roofline, uint32_t row,
     free(labels);
 }
 
-static void write_key(struct tim_emitter *out, const char *key)
-{
-    tim_emit_text(out, ", ");
-    tim_json_string(out, key);
-    tim_emit_text(out, ": ");
-}
-
-static void write_real(struct tim_emitter *out, const char *key, double figure)
-{
-    write_key(out, key);
-    tim_json_real(out, figure);
-}
-
-static void write_whole(struct tim_emitter *out, const char *key, uint64_t figure)
-{
-    write_key(out, key);
-    tim_json_unsigned(out, figure);
-}
-
-static void write_text(struct tim_emitter *out, const char *key, const char *text)
-{
-    write_key(out, key);
-    tim_json_string(out, text);
-}
-
 static void write_region(const struct tim_roofline *roofline,
                          const struct tim_point_of_region *point, struct tim_emitter *out)
 {
     tim_emit_text(out, "\n  {\"path\": ");
     tim_roofline_write_path(roofline, point->row, out);
-    write_whole(out, "threads", point->threads);
-    write_whole(out, "roof", point->team);
-    write_real(out, "elapsed", point->seconds);
-    write_real(out, "operations", point->operations);
-    write_real(out, "bytes", point->bytes);
-    write_real(out, "intensity", point->operations / point->bytes);
-    write_real(out, "rate", point->operations / point->seconds);
-    write_real(out, "bytes_per_second", point->bytes / point->seconds);
-    write_text(out, "bound", point->is_memory_bound ? "memory" : "compute");
-    write_real(out, "attainable", point->attainable);
-    write_real(out, "fraction", point->fraction);
+    tim_member_count(out, "threads", point->threads);
+    tim_member_count(out, "roof", point->team);
+    tim_member_real(out, "elapsed", point->seconds);
+    tim_member_real(out, "operations", point->operations);
+    tim_member_real(out, "bytes", point->bytes);
+    tim_member_real(out, "intensity", point->operations / point->bytes);
+    tim_member_real(out, "rate", point->operations / point->seconds);
+    tim_member_real(out, "bytes_per_second", point->bytes / point->seconds);
+    tim_member_text(out, "bound", point->is_memory_bound ? "memory" : "compute");
+    tim_member_real(out, "attainable", point->attainable);
+    tim_member_real(out, "fraction", point->fraction);
     if (point->plain_fraction > 0)
-        write_real(out, "plain_fraction", point->plain_fraction);
+        tim_member_real(out, "plain_fraction", point->plain_fraction);
     if (point->remarks & 1U << TIM_REMARK_CACHE)
-        write_text(out, "cache", tim_level_names[point->cache]);
+        tim_member_text(out, "cache", tim_level_names[point->cache]);
     tim_emit_text(out, ", \"remarks\": [");
     for (int remark = 0, written = 0; remark < TIM_REMARKS; remark++) {
         if (point->remarks & 1U << remark) {
@@ -83,22 +59,22 @@ static void write_region(const struct tim_roofline *roofline,
 void tim_roofline_write_json(const struct tim_roofline *roofline, struct tim_emitter *out)
 {
     tim_emit_text(out, "{\"format\": 1");
-    write_key(out, "complete");
+    tim_member_key(out, "complete");
     tim_json_bool(out, !roofline->is_incomplete && !roofline->has_untimed_work &&
                            !roofline->has_unmatched_regions);
-    write_text(out, "type", roofline->type->name);
-    write_text(out, "source", roofline->is_declared ? "declared" : "counters");
-    write_text(out, "timer", roofline->timer);
-    write_text(out, "precision", tim_precision_names[roofline->type->precision]);
-    write_text(out, "level", tim_level_names[tim_roofline_level(roofline)]);
+    tim_member_text(out, "type", roofline->type->name);
+    tim_member_text(out, "source", roofline->is_declared ? "declared" : "counters");
+    tim_member_text(out, "timer", roofline->timer);
+    tim_member_text(out, "precision", tim_precision_names[roofline->type->precision]);
+    tim_member_text(out, "level", tim_level_names[tim_roofline_level(roofline)]);
     tim_emit_text(out, ",\n \"roofs\": [");
     for (size_t i = 0; i < roofline->teams.count; i++) {
         struct tim_team team = roofline->teams.items[i];
         team.roof.threads = team.threads;
         tim_emit_text(out, i ? ",\n  {" : "\n  {");
         tim_roof_write_rates(&team.roof, out);
-        write_whole(out, "hosts", team.hosts);
-        write_text(out, "name", team.roof.name);
+        tim_member_count(out, "hosts", team.hosts);
+        tim_member_text(out, "name", team.roof.name);
         tim_emit_char(out, '}');
     }
     tim_emit_text(out, "],\n \"regions\": [");

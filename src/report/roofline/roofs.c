@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "report/formats/members.h"
 
 #define HIGHEST_RATE 1e24
 #define MOST_THREADS 1e6
@@ -117,8 +118,7 @@ void tim_roof_write_rates(const struct tim_roof *roof, struct tim_emitter *out)
             continue;
         tim_emit_text(out, written++ ? ", {\"level\": " : "{\"level\": ");
         tim_json_string(out, tim_level_names[i]);
-        tim_emit_text(out, ", \"bytes_per_second\": ");
-        tim_json_real(out, roof->bandwidths[i]);
+        tim_member_real(out, "bytes_per_second", roof->bandwidths[i]);
         if (i == TIM_DRAM && roof->plain_stores > 0) {
             tim_emit_text(out, ", \"patterns\": {\"triad\": ");
             tim_json_real(out, roof->plain_stores);
@@ -135,8 +135,7 @@ void tim_roofs_write(const tim_roofs *roofs, struct tim_emitter *out)
     for (size_t i = 0; i < roofs->count; i++) {
         tim_emit_text(out, i ? ",\n  {\"device\": " : "\n  {\"device\": ");
         tim_json_string(out, roofs->items[i].device);
-        tim_emit_text(out, ", \"name\": ");
-        tim_json_string(out, roofs->items[i].name);
+        tim_member_text(out, "name", roofs->items[i].name);
         tim_emit_text(out, ", ");
         tim_roof_write_rates(&roofs->items[i], out);
         tim_emit_char(out, '}');

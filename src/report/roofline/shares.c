@@ -6,6 +6,7 @@
 
 #include "base/merge_rule.h"
 #include "report/formats/metric.h"
+#include "report/formats/path_rows.h"
 #include "settings/units.h"
 
 const struct timemory_component *tim_shares_find_value(const struct tim_profile *profile,
@@ -28,21 +29,11 @@ static uint32_t find_row(struct tim_shares *shares, uint32_t parent, const struc
                          bool creates)
 {
     struct tim_roofline *roofline = shares->roofline;
-    struct tim_label *label = creates
-                                  ? tim_labels_add(&roofline->labels, name->text, name->length)
-                                  : tim_labels_find(&roofline->labels, name->text, name->length);
-    if (!label || !creates)
-        return label ? tim_map_get(&shares->rows, (uint64_t) parent << 32 | label->note) : 0;
-    uint32_t fresh = (uint32_t) roofline->paths.rows.count;
-    if (!TIM_ARRAY_RESERVE(roofline->paths.rows, fresh + 1))
-        return 0;
-    label->note = label->note ? label->note : fresh;
-    uint32_t row = tim_map_add(&shares->rows, (uint64_t) parent << 32 | label->note, fresh);
-    struct tim_row *rows = roofline->paths.rows.items;
-    if (row == fresh)
-        rows[roofline->paths.rows.count++] =
-            (struct tim_row){ label, parent, .depth = parent ? rows[parent].depth + 1 : 0 };
-    return row;
+    if (!creates)
+        return tim_path_row_find(&roofline->labels, &shares->rows, parent, name->text,
+                                 name->length);
+    return tim_path_row_add(&roofline->paths, &roofline->labels, &shares->rows, parent, name->text,
+                            name->length);
 }
 
 /* Both runs' first processes share a place. That is harmless, since bytes are only added up. */
