@@ -25,6 +25,18 @@ bool tim_word_next(const char **list, struct tim_word *word)
     return length > 0;
 }
 
+bool tim_item_next(const char **list, const char *separators, struct tim_word *item)
+{
+    const char *start = *list ? *list : "";
+    while (*start && (*start == ' ' || strchr(separators, *start)))
+        start++;
+    *item = (struct tim_word){ start, (int) strcspn(start, separators) };
+    *list = start + item->length;
+    while (item->length > 0 && start[item->length - 1] == ' ')
+        item->length--;
+    return item->length > 0;
+}
+
 const char *tim_text_take(const char **texts)
 {
     const char *text = *texts;

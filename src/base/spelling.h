@@ -27,6 +27,12 @@ struct tim_word tim_word_of(const char *text);
  * space, and advances *list, which may be NULL. False at the end. */
 bool tim_word_next(const char **list, struct tim_word *word);
 
+#define TIM_TAG_SEPARATORS " ,"
+
+/* Like tim_word_next, for a list that is split at `separators` alone, such as one of paths or tags.
+ * Spaces around an item are dropped. */
+bool tim_item_next(const char **list, const char *separators, struct tim_word *item);
+
 /* Takes the next of several texts that lie one after another, each with its terminator. */
 const char *tim_text_take(const char **texts);
 

@@ -10,6 +10,7 @@
 
 #include "base/log.h"
 #include "base/merge_rule.h"
+#include "base/spelling.h"
 #include "counters/command.h"
 #include "os/tool.h"
 #include "settings/describe.h"
@@ -209,10 +210,9 @@ void tim_list_tags(struct tim_listing *listing, unsigned details)
     };
     add_columns(listing, columns, details);
     for (const struct timemory_component *it = NULL; (it = timemory_component_next(it));) {
-        for (const char *at = it->tags ? it->tags : ""; *(at += strspn(at, " ,"));) {
-            int length = (int) strcspn(at, " ,");
-            const char *tag = tim_listing_format(listing, "%.*s", length, at);
-            at += length;
+        const char *tags = it->tags;
+        for (struct tim_word word; tim_item_next(&tags, TIM_TAG_SEPARATORS, &word);) {
+            const char *tag = tim_listing_format(listing, "%.*s", word.length, word.text);
             if (!is_listed(listing, tag))
                 add_row(listing, columns, details,
                         (const char *[]){ tag, truth(timemory_tag_is_enabled(tag)),

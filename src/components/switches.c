@@ -58,21 +58,12 @@ void tim_tag_switches_refresh(void)
     tim_unlock();
 }
 
-/* Not tim_word_next, which would split a tag at its colons. */
-static bool next_tag(const char **list, struct tim_word *tag)
-{
-    const char *at = *list ? *list + strspn(*list, " ,") : "";
-    *tag = (struct tim_word){ at, (int) strcspn(at, " ,") };
-    *list = at + tag->length;
-    return tag->length > 0;
-}
-
 bool tim_component_is_on(const struct timemory_component *component)
 {
     bool on = tim_settings_label_enabled(tim_component_label(component),
                                          !(component->flags & TIMEMORY_OFF_BY_DEFAULT));
     const char *list = component->tags;
-    for (struct tim_word tag; on && next_tag(&list, &tag);)
+    for (struct tim_word tag; on && tim_item_next(&list, TIM_TAG_SEPARATORS, &tag);)
         on = tim_settings_tag_enabled(tag);
     return on;
 }
@@ -91,7 +82,7 @@ static const char standard_tags[] =
 
 static bool is_among(const char *list, const char *variable)
 {
-    for (struct tim_word tag; next_tag(&list, &tag);) {
+    for (struct tim_word tag; tim_item_next(&list, TIM_TAG_SEPARATORS, &tag);) {
         char own[TIM_VARIABLE_SIZE];
         tim_name_compose(own, TIM_TAG_PREFIX, tag, "");
         if (strcmp(own, variable) == 0)

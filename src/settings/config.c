@@ -74,22 +74,12 @@ static void read_file(struct tim_config_reader *reader, const char *path, bool m
         tim_pages_free(contents, LARGEST_FILE + 2);
 }
 
-static bool next_path(const char **list, struct tim_word *path)
-{
-    *list += strspn(*list, TIM_PATH_LIST_SEPARATORS " ");
-    *path = (struct tim_word){ *list, (int) strcspn(*list, TIM_PATH_LIST_SEPARATORS) };
-    *list += path->length;
-    while (path->length > 0 && path->text[path->length - 1] == ' ')
-        path->length--;
-    return path->length > 0;
-}
-
 static bool is_default(const char *path, const char *home)
 {
     if (strncmp(path, home, strlen(home)) != 0)
         return false;
     const char *list = tim_setting_describe(TIM_SETTING_CONFIG_FILE)->initial.text;
-    for (struct tim_word usual; next_path(&list, &usual);)
+    for (struct tim_word usual; tim_item_next(&list, TIM_PATH_LIST_SEPARATORS, &usual);)
         if (tim_word_equals(tim_word_of(path + strlen(home)),
                             (struct tim_word){ usual.text + 1, usual.length - 1 }))
             return true;
@@ -101,7 +91,7 @@ static void read_list(struct tim_config_reader *reader, const char *list)
     const char *home = getenv("HOME");
     bool has_home = home && home[0];
     home = has_home ? home : "~";
-    for (struct tim_word item; next_path(&list, &item);) {
+    for (struct tim_word item; tim_item_next(&list, TIM_PATH_LIST_SEPARATORS, &item);) {
         int tilde = strncmp(item.text, "~/", 2) == 0;
         char path[PATH_MAX + 1]; /* what is cut stays too long to open */
         snprintf(path, sizeof path, "%s%.*s", tilde ? home : "", item.length - tilde,

@@ -9,16 +9,7 @@
 #include "base/spelling.h"
 #include "report/formats/metric.h"
 
-/* Takes the next name off a list. A value's name may have spaces, so only commas separate. */
-static bool next_name(const char **list, struct tim_word *name)
-{
-    *list += strspn(*list, ",; ");
-    *name = (struct tim_word){ *list, (int) strcspn(*list, ",;") };
-    *list += name->length;
-    while (name->length > 0 && name->text[name->length - 1] == ' ')
-        name->length--;
-    return name->length > 0;
-}
+#define NAME_SEPARATORS ",;"
 
 static uint64_t values_named(struct tim_word name, const struct timemory_component *component)
 {
@@ -42,7 +33,7 @@ uint64_t tim_shape_values(const char *list, const struct timemory_component *com
     uint64_t values = 0;
     size_t before = 0;
     list = list ? list : "all";
-    for (struct tim_word name; next_name(&list, &name); before += !values)
+    for (struct tim_word name; tim_item_next(&list, NAME_SEPARATORS, &name); before += !values)
         values |= values_named(name, component);
     if (place)
         *place = before;
@@ -51,7 +42,7 @@ uint64_t tim_shape_values(const char *list, const struct timemory_component *com
 
 bool tim_shape_check_components(const char *list, const struct tim_profile *profile)
 {
-    for (struct tim_word name; list && next_name(&list, &name);) {
+    for (struct tim_word name; list && tim_item_next(&list, NAME_SEPARATORS, &name);) {
         char known[512] = "", full[TIM_METRIC_NAME_SIZE];
         bool is_known = tim_word_equals(name, tim_word_of("all"));
         for (size_t i = 0; i < profile->components.count; i++) {
@@ -75,7 +66,7 @@ bool tim_shape_check_one_metric(const char *list, const struct tim_profile *prof
 {
     size_t names = 0, components = 0;
     struct tim_word name;
-    for (const char *rest = list; next_name(&rest, &name);)
+    for (const char *rest = list; tim_item_next(&rest, NAME_SEPARATORS, &name);)
         names++;
     bool is_instant = false;
     for (size_t i = 0; i < profile->components.count; i++) {
