@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/basics.h"
 #include "common/event_pool.h"
 #include "common/libc.h"
 
@@ -71,13 +72,6 @@ static int open_calls(int *saved, bool is_ending)
     if (LOAD(has_exited) || tim_recorder()->is_ending_abruptly())
         return TIM_EVENT_NO_CONTEXT;
     return vendor->open(saved, is_ending);
-}
-
-static int64_t host_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
 static const char *cause_of(int error)
@@ -311,8 +305,8 @@ void tim_interval_abandon(struct tim_interval *interval)
 
 int tim_interval_begin(struct tim_interval *interval, void *stream)
 {
-    *interval =
-        (struct tim_interval){ stream, .host_ns = host_ns(), .thread_records = thread_records };
+    *interval = (struct tim_interval){ stream, .host_ns = tim_monotonic_ns(),
+                                       .thread_records = thread_records };
     int saved;
     int error = open_calls(&saved, false);
     if (!error) {
@@ -336,7 +330,7 @@ static int record_last(struct tim_interval *interval, void **event, int64_t *hos
         int error = record_first(interval, true);
         if (error)
             return error;
-        *host_part = host_ns() - interval->host_ns;
+        *host_part = tim_monotonic_ns() - interval->host_ns;
     }
     return record(interval->context, interval->stream, false, event);
 }
@@ -378,7 +372,7 @@ int tim_interval_end(struct tim_interval *interval, struct tim_event_lap **lap)
         tim_interval_abandon(&(struct tim_interval){ .context = interval->context, .event = end });
     /* A context that has ended has no work left. */
     if (error == TIM_EVENT_NO_CONTEXT && had_context && lock())
-        error = unlock_with(add(lap, interval, NULL, host_ns() - interval->host_ns));
+        error = unlock_with(add(lap, interval, NULL, tim_monotonic_ns() - interval->host_ns));
     tim_interval_abandon(interval);
     return error;
 }

@@ -1,8 +1,8 @@
 #include "counters/papi_laps.h"
 
 #include <errno.h>
-#include <time.h>
 
+#include "common/basics.h"
 #include "counters/holders.h"
 #include "counters/papi_plan.h"
 
@@ -35,10 +35,8 @@ static int read_values(const struct tim_papi_values *values, int64_t *numbers, u
         uint64_t sum = 0;
         for (uint32_t i = 0; i < events; i++)
             sum += (uint64_t) numbers[i] * (uint64_t) values->weights[values->described[i].reading];
-        struct timespec now;
-        clock_gettime(CLOCK_MONOTONIC, &now);
         numbers[events] = (int64_t) sum;
-        numbers[events + 1] = (int64_t) now.tv_sec * 1000000000 + now.tv_nsec;
+        numbers[events + 1] = tim_monotonic_ns();
     }
     return 0;
 }

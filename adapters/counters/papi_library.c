@@ -5,6 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/basics.h"
 #include "common/binding.h"
 #include "counters/perf_open.h"
 
@@ -64,7 +65,7 @@ static bool happens_only_in_kernel(const char *name)
     const char *unit = strcasestr(name, "perf::");
     name = unit ? unit + strlen("perf::") : name;
     size_t length = strcspn(name, ":");
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(names); i++)
         if (strlen(names[i]) == length && strncasecmp(name, names[i], length) == 0)
             return true;
     return false;

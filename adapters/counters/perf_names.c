@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "common/basics.h"
 #include "counters/perf_sysfs.h"
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define HARDWARE(name) PERF_TYPE_HARDWARE, PERF_COUNT_HW_##name
 #define SOFTWARE(name) PERF_TYPE_SOFTWARE, PERF_COUNT_SW_##name
 
@@ -49,19 +49,20 @@ static const char *const caches[] = { "L1-dcache", "L1-icache", "LLC", "dTLB",
 static const char *const accesses[] = { "loads",        "load-misses", "stores",
                                         "store-misses", "prefetches",  "prefetch-misses" };
 
-#define CACHE_EVENTS (COUNT_OF(caches) * COUNT_OF(accesses))
+#define CACHE_EVENTS (TIM_COUNT_OF(caches) * TIM_COUNT_OF(accesses))
 
 /* Returns its `config`. */
 static unsigned name_cache_event(unsigned index, char name[TIM_EVENT_NAME_SIZE])
 {
-    unsigned cache = index / COUNT_OF(accesses), access = index % COUNT_OF(accesses);
+    unsigned cache = index / TIM_COUNT_OF(accesses), access = index % TIM_COUNT_OF(accesses);
     snprintf(name, TIM_EVENT_NAME_SIZE, "%s-%s", caches[cache], accesses[access]);
     return cache | access / 2 << 8 | access % 2 << 16;
 }
 
 static bool parse_generic(const char *name, struct perf_event_attr *attr)
 {
-    for (const struct generic *it = generics; *name && it < generics + COUNT_OF(generics); it++) {
+    for (const struct generic *it = generics; *name && it < generics + TIM_COUNT_OF(generics);
+         it++) {
         if (strcasecmp(name, it->name) == 0 || strcasecmp(name, it->synonym) == 0) {
             attr->type = it->type;
             attr->config = it->config;
@@ -132,7 +133,7 @@ const char *tim_perf_parse(const char *name, struct tim_perf_event *event)
 
 void tim_perf_visit_names(tim_perf_visitor visit, void *context)
 {
-    for (size_t i = 0; i < COUNT_OF(generics); i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(generics); i++)
         visit(context, generics[i].name, generics[i].summary);
     for (unsigned i = 0; i < CACHE_EVENTS; i++) {
         char name[TIM_EVENT_NAME_SIZE];

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "common/adapter.h"
+#include "common/basics.h"
 #include "counters/perf_open.h"
 #include "counters/perf_sysfs.h"
 
@@ -78,7 +79,7 @@ static bool describe_ratio(const struct tim_perf_event *top, const struct tim_pe
                  (int) (modifiers - top->name - strlen("es")), top->name, modifiers);
         return true;
     }
-    for (size_t i = 0; i < sizeof known_ratios / sizeof *known_ratios; i++) {
+    for (size_t i = 0; i < TIM_COUNT_OF(known_ratios); i++) {
         if (above->type == PERF_TYPE_HARDWARE && above->config == known_ratios[i].event &&
             below->config == known_ratios[i].per_event) {
             snprintf(ratio->name, sizeof ratio->name, "%s%s", known_ratios[i].name, modifiers);

@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "common/adapter.h"
+#include "common/basics.h"
 
 static bool is_among(const char *word, const char *first, const char *second, const char *third)
 {
@@ -23,7 +24,7 @@ bool tim_roofline_counts_bytes(const char *setting)
 bool tim_roofline_is_term(const char *entry)
 {
     static const char *const sums[] = { "operations=", "bytes=", "instructions=", "transactions=" };
-    for (size_t i = 0; i < sizeof sums / sizeof *sums; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(sums); i++)
         if (strstr(entry, sums[i]) == entry)
             return true;
     return false;

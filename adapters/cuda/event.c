@@ -1,4 +1,5 @@
 /* cuda_event. Calls of the driver leave the runtime's last error as it is. */
+#include "common/basics.h"
 #include "common/events.h"
 #include "cuda/context.h"
 
@@ -178,7 +179,7 @@ static const char *prepare(struct timemory_component *component)
     if (reason)
         return reason;
     tim_events_prepare();
-    for (size_t i = 0; i < sizeof enders / sizeof *enders; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(enders); i++)
         tim_recorder()->observe(enders[i], see_context_end);
     tim_recorder()->observe("cuDevicePrimaryCtxRetain", see_retain);
     tim_recorder()->observe("cuDevicePrimaryCtxRelease_v2", see_release);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/basics.h"
 #include "common/tool.h"
 #include "forward/craypat.h"
 
@@ -19,7 +20,7 @@ static struct category {
     { .name = "pm", .number = 5 },    { .name = "uncore", .number = 6 },
 };
 
-static struct category *const past_categories = categories + sizeof categories / sizeof *categories;
+static struct category *const past_categories = categories + TIM_COUNT_OF(categories);
 
 static struct timemory_value values[TIMEMORY_MAX_VALUES];
 static struct tim_tool tool = { .name = "CrayPat" };

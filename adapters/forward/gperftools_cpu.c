@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/basics.h"
 #include "common/binding.h"
 #include "common/switch.h"
 #include "forward/process_age.h"
@@ -142,7 +143,7 @@ static void notice_failed_exec(void)
 static void start(struct timemory_instance *self)
 {
     const char *label = self->label ? self->label + strspn(self->label, "_") : "";
-    for (size_t i = 0; i < sizeof execs / sizeof *execs; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(execs); i++)
         if (strcmp(label, execs[i]) == 0)
             return;
     notice_failed_exec();
@@ -160,7 +161,7 @@ static const char *prepare(struct timemory_component *component)
     (void) component;
     loading_thread = dlsym(RTLD_DEFAULT, "ProfilerStop") ? getpid() : gettid();
     const char *reason = tim_bind(&binding);
-    for (size_t i = 0; !reason && i < sizeof execs / sizeof *execs; i++)
+    for (size_t i = 0; !reason && i < TIM_COUNT_OF(execs); i++)
         tim_recorder()->observe(execs[i], before_exec);
     return reason;
 }

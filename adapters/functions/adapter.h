@@ -6,8 +6,6 @@
 
 #include <timemory/unstable.h>
 
-#define TIM_COUNT_OF(array) (sizeof(array) / sizeof *(array))
-
 extern const struct timemory_unstable *tim_recorder;
 
 #define TIM_LIST(type)   \

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "../common/basics.h"
+
 #define DEBUG_FOLDER "/usr/lib/debug"
 
 struct bytes {

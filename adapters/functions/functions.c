@@ -8,6 +8,7 @@
 
 #include <timemory/settings.h>
 
+#include "../common/basics.h"
 #include "hazards.h"
 #include "hook_sites.h"
 #include "list.h"
@@ -298,11 +299,6 @@ static const char *definer_of(const char *symbol)
     return slash ? slash + 1 : found.dli_fname;
 }
 
-static bool starts_with(const char *text, const char *prefix)
-{
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 void timemory_functions_start(void)
 {
     tim_recorder = timemory_unstable(TIMEMORY_UNSTABLE_VERSION);
@@ -311,11 +307,11 @@ void timemory_functions_start(void)
         return;
     }
     const char *hooks = definer_of("__cyg_profile_func_enter");
-    hooks_owner = !*hooks || starts_with(hooks, "libc.") || starts_with(hooks, "libc-")
+    hooks_owner = !*hooks || tim_starts_with(hooks, "libc.") || tim_starts_with(hooks, "libc-")
                       ? HOOKS_OF_NOBODY
-                  : starts_with(hooks, "libtimemory") ? HOOKS_OF_TIMEMORY
-                                                      : HOOKS_OF_PROGRAM;
-    hears_of_libraries_early = starts_with(definer_of("__gmon_start__"), "libtimemory");
+                  : tim_starts_with(hooks, "libtimemory") ? HOOKS_OF_TIMEMORY
+                                                          : HOOKS_OF_PROGRAM;
+    hears_of_libraries_early = tim_starts_with(definer_of("__gmon_start__"), "libtimemory");
     tim_text_prepare();
     struct timemory_function_options options = { .describe = describe };
     tim_orders_configure(&options);

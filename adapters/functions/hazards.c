@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "../common/basics.h"
 #include "unwind.h"
 
 const char tim_reason_runtime[] = "it belongs to the unwinder, a sanitizer or timemory";

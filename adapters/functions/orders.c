@@ -4,6 +4,7 @@
 
 #include <timemory/settings.h>
 
+#include "../common/basics.h"
 #include "shape.h"
 
 #define USUAL_LEAST_SIZE 512
@@ -36,7 +37,7 @@ static bool is_of_stdlib(const char *symbol)
         return false;
     const char *scope = symbol + 2 + strspn(symbol + 2, "ZNVKRO");
     return (scope[0] == 'S' && scope[1] && strchr("tabsiod", scope[1])) ||
-           strncmp(scope, "9__gnu_cxx", strlen("9__gnu_cxx")) == 0;
+           tim_starts_with(scope, "9__gnu_cxx");
 }
 
 bool tim_orders_allow(const struct tim_file *file, const struct tim_routine *routine, bool is_named)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "../common/basics.h"
+
 #define OMITTED 0xff
 #define RETURN_COLUMN 16
 

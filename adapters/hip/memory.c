@@ -1,6 +1,7 @@
 /* hip_memory: one wrapper for HIP's allocators. */
 #include <errno.h>
 
+#include "common/basics.h"
 #include "common/device_memory.h"
 #include "hip/runtime.h"
 
@@ -40,7 +41,7 @@ static struct tim_binding binding = {
 
 static const struct function *find(const char *symbol)
 {
-    for (size_t i = 0; *symbol == 'h' && i < sizeof functions / sizeof *functions; i++)
+    for (size_t i = 0; *symbol == 'h' && i < TIM_COUNT_OF(functions); i++)
         if (strcmp(symbol, functions[i].name) == 0)
             return &functions[i];
     return NULL;

@@ -8,10 +8,12 @@
 #include <timemory/settings.h>
 #include <timemory/unstable.h>
 
+#include "../common/basics.h"
+
 static bool is_on(const char *value)
 {
     static const char *const off[] = { "", "0", "off", "false", "no", "n", "f" };
-    for (size_t i = 0; value && i < sizeof off / sizeof *off; i++)
+    for (size_t i = 0; value && i < TIM_COUNT_OF(off); i++)
         if (strcasecmp(value, off[i]) == 0)
             return false;
     return value != NULL;

@@ -8,6 +8,7 @@
 
 #include <timemory/bundle.h>
 
+#include "../common/basics.h"
 #include "../common/permits.h"
 #include "bytes.h"
 
@@ -39,7 +40,7 @@ static const struct tim_mpi_function functions[] = {
 #undef CALL
 };
 
-#define FUNCTION_COUNT (sizeof functions / sizeof *functions)
+#define FUNCTION_COUNT TIM_COUNT_OF(functions)
 
 struct call {
     const struct tim_mpi_function *function;
@@ -72,8 +73,7 @@ static uintptr_t identify(const char *symbol)
     if (length < PREFIX_LENGTH + 3 || length >= sizeof name)
         return 0;
     memcpy(name, symbol, length + 1);
-    for (size_t i = 0; *symbol == 'm' && i < sizeof endings / sizeof *endings && name[length - 1];
-         i++) {
+    for (size_t i = 0; *symbol == 'm' && i < TIM_COUNT_OF(endings) && name[length - 1]; i++) {
         size_t ending = strlen(endings[i]);
         if (strcmp(name + length - ending, endings[i]) == 0)
             memset(name + length - ending, 0, ending);

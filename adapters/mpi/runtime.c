@@ -6,6 +6,7 @@
 
 #include <timemory/gotcha.h>
 
+#include "../common/basics.h"
 #include "adapter.h"
 
 static pid_t owner; /* the process that attached; a forked child has no part in MPI */
@@ -115,7 +116,7 @@ static int wanted_level(void)
     };
 
     const char *name = timemory_setting_get("MPI_THREAD_TYPE");
-    for (size_t i = 0; i < sizeof levels / sizeof *levels; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(levels); i++)
         if (strcasecmp(name, levels[i].name) == 0)
             return levels[i].level;
     tim_recorder()->warn(

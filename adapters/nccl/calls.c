@@ -7,6 +7,7 @@
 #include <timemory/bundle.h>
 #include <timemory/gotcha.h>
 
+#include "../common/basics.h"
 #include "../common/callee.h"
 #include "../common/permits.h"
 #include "bytes.h"
@@ -51,7 +52,7 @@ static const struct tim_nccl_function functions[] = {
     { .name = "ncclSend", .count = 1, .comm = 4, .side = "dst" },
 };
 
-#define FUNCTION_COUNT (sizeof functions / sizeof *functions)
+#define FUNCTION_COUNT TIM_COUNT_OF(functions)
 
 struct unique_id {
     char bytes[128];

@@ -2,11 +2,12 @@
  * functions, and each is filled in here. */
 #include "nvtx/nvtx.h"
 
+#include "common/basics.h"
+
 #if __has_include(<nvtx3/nvToolsExtPayload.h>)
 #include <nvtx3/nvToolsExtPayload.h>
 #endif
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define SAYING(type, member, text)                                      \
     (&(nvtxEventAttributes_t){ .size = sizeof(nvtxEventAttributes_t),   \
                                .messageType = NVTX_MESSAGE_TYPE_##type, \
@@ -129,8 +130,8 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table)
     const NvtxExportTableVersionInfo *version = get_table(NVTX_ETID_VERSIONINFO);
     if (version && version->struct_size >= sizeof *version && version->SetInjectionNvtxVersion)
         version->SetInjectionNvtxVersion(NVTX_VERSION);
-    attach(callbacks, NVTX_CB_MODULE_CORE, core, COUNT_OF(core));
-    attach(callbacks, NVTX_CB_MODULE_CORE2, domains, COUNT_OF(domains));
+    attach(callbacks, NVTX_CB_MODULE_CORE, core, TIM_COUNT_OF(core));
+    attach(callbacks, NVTX_CB_MODULE_CORE2, domains, TIM_COUNT_OF(domains));
     return 1;
 }
 

@@ -1,24 +1,12 @@
 #include "nvtx/nvtx.h"
 
-#include <errno.h>
 #include <wchar.h>
+
+#include "common/unseen.h"
 
 #define UNNAMED "(unnamed)"
 #define LONGEST_CHARACTER 4
 #define REPLACEMENT_CHARACTER 0xFFFD
-
-void *tim_nvtx_resize(void *block, size_t size)
-{
-    int saved_errno = errno;
-    timemory_gotcha_suppress(true);
-    if (size)
-        block = realloc(block, size);
-    else
-        free(block);
-    timemory_gotcha_suppress(false);
-    errno = saved_errno;
-    return size ? block : NULL;
-}
 
 /* Unlike wcstombs, whatever the program's locale. */
 static void encode(char *out, const wchar_t *wide)
@@ -61,7 +49,7 @@ void tim_nvtx_label_make(struct tim_nvtx_label *label, nvtxDomainHandle_t domain
     size_t size = 1 + (is_wide ? LONGEST_CHARACTER * wcslen(wide) : strlen(label->text));
     char *joined = label->room;
     if (prefix + size > sizeof label->room &&
-        !(joined = label->allocated = tim_nvtx_resize(NULL, prefix + size)))
+        !(joined = label->allocated = tim_resize_unseen(NULL, prefix + size)))
         return;
     if (domain) {
         memcpy(joined, domain, prefix - 1);
@@ -77,5 +65,5 @@ void tim_nvtx_label_make(struct tim_nvtx_label *label, nvtxDomainHandle_t domain
 void tim_nvtx_label_free(struct tim_nvtx_label *label)
 {
     if (label->allocated)
-        tim_nvtx_resize(label->allocated, 0);
+        tim_resize_unseen(label->allocated, 0);
 }

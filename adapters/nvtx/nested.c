@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 
+#include "common/unseen.h"
+
 #define NO_RECORD UINT64_MAX
 #define FAILED (-1)
 
@@ -25,7 +27,7 @@ static bool has_key;
 static void end_thread(void *argument)
 {
     struct stack *stack = argument;
-    tim_nvtx_resize(stack->ranges, 0);
+    tim_resize_unseen(stack->ranges, 0);
     *stack = (struct stack){ .unrecorded = stack->unrecorded + stack->count };
 }
 
@@ -37,7 +39,7 @@ __attribute__((constructor)) static void create_key(void)
 static __attribute__((noinline)) bool grow(struct stack *stack)
 {
     size_t capacity = 2 * stack->capacity + 16;
-    struct range *ranges = tim_nvtx_resize(stack->ranges, capacity * sizeof *ranges);
+    struct range *ranges = tim_resize_unseen(stack->ranges, capacity * sizeof *ranges);
     if (!ranges) {
         tim_recorder()->warn("out of memory; some NVTX ranges are missing");
         return false;

@@ -23,8 +23,6 @@ struct tim_nvtx_label {
 void tim_nvtx_label_make(struct tim_nvtx_label *label, nvtxDomainHandle_t domain,
                          const nvtxEventAttributes_t *attributes);
 void tim_nvtx_label_free(struct tim_nvtx_label *label);
-/* realloc, or with size 0 free. It keeps errno, and TIMEMORY_MALLOC does not count it. */
-void *tim_nvtx_resize(void *block, size_t size);
 
 /* nested.c */
 int tim_nvtx_push(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *attributes);

@@ -5,6 +5,8 @@
 #include <pthread.h>
 #include <time.h>
 
+#include "common/unseen.h"
+
 /* Its id has `uses` in the upper half, so that one that has ended never means a later range, and
  * its index plus one in the lower. */
 struct range {
@@ -41,7 +43,7 @@ static struct range *take_slot(void)
     if (count == capacity) {
         size_t larger = 2 * (size_t) capacity + 16;
         struct range *grown =
-            larger < UINT32_MAX ? tim_nvtx_resize(ranges, larger * sizeof *grown) : NULL;
+            larger < UINT32_MAX ? tim_resize_unseen(ranges, larger * sizeof *grown) : NULL;
         if (!grown)
             return NULL;
         ranges = grown;

@@ -7,6 +7,7 @@
 
 #include <timemory/gotcha.h>
 
+#include "../common/basics.h"
 #include "../common/callee.h"
 #include "openmp.h"
 
@@ -60,10 +61,9 @@ struct region {
 static const struct entry *find(const char *symbol)
 {
     /* These are from before GCC 4.9, and leave the region to their caller. */
-    if (strncmp(symbol, "GOMP_parallel", strlen("GOMP_parallel")) == 0 && strstr(symbol, "_start"))
+    if (tim_starts_with(symbol, "GOMP_parallel") && strstr(symbol, "_start"))
         return NULL;
-    for (const struct entry *entry = entries; entry < entries + sizeof entries / sizeof *entries;
-         entry++) {
+    for (const struct entry *entry = entries; entry < entries + TIM_COUNT_OF(entries); entry++) {
         size_t length = strcspn(entry->symbol, "*");
         if (strncmp(symbol, entry->symbol, length) == 0 &&
             (entry->symbol[length] || !symbol[length]))

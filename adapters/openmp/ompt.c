@@ -5,6 +5,7 @@
 
 #include <timemory/gotcha.h>
 
+#include "../common/unseen.h"
 #include "openmp.h"
 
 #include TIM_OMPT_HEADER
@@ -53,17 +54,9 @@ static pthread_key_t frames_key;
 static bool reports_initial_tasks;
 static __thread bool has_had_task;
 
-static void *reallocate(void *old, size_t size)
-{
-    timemory_gotcha_suppress(true);
-    void *new = size ? realloc(old, size) : (free(old), NULL);
-    timemory_gotcha_suppress(false);
-    return new;
-}
-
 static void free_frames(void *frames)
 {
-    reallocate(frames, 0);
+    tim_resize_unseen(frames, 0);
     stack = (struct stack){ .is_broken = true };
 }
 
@@ -81,8 +74,8 @@ static bool is_on_top(enum kind kind)
 static struct frame *push(enum kind kind, const char *label)
 {
     if (stack.count == stack.capacity && !stack.is_broken) {
-        struct frame *grown =
-            reallocate(stack.frames, (stack.capacity = 2 * stack.capacity + 16) * sizeof *grown);
+        struct frame *grown = tim_resize_unseen(
+            stack.frames, (stack.capacity = 2 * stack.capacity + 16) * sizeof *grown);
         if (!(stack.is_broken = !grown))
             pthread_setspecific(frames_key, stack.frames = grown);
     }
@@ -146,11 +139,11 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     struct tim_place body = tim_next_region;
     tim_next_region = (struct tim_place){ 0 };
     bool is_wanted = tim_is_measuring() && !(flags & ompt_parallel_league) && !is_hidden_helper();
-    struct region *region = is_wanted ? reallocate(NULL, sizeof *region) : NULL;
+    struct region *region = is_wanted ? tim_resize_unseen(NULL, sizeof *region) : NULL;
     region_depth++;
     parallel->ptr = NULL;
     if (!region || !tim_team_begin(&region->team, label_of(body, task, code), threads)) {
-        reallocate(region, 0);
+        tim_resize_unseen(region, 0);
         return;
     }
     region->team.return_address = code;
@@ -167,7 +160,7 @@ static void on_parallel_end(ompt_data_t *parallel, ompt_data_t *task, int flags,
     if (region && region->depth == region_depth) {
         measured_region = region->outer;
         tim_team_end(&region->team);
-        reallocate(region, 0);
+        tim_resize_unseen(region, 0);
     }
     region_depth--;
 }

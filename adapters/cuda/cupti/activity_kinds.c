@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "common/adapter.h"
+#include "common/basics.h"
 
 #define SEPARATORS " \t\n,;:"
 #define NO_LEVEL 4
@@ -22,7 +23,7 @@ static const struct {
     { CUPTI_ACTIVITY_KIND_DRIVER, TIM_HOST_CALLS, 2 },
     { CUPTI_ACTIVITY_KIND_OVERHEAD, TIM_HOST_CALLS, 2 },
 };
-#define KNOWN (sizeof known / sizeof *known)
+#define KNOWN TIM_COUNT_OF(known)
 _Static_assert(KNOWN < TIM_MOST_KINDS, "no room for the kinds");
 
 /* These return a bit for each kind. */

@@ -9,7 +9,7 @@
 #include "base/spelling.h"
 #include "report/formats/metric.h"
 
-#define NAME_SEPARATORS ",;"
+#define NAME_SEPARATORS ",;" /* a value's name may have spaces */
 
 static uint64_t values_named(struct tim_word name, const struct timemory_component *component)
 {

@@ -1,6 +1,8 @@
 /* The component cupti_counters: the metrics that the settings name. */
 #include "cuda/cupti/counters/ranges.h"
 
+#include "common/basics.h"
+
 static struct tim_range_user self;
 
 static const char *prepare(struct timemory_component *component)
@@ -10,7 +12,7 @@ static const char *prepare(struct timemory_component *component)
         return problem;
     const char *lists[] = { timemory_setting_get("CUPTI_METRICS"),
                             timemory_setting_get("CUPTI_EVENTS") };
-    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(lists); i++)
         for (char name[TIM_EVENT_NAME_SIZE]; tim_next_event_name(&lists[i], name);)
             tim_gpu_values_add(&self.values, name);
     if (self.values.count == 0)

@@ -3,6 +3,7 @@
 #include <cupti_target.h>
 #include <stdlib.h>
 
+#include "common/basics.h"
 #include "cuda/cupti/counters/metrics.h"
 #include "cuda/cupti/counters/profiler.h"
 
@@ -44,7 +45,7 @@ static const char *explain(const CUpti_Profiler_DeviceSupported_Params *support)
         { support->cmp, "a mining processor has no counters" INSTEAD },
         { support->wsl, "this WSL has no GPU counters; they need WSL 2 on Windows 11" },
     };
-    for (size_t i = 0; i < sizeof causes / sizeof *causes; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(causes); i++)
         if (causes[i].level == CUPTI_PROFILER_CONFIGURATION_UNSUPPORTED)
             return causes[i].cause;
     return "CUPTI does not support this GPU" INSTEAD;

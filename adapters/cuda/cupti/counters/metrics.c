@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "common/basics.h"
 #include "cuda/cupti/session.h"
 
 static struct {
@@ -40,7 +41,7 @@ static const char *const usual_suffixes[] = {
     [CUPTI_METRIC_TYPE_THROUGHPUT] = ".avg.pct_of_peak_sustained_elapsed",
 };
 
-#define METRIC_TYPES (sizeof usual_suffixes / sizeof *usual_suffixes)
+#define METRIC_TYPES TIM_COUNT_OF(usual_suffixes)
 
 typedef CUpti_Profiler_Host_GetMetricProperties_Params properties;
 

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "common/basics.h"
+
 /* Blackwell's GB20x chips have renamed these. */
 #define DRAM(what, way, suffix) "?dram__" what "_" way suffix " ?dram__" what "_op_" way suffix
 #define GLOBAL(what, way) "l1tex__t_" what "_pipe_lsu_mem_global_op_" way ".sum"
@@ -77,7 +79,7 @@ static const struct {
 
 const char *tim_old_name_formula(const char *name)
 {
-    for (size_t i = 0; i < sizeof old_names / sizeof *old_names; i++)
+    for (size_t i = 0; i < TIM_COUNT_OF(old_names); i++)
         if (strcmp(old_names[i].name, name) == 0)
             return old_names[i].formula;
     return NULL;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/basics.h"
 #include "cuda/cupti/activity.h"
 #include "cuda/cupti/counters/device.h"
 #include "cuda/cupti/counters/launch.h"
@@ -251,11 +252,6 @@ static void see_capture(bool begins, const CUpti_CallbackData *call)
         continue;
 }
 
-static bool begins_with(const char *name, const char *start)
-{
-    return strncmp(name, start, strlen(start)) == 0;
-}
-
 static bool wants(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *name)
 {
     static const char *const others[] = {
@@ -264,8 +260,8 @@ static bool wants(CUpti_CallbackDomain domain, CUpti_CallbackId id, const char *
     };
     if (domain == CUPTI_CB_DOMAIN_RESOURCE)
         return id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
-    for (size_t i = 0; i < sizeof others / sizeof *others; i++)
-        if (begins_with(name, others[i]))
+    for (size_t i = 0; i < TIM_COUNT_OF(others); i++)
+        if (tim_starts_with(name, others[i]))
             return true;
     return domain == CUPTI_CB_DOMAIN_DRIVER_API && tim_is_launch(id);
 }

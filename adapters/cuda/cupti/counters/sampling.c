@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "common/basics.h"
 #include "cuda/cupti/counters/lines.h"
 #include "cuda/cupti/counters/metrics.h"
 #include "cuda/cupti/counters/profiler.h"
@@ -68,13 +69,6 @@ static struct {
     struct tim_tally tally;
 } session;
 
-static int64_t now_ns(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 static const char *learn_reasons(void)
 {
     const char *problem = TIM_TRY(cuptiPCSamplingGetNumStallReasons,
@@ -128,7 +122,7 @@ static const char *configure(void)
         ATTRIBUTE(ENABLE_START_STOP_CONTROL, .enableStartStopControlData = { 1 }),
         ATTRIBUTE(SAMPLING_DATA_BUFFER, .samplingDataBufferData = { &session.given.data }),
     };
-    size_t count = sizeof attributes / sizeof *attributes;
+    size_t count = TIM_COUNT_OF(attributes);
     const char *problem =
         TIM_TRY(cuptiPCSamplingSetConfigurationAttribute,
                 &PARAMETERS(CUpti_PCSamplingConfigurationInfoParams, .numAttributes = count,
@@ -230,7 +224,8 @@ static const char *before_launch(const struct tim_launch *launch)
         tim_profiler_warn(
             "leaves out some kernels",
             "CUPTI samples no graph while TIMEMORY_CUPTI_PCSAMPLING_SERIALIZED is on");
-    if (session.is_started && self.measures && now_ns() - session.started_ns < LONGEST_STRETCH_NS &&
+    if (session.is_started && self.measures &&
+        tim_monotonic_ns() - session.started_ns < LONGEST_STRETCH_NS &&
         memcmp(&self.origin, &session.tally.origin, sizeof self.origin) == 0)
         return NULL;
     /* Kernels from before the start would be sampled too. */
@@ -240,7 +235,7 @@ static const char *before_launch(const struct tim_launch *launch)
     if (problem || !self.measures)
         return problem;
     session.tally = (struct tim_tally){ self.component, .origin = self.origin };
-    session.started_ns = now_ns();
+    session.started_ns = tim_monotonic_ns();
     problem =
         TIM_TRY(cuptiPCSamplingStart, &PARAMETERS(CUpti_PCSamplingStartParams, .pPriv = NULL));
     session.is_started = !problem;

@@ -2,13 +2,14 @@
 
 #include <strings.h>
 
+#include "common/basics.h"
 #include "counters/event_list.h"
 
 #define PREFIX "smsp__pcsamp_warps_issue_stalled_"
 /* Of a reason's samples, those in which no other warp issued an instruction either. */
 #define IDLE "_not_issued"
 #define BOTH(name) name, name IDLE
-#define NAMES (sizeof names / sizeof *names)
+#define NAMES TIM_COUNT_OF(names)
 
 static const char *const names[] = {
     BOTH("selected"),
