@@ -45,6 +45,18 @@ __attribute__((unused)) static char **scenario_arguments;
         return 98;                                                          \
     }
 
+static inline long number_argument(int index)
+{
+    return strtol(scenario_arguments[index], NULL, 10);
+}
+
+static inline double seconds_on(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
+}
+
 static inline void laps(const char *name, long count)
 {
     for (long i = 0; i < count; i++) {

@@ -13,7 +13,7 @@ static void settings(void)
                       &chosen.precision,   &chosen.width,       &chosen.scientific };
     for (int i = 0; i < 9; i++) {
         CHECK(fields[i] == (int *) &chosen + i && *fields[i] == (i == 0 ? 1 : -1));
-        *fields[i] = (int) strtol(scenario_arguments[i], NULL, 10);
+        *fields[i] = (int) number_argument(i);
     }
     TIMEMORY_INIT(0, NULL, chosen);
     CHECK(timemory_library_is_initialized());

@@ -5,11 +5,6 @@
 
 #include "scenario.h"
 
-static long number_argument(int index)
-{
-    return strtol(scenario_arguments[index], NULL, 10);
-}
-
 static void nap_in(const char *name, long ms)
 {
     timemory_push_region(name);
@@ -121,24 +116,17 @@ static void forks(void)
     timemory_pop_region("main");
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double) time.tv_sec + 1e-9 * (double) time.tv_nsec;
-}
-
 /* Laps of 20 us to 4 ms. Prints, for each, a time that it cannot be below and one not above. */
 static void known_laps(void)
 {
     for (int i = 0; i < 200; i++) {
-        double length = 20e-6 * (1 + i * 77 % 200), before = now();
+        double length = 20e-6 * (1 + i * 77 % 200), before = seconds_on(CLOCK_MONOTONIC);
         timemory_push_region("lap");
-        double start = now(), stop;
-        while ((stop = now()) < start + length)
+        double start = seconds_on(CLOCK_MONOTONIC), stop;
+        while ((stop = seconds_on(CLOCK_MONOTONIC)) < start + length)
             continue;
         timemory_pop_region("lap");
-        printf("%.9f %.9f\n", stop - start, now() - before);
+        printf("%.9f %.9f\n", stop - start, seconds_on(CLOCK_MONOTONIC) - before);
     }
 }
 

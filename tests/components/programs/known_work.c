@@ -52,7 +52,7 @@ static void *compute_on_thread(void *unused)
 
 static void wait_for_thread(void)
 {
-    pthread_join(start_thread(compute_on_thread), NULL);
+    pthread_join(start_thread(compute_on_thread, NULL), NULL);
 }
 
 static void wait_for_child(void)
@@ -82,7 +82,7 @@ static void share_a_processor(void)
     CPU_ZERO(&one);
     CPU_SET(sched_getcpu(), &one);
     CHECK(sched_setaffinity(0, sizeof one, &one) == 0);
-    pthread_t rival = start_thread(yield_until_told);
+    pthread_t rival = start_thread(yield_until_told, NULL);
     for (long start = usage().ru_nivcsw; usage().ru_nivcsw - start < 20;)
         sched_yield();
     rival_may_stop = 1;

@@ -108,7 +108,7 @@ static void *outlive_main(void *unused)
 static void main_thread_ends(void)
 {
     laps("main", 1);
-    start_thread(outlive_main);
+    start_thread(outlive_main, NULL);
     pthread_exit(NULL);
 }
 

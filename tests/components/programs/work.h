@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 #define MIB (1L << 20)
 
@@ -34,19 +35,6 @@ static inline void write_mebibytes(const char *path, int count)
     for (int i = 0; i < count; i++)
         CHECK(write(fd, block, MIB) == MIB);
     close(fd);
-}
-
-static inline void wait_for(pid_t child)
-{
-    int status = -1;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
-}
-
-static inline pthread_t start_thread(void *(*function)(void *) )
-{
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, function, NULL) == 0);
-    return thread;
 }
 
 #endif

@@ -15,9 +15,9 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 #define PAGE ((size_t) getpagesize())
 
@@ -127,7 +127,7 @@ static void threads(void)
 {
     warm_up();
     int before = open_events(false);
-    for (long round = strtol(scenario_arguments[0], NULL, 10); round > 0; round--)
+    for (long round = number_argument(0); round > 0; round--)
         run_threads(16, "100", "300");
     CHECK(open_events(false) == before);
 }
@@ -138,12 +138,6 @@ static void *stay_open(void *unused)
     pthread_barrier_wait(&barrier);
     pthread_barrier_wait(&barrier);
     return unused;
-}
-
-static void await(pid_t child)
-{
-    int status;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
 static void forks(void)
@@ -163,7 +157,7 @@ static void forks(void)
         timemory_finalize_library();
         _exit(0);
     }
-    await(child);
+    wait_for(child);
     timemory_pop_region("across");
     pthread_barrier_wait(&barrier);
     pthread_join(other, NULL);
@@ -194,7 +188,7 @@ static void forks_while_others_count(void)
             _exit(0);
         }
         __atomic_store_n(&is_over, true, __ATOMIC_RELAXED);
-        await(child);
+        wait_for(child);
         pthread_join(other, NULL);
     }
 }
@@ -208,7 +202,7 @@ static void clones(void)
         touch("child", 500);
         _exit(0);
     }
-    await(child);
+    wait_for(child);
     warm_up();
     touch("parent", 300);
 }
@@ -359,7 +353,7 @@ static void watches(void)
         timemory_pop_region(i ? "other" : "warm");
     }
     close(go[1]);
-    await(child);
+    wait_for(child);
 }
 
 static void faults(void)

@@ -6,9 +6,9 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/wait.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 static struct timemory_bundle bundle;
 static void *volatile blocks[8];
@@ -50,11 +50,7 @@ static void *race(void *unused)
 
 static void run_race(void)
 {
-    pthread_t threads[4];
-    for (int i = 0; i < 4; i++)
-        CHECK(pthread_create(&threads[i], NULL, race, NULL) == 0);
-    for (int i = 0; i < 4; i++)
-        pthread_join(threads[i], NULL);
+    on_threads(4, race);
 }
 
 static void act(const char *step)

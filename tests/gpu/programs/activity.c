@@ -2,12 +2,12 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
-#include <sys/wait.h>
 
 #include <cupti.h>
 #include <timemory/bundle.h>
 
 #include "launch.h"
+#include "threading.h"
 
 #define SPIN "_Z4spinm"
 #define CUDA(call) CHECK((call) == cudaSuccess)
@@ -225,17 +225,6 @@ static void snapshots(void)
     CUDA(cudaDeviceSynchronize());
 }
 
-static void in_child(void (*job)(void))
-{
-    int status;
-    pid_t child = fork();
-    if (child == 0) {
-        job();
-        exit(0);
-    }
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
-}
-
 static void cpu_only(void)
 {
     laps("child", 1);
@@ -245,14 +234,14 @@ static void cpu_only(void)
 static void forks_after(void)
 {
     one_kernel();
-    in_child(cpu_only);
+    in_another_process(cpu_only);
 }
 
 static void forks_before(void)
 {
     laps("parent", 1);
-    in_child(one_kernel);
-    in_child(one_kernel);
+    in_another_process(one_kernel);
+    in_another_process(one_kernel);
 }
 
 static void without_device(void)

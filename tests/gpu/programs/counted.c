@@ -111,7 +111,7 @@ static void graph(void)
     CHECK(cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking) == cudaSuccess);
     launch("counted_doubles", 102400, other);
     CHECK(cuStreamBeginCapture(captured, CU_STREAM_CAPTURE_MODE_GLOBAL) == CUDA_SUCCESS);
-    for (long i = strtol(scenario_arguments[0], NULL, 10); i > 0; i--)
+    for (long i = number_argument(0); i > 0; i--)
         launch("counted_doubles", 102400, captured);
     if (scenario_arguments[1])
         launch("counted_doubles", 102400, other);

@@ -1,8 +1,8 @@
 /* The same allocations through the simulated CUDA, or with HIP through hip_allocators.c. */
 #include <pthread.h>
-#include <sys/wait.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 #ifdef HIP
 #define __HIP_PLATFORM_AMD__ /* NOLINT(bugprone-reserved-identifier) */
@@ -75,12 +75,8 @@ static void *churn(void *unused)
 
 static void threads(void)
 {
-    pthread_t workers[4];
     timemory_push_region("team");
-    for (int i = 0; i < 4; i++)
-        CHECK(pthread_create(&workers[i], NULL, churn, NULL) == 0);
-    for (int i = 0; i < 4; i++)
-        pthread_join(workers[i], NULL);
+    on_threads(4, churn);
     timemory_pop_region("team");
 }
 

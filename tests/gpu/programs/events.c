@@ -2,9 +2,9 @@
  * The simulated HIP shares the simulated CUDA's devices and streams. */
 #include <pthread.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "launch.h"
+#include "threading.h"
 
 /* HIP's header does not mix with CUDA's. */
 __attribute__((weak)) int hipDeviceReset(void);
@@ -334,17 +334,6 @@ static void endless(void)
     skips_naps = true;
 }
 
-static void in_child(void (*function)(void))
-{
-    int status;
-    pid_t child = fork();
-    if (child == 0) {
-        function();
-        exit(0);
-    }
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
-}
-
 static void end_inherited(void)
 {
     laps("child", 2);
@@ -356,7 +345,7 @@ static void fork_after_use(void)
     CUDA(cudaFree(NULL));
     timemory_push_region("main");
     region("step", 2, NULL);
-    in_child(end_inherited);
+    in_another_process(end_inherited);
     region("step", 3, NULL);
     timemory_pop_region("main");
 }
@@ -364,7 +353,7 @@ static void fork_after_use(void)
 static void fork_before_use(void)
 {
     laps("read input", 1);
-    in_child(many);
+    in_another_process(many);
     many();
 }
 

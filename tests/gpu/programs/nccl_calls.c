@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 #define M ((size_t) 1000000)
 #define OK(call) CHECK((call) == ncclSuccess)
@@ -11,7 +12,7 @@
 uint64_t timemory_start_ncclp(void), timemory_stop_ncclp(uint64_t id);
 void timemory_register_ncclp_(void), timemory_deregister_ncclp_(void);
 
-static ncclComm_t join(int blocking)
+static ncclComm_t new_communicator(int blocking)
 {
     ncclComm_t comm;
     ncclUniqueId id;
@@ -34,7 +35,7 @@ static void reduce(ncclComm_t comm, size_t count, ncclDataType_t type)
 
 static void each(void)
 {
-    ncclComm_t comm = join(1);
+    ncclComm_t comm = new_communicator(1);
     timemory_push_region("step");
     reduce(comm, 1 * M, ncclFloat);
     reduce(comm, 5000 * M, ncclFloat);
@@ -59,7 +60,7 @@ static void each(void)
 
 static void types(void)
 {
-    ncclComm_t comm = join(1);
+    ncclComm_t comm = new_communicator(1);
 #define TYPE(name) \
     timemory_push_region(#name), reduce(comm, M, nccl##name), timemory_pop_region(#name)
     TYPE(Int8), TYPE(Uint8), TYPE(Int32), TYPE(Uint32), TYPE(Int64), TYPE(Uint64), TYPE(Float16);
@@ -70,7 +71,7 @@ static void types(void)
 
 static void outcomes(void)
 {
-    ncclComm_t comm = join(0);
+    ncclComm_t comm = new_communicator(0);
     ncclResult_t state;
     CHECK(ncclAlltoAll(NULL, NULL, M, ncclChar, comm, NULL) == ncclInProgress);
     OK(ncclCommGetAsyncError(comm, &state));
@@ -98,7 +99,7 @@ static void communicators(void)
 
 static void switching(void)
 {
-    ncclComm_t comm = join(1);
+    ncclComm_t comm = new_communicator(1);
     reduce(comm, 1 * M, ncclChar);
     uint64_t id = timemory_start_ncclp();
     printf("%d\n", (int) id);
@@ -115,7 +116,7 @@ static void switching(void)
 
 static void *scatter_often(void *unused)
 {
-    ncclComm_t comm = join(1);
+    ncclComm_t comm = new_communicator(1);
     for (int i = 0; i < 100; i++)
         OK(ncclReduceScatter(NULL, NULL, M, ncclChar, ncclSum, comm, NULL));
     OK(ncclCommDestroy(comm));
@@ -124,11 +125,7 @@ static void *scatter_often(void *unused)
 
 static void threads(void)
 {
-    pthread_t workers[3];
-    for (int i = 0; i < 3; i++)
-        CHECK(pthread_create(&workers[i], NULL, scatter_often, NULL) == 0);
-    for (int i = 0; i < 3; i++)
-        pthread_join(workers[i], NULL);
+    on_threads(3, scatter_often);
 }
 
 /* All that the real library does without a GPU is to refuse. */

@@ -3,11 +3,11 @@
 #include <setjmp.h>
 #include <signal.h>
 #include <sys/time.h>
-#include <sys/wait.h>
 #include <ucontext.h>
 
 #include "callee.h"
 #include "resident.h"
+#include "threading.h"
 
 #define STACK_SIZE (1 << 18)
 
@@ -125,7 +125,7 @@ static void signal_storm(void)
 
 static void tail_calls(void)
 {
-    printf("%d\n", lib_even((int) strtol(scenario_arguments[0], NULL, 10)));
+    printf("%d\n", lib_even((int) number_argument(0)));
     CHECK(resident_kb() < 20000 || getenv("MEMORY_MAY_GROW"));
     lib_leaf(0);
 }
@@ -170,12 +170,6 @@ static void *resume_all(void *unused)
     return unused;
 }
 
-static void run_thread(void *(*body)(void *) )
-{
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, body, NULL) == 0 && pthread_join(thread, NULL) == 0);
-}
-
 /* The argument has a letter for each round: m for the main thread, t for a new one. */
 static void switch_stacks(void)
 {
@@ -184,7 +178,7 @@ static void switch_stacks(void)
         create_coroutine(i, stacks[i], STACK_SIZE);
     for (const char *round = scenario_arguments[0]; *round; round++) {
         if (*round == 't')
-            run_thread(resume_all);
+            on_another_thread(resume_all, NULL);
         else
             resume_all(NULL);
     }
@@ -219,12 +213,6 @@ static void copied_stacks(void)
     }
 }
 
-static void await(pid_t child)
-{
-    int status;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
-}
-
 static int spawns(int is_missing)
 {
     char *arguments[] = { is_missing ? "/nonexistent" : "/bin/true", NULL };
@@ -233,7 +221,7 @@ static int spawns(int is_missing)
         execve(arguments[0], arguments, arguments + 1);
         _exit(0);
     }
-    await(child);
+    wait_for(child);
     return lib_leaf(0) + 1;
 }
 
@@ -254,7 +242,7 @@ static void fork_inside(void)
     pid_t child = lib_outer(forks, 0) - 1;
     lib_leaf(0);
     if (child)
-        await(child);
+        wait_for(child);
 }
 
 static int exits(int status)
@@ -284,7 +272,7 @@ static void *allocates(void *unused)
 
 static void run_short_thread(void)
 {
-    run_thread(allocates);
+    on_another_thread(allocates, NULL);
 }
 
 static void short_threads(void)

@@ -7,6 +7,7 @@
 
 #include "gotcha_library.h"
 #include "scenario.h"
+#include "threading.h"
 
 #define SET(set, ...) static struct timemory_gotcha set = { .size = sizeof set, __VA_ARGS__ }
 #define WRAP_ADD(set) TIMEMORY_GOTCHA_WRAP(set, int, add, (int a, int b), (a, b))
@@ -366,12 +367,8 @@ static void *work(void *unused)
 
 static void threads(void)
 {
-    pthread_t all[4];
     pthread_barrier_init(&together, NULL, 4);
-    for (int i = 0; i < 4; i++)
-        CHECK(pthread_create(&all[i], NULL, work, NULL) == 0);
-    for (int i = 0; i < 4; i++)
-        pthread_join(all[i], NULL);
+    on_threads(4, work);
     add_once();
 }
 

@@ -107,12 +107,6 @@ static void short_threads(void)
     }
 }
 
-static void wait_for(pid_t child)
-{
-    int status;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
-}
-
 static void forks(void)
 {
     IN_REGION("parent") {

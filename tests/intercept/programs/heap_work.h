@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 #define MB ((size_t) 1000000)
 #define IN_REGION(name) \
@@ -22,13 +23,6 @@ static inline void churn(int count, size_t size)
 {
     for (int i = 0; i < count; i++)
         free(used(malloc(size)));
-}
-
-static inline pthread_t start_thread(void *(*body)(void *), void *argument)
-{
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, body, argument) == 0);
-    return thread;
 }
 
 #endif

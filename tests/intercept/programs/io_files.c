@@ -6,9 +6,9 @@
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 static char zeros[4096];
 
@@ -82,7 +82,7 @@ static void close_unseen(void)
 static void kinds(void)
 {
     int ends[2];
-    put((int) strtol(scenario_arguments[0], NULL, 10), 1);
+    put((int) number_argument(0), 1);
     CHECK(pipe(ends) == 0);
     put(ends[1], 2);
     CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
@@ -267,11 +267,7 @@ static void threads(void)
     put(out, 1); /* a row of the same name further up must not attract the workers' */
     timemory_push_region("parallel");
     put(out, 7);
-    pthread_t workers[4];
-    for (int i = 0; i < 4; i++)
-        CHECK(pthread_create(&workers[i], NULL, work, NULL) == 0);
-    for (int i = 0; i < 4; i++)
-        pthread_join(workers[i], NULL);
+    on_threads(4, work);
     timemory_pop_region("parallel");
 }
 

@@ -16,7 +16,7 @@ static inline long resident_kb(void)
 /* Runs `step` as often as the scenario's argument says. The first tenth is a warm-up. */
 static inline void repeat_in_flat_memory(void (*step)(void))
 {
-    long times = strtol(scenario_arguments[0], NULL, 10);
+    long times = number_argument(0);
     long before = 0;
     for (long i = 0; i < times; i++) {
         if (i == times / 10)

@@ -21,7 +21,7 @@ static void *work(void *unused)
 
 static void job(void)
 {
-    rank = (int) strtol(scenario_arguments[0], NULL, 10);
+    rank = (int) number_argument(0);
     timemory_push_region("main");
     work(NULL);
     for (int i = 0; i < rank % 3; i++) {

@@ -5,17 +5,11 @@
 
 #include "scenario.h"
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_REALTIME, &time);
-    return (double) time.tv_sec + (double) time.tv_nsec / 1e9;
-}
-
 static long naps_for(const char *name, long ms, double seconds)
 {
     long count = 0;
-    for (double end = now() + seconds; now() < end; count++) {
+    for (double end = seconds_on(CLOCK_REALTIME) + seconds; seconds_on(CLOCK_REALTIME) < end;
+         count++) {
         timemory_push_region(name);
         nap_ms(ms);
         timemory_pop_region(name);
@@ -27,7 +21,7 @@ static void slow_down(void)
 {
     timemory_push_region("main");
     long fast = naps_for("step", 2, 1);
-    double moment = now();
+    double moment = seconds_on(CLOCK_REALTIME);
     long slow = naps_for("step", 25, 1);
     printf("%.6f %ld %ld\n", moment, fast, slow);
     fflush(stdout);
@@ -43,7 +37,8 @@ static void steady(void)
 
 static void *spin(void *seconds)
 {
-    for (double end = now() + *(double *) seconds; now() < end; nap_ms(1))
+    for (double end = seconds_on(CLOCK_REALTIME) + *(double *) seconds;
+         seconds_on(CLOCK_REALTIME) < end; nap_ms(1))
         laps("spin", 2000);
     return NULL;
 }
@@ -71,11 +66,11 @@ static void threads(void)
 static void late_child(void)
 {
     naps_for("parent", 2, 0.5);
-    printf("%.6f ", now());
+    printf("%.6f ", seconds_on(CLOCK_REALTIME));
     fflush(stdout);
     if (fork() == 0) {
         long count = naps_for("child", 2, 0.6);
-        printf("%.6f %ld\n", now(), count);
+        printf("%.6f %ld\n", seconds_on(CLOCK_REALTIME), count);
         exit(0);
     }
     CHECK(wait(NULL) > 0);
@@ -87,7 +82,7 @@ static void clear(void)
     laps("step", 50);
     laps("gone", 50);
     nap_ms(400);
-    printf("%.6f\n", now());
+    printf("%.6f\n", seconds_on(CLOCK_REALTIME));
     timemory_results_clear(NULL);
     nap_ms(200); /* edges pass while the thread has not yet zeroed its cells */
     laps("step", 70);

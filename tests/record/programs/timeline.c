@@ -8,11 +8,6 @@
 
 #define MEGABYTE 1000000
 
-static long argument(int index)
-{
-    return strtol(scenario_arguments[index], NULL, 10);
-}
-
 static void print_time(void)
 {
     struct timespec now;
@@ -45,14 +40,14 @@ static void numbered_laps(long count)
 static void numbered(void)
 {
     timemory_push_region("main");
-    numbered_laps(argument(0));
+    numbered_laps(number_argument(0));
     timemory_pop_region("main");
 }
 
 static void killed(void)
 {
     timemory_push_region("main");
-    numbered_laps(argument(0));
+    numbered_laps(number_argument(0));
     timemory_push_region("stuck");
     raise(SIGKILL);
 }
@@ -86,11 +81,11 @@ static void *work(void *count)
 static void threads(void)
 {
     timemory_push_region("main");
-    for (long round = 0; round < argument(0); round++) {
+    for (long round = 0; round < number_argument(0); round++) {
         pthread_t team[8] = { 0 };
-        for (long i = 0; i < argument(1); i++)
-            CHECK(pthread_create(&team[i], NULL, work, (void *) argument(2)) == 0);
-        for (long i = 0; i < argument(1); i++)
+        for (long i = 0; i < number_argument(1); i++)
+            CHECK(pthread_create(&team[i], NULL, work, (void *) number_argument(2)) == 0);
+        for (long i = 0; i < number_argument(1); i++)
             CHECK(pthread_join(team[i], NULL) == 0);
     }
     timemory_pop_region("main");
@@ -119,7 +114,7 @@ static void growing(void)
     }
     timemory_push_region("many laps");
     timemory_push_components("wall_clock");
-    laps("lap", argument(0));
+    laps("lap", number_argument(0));
     timemory_pop_components();
     timemory_pop_region("many laps");
 }

@@ -4,11 +4,6 @@
 
 #include "scenario.h"
 
-static long number_argument(void)
-{
-    return strtol(scenario_arguments[0], NULL, 10);
-}
-
 static void spin(long turns)
 {
     for (volatile long left = turns; left > 0; left--)
@@ -42,7 +37,7 @@ static void slowing(void)
 
 static void wide(void)
 {
-    for (long i = 0; i < number_argument(); i++) {
+    for (long i = 0; i < number_argument(0); i++) {
         char label[32];
         snprintf(label, sizeof label, "row %ld", i);
         laps(label, 1);
@@ -51,7 +46,7 @@ static void wide(void)
 
 static void forks(void)
 {
-    for (long i = 0; i < number_argument(); i++) {
+    for (long i = 0; i < number_argument(0); i++) {
         pid_t child = fork();
         if (child == 0) {
             laps("work", i + 1);

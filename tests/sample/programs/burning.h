@@ -9,17 +9,11 @@
 #include <sys/wait.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 /* A function that keeps its own frame and its name. */
 #define FRAME __attribute__((noinline, used))
 #define NO_TAIL_CALL() __asm__ volatile("")
-
-static inline double seconds_on(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
-}
 
 static inline double thread_seconds(void)
 {
@@ -48,24 +42,6 @@ static FRAME void burn(double seconds)
 static inline void tell(const char *name, double seconds)
 {
     dprintf(STDOUT_FILENO, "%s %.6f\n", name, seconds);
-}
-
-static inline pthread_t start_thread(void *(*routine)(void *), void *argument)
-{
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, routine, argument) == 0);
-    return thread;
-}
-
-static inline void join(pthread_t thread)
-{
-    CHECK(pthread_join(thread, NULL) == 0);
-}
-
-static inline void reap(pid_t child)
-{
-    int status;
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
 static inline void block_everything(void)

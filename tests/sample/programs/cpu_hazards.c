@@ -270,7 +270,7 @@ static FRAME void large_fork(void)
         pid_t child = fork();
         if (child == 0)
             _exit(0);
-        reap(child);
+        wait_for(child);
     }
     burn(0.05);
 }
@@ -285,7 +285,7 @@ static void execs(void)
         sigprocmask(SIG_SETMASK, &(sigset_t){ { 0 } }, NULL); /* NOLINT */
         _exit(0);
     }
-    reap(child);
+    wait_for(child);
     CHECK(is_blocked(SIGURG) && signal(SIGURG, SIG_DFL) == SIG_DFL);
     execle("/bin/sh", "sh", "-c", "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done", NULL,
            (char *[]){ NULL });

@@ -73,7 +73,7 @@ static void fault(void)
 static void raises(void)
 {
     begin();
-    raise((int) strtol(scenario_arguments[0], NULL, 10));
+    raise((int) number_argument(0));
 }
 
 static void aborts(void)

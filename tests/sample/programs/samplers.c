@@ -37,13 +37,6 @@ static const struct timemory_component gauge = {
 };
 TIMEMORY_REGISTER_COMPONENT(gauge);
 
-static double seconds(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (double) now.tv_sec + (double) now.tv_nsec / 1e9;
-}
-
 static struct timemory_sampler_counts counts(struct timemory_sampler *sampler)
 {
     struct timemory_sampler_counts found = { sizeof found };
@@ -95,7 +88,7 @@ static void ring_and_buffer(void)
     struct timemory_sample sample = { sizeof sample };
     CHECK(timemory_sampler_read(ring, 0, NULL, &sample) == 0 && sample.samples == 3);
     CHECK(sample.thread == getpid() && !sample.frames[0]);
-    CHECK(seconds(CLOCK_MONOTONIC) - (double) sample.time / 1e9 >= 0.019);
+    CHECK(seconds_on(CLOCK_MONOTONIC) - (double) sample.time / 1e9 >= 0.019);
     for (int i = 0; i < 7; i++)
         CHECK(value(all, i, "gauge") == (double) levels[i]);
     CHECK(timemory_sampler_read(all, 7, NULL, NULL) == -ENOENT);
@@ -126,20 +119,20 @@ static void drops_are_counted(void)
 /* Every period of its clock is a sample or a drop, however busy the machine is. */
 static void follows_its_clock(void)
 {
-    int number = (int) strtol(scenario_arguments[0], NULL, 10);
+    int number = (int) number_argument(0);
     clockid_t clock = number == SIGALRM ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
     struct timemory_sampler *sampler = timemory_sampler_create(OPTIONS("", "gauge"));
-    double start = seconds(clock);
+    double start = seconds_on(clock);
     timemory_sampler_start(sampler, TIMER(TIMEMORY_SIGNAL(number), .delay = 0.05, .period = 0.002));
-    double started = seconds(clock);
+    double started = seconds_on(clock);
     nap_ms(150);
     CHECK((counts(sampler).samples > 0) == (number == SIGALRM));
     while (counts(sampler).samples + counts(sampler).dropped < 100)
         for (volatile int i = 0; i < 300000; i++)
             continue;
-    double least = seconds(clock) - started;
+    double least = seconds_on(clock) - started;
     timemory_sampler_stop(sampler);
-    double most = seconds(clock) - start;
+    double most = seconds_on(clock) - start;
     struct timemory_sampler_counts found = counts(sampler);
     printf("%f %f %f\n", least, 0.05 + 0.002 * (double) (found.samples + found.dropped - 1), most);
     nap_ms(10);

@@ -71,7 +71,7 @@ static void forked(void)
         TIMED("child", in_poll(300));
         exit(0);
     }
-    reap(child);
+    wait_for(child);
     timemory_pop_region("outer");
 }
 

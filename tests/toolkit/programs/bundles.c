@@ -4,6 +4,7 @@
 
 #include "hazards/programs/resident.h"
 #include "threading.h"
+#include "warm.h"
 
 #define BOTH "wall_clock, trip_count"
 
@@ -184,15 +185,15 @@ static void read_back(void)
     struct timemory_bundle bundle;
     for (int inlined = 0; inlined < 2; inlined++) {
         scoped(&wall, inlined ? "inlined" : "full", inlined ? WARM : 0);
-        double before = seconds();
+        double before = seconds_on(CLOCK_MONOTONIC);
         timemory_bundle_begin(&bundle, &wall, inlined ? "inlined" : "full");
-        double begun = seconds();
+        double begun = seconds_on(CLOCK_MONOTONIC);
         nap_ms(20);
         CHECK(timemory_bundle_member(&bundle, "wall_clock")->running);
         nap_ms(5);
-        double napped = seconds();
+        double napped = seconds_on(CLOCK_MONOTONIC);
         timemory_bundle_stop(&bundle);
-        double after = seconds();
+        double after = seconds_on(CLOCK_MONOTONIC);
         printf("%.9f %.9f %.9f\n", napped - begun, timemory_bundle_get(&bundle, "wall_clock", 0),
                after - before);
         CHECK(timemory_bundle_get(&bundle, "wall_clock", 1) == 0);

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 
 #include "scenario.h"
+#include "threading.h"
 
 #define ADD(...)                                                    \
     CHECK(timemory_component_register(&(struct timemory_component){ \
@@ -42,22 +43,13 @@ static void nested(void)
     timemory_pop_region("outer");
 }
 
-static void on_thread(void *(*body)(void *) )
-{
-    pthread_t thread;
-    CHECK(pthread_create(&thread, NULL, body, NULL) == 0 && pthread_join(thread, NULL) == 0);
-}
-
 static void in_child(void *(*body)(void *) )
 {
     fflush(stdout);
-    int status;
-    pid_t child = fork();
-    if (child == 0) {
+    if (is_forked_child()) {
         body(NULL);
         exit(0);
     }
-    CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
 static void *lap_of_7(void *unused)
@@ -118,7 +110,7 @@ static void merges(void)
     ADD(.name = "mean", .read = read_level, VALUES({ .merge = TIMEMORY_MERGE_MEAN }));
     lap_of("lap", 2);
     lap_of("lap", 4);
-    on_thread(lap_of_7);
+    on_another_thread(lap_of_7, NULL);
     in_child(lap_of_1);
     nested();
 }
@@ -234,7 +226,7 @@ static void life(void)
     laps("lap", 2);
     CHECK(errno == 0);
     printf("\nthread: ");
-    on_thread(lap_of_1);
+    on_another_thread(lap_of_1, NULL);
     printf("\nchild: ");
     in_child(lap_of_1);
     printf("\nidle child: ");
@@ -352,7 +344,7 @@ static void flagged(void)
     ADD(.name = "flagged", .read = read_level, VALUES({ .name = "a" }, { .name = "b" }),
         .flags = (uint32_t) strtoul(scenario_arguments[0], NULL, 0));
     nested();
-    on_thread(nested_on_thread);
+    on_another_thread(nested_on_thread, NULL);
 }
 
 static void divide(struct timemory_instance *self)

@@ -2,6 +2,7 @@
 
 #include "hazards/programs/resident.h"
 #include "threading.h"
+#include "warm.h"
 
 static struct timemory_context captured_in(const char *label)
 {
@@ -55,7 +56,7 @@ static void pool(void)
     TIMEMORY_REGION("elsewhere");
     pthread_t workers[3];
     for (int i = 0; i < 3; i++)
-        workers[i] = spawn(serve, NULL);
+        workers[i] = start_thread(serve, NULL);
     serve(NULL);
     for (int i = 0; i < 3; i++)
         join(workers[i]);

@@ -4,6 +4,7 @@
 
 #include "hazards/programs/resident.h"
 #include "threading.h"
+#include "warm.h"
 
 static struct timemory_results *read_results(const char *component, unsigned options)
 {
@@ -120,7 +121,8 @@ static long laps_finished(void)
 /* Each of the two threads may have stored one lap that it has not counted yet. */
 static void while_others_record(void)
 {
-    pthread_t threads[] = { spawn(record_until_told, NULL), spawn(record_until_told, NULL) };
+    pthread_t threads[] = { start_thread(record_until_told, NULL),
+                            start_thread(record_until_told, NULL) };
     long before_clearing = 0, after_clearing = 0;
     for (int i = 0; i < 60; i++) {
         if (i % 3 == 2) {
@@ -165,8 +167,8 @@ static void clears(void)
     laps("gone", WARM);
     laps("again", WARM);
     on_another_thread(end_at_once, NULL);
-    pthread_detach(spawn(idle, NULL));
-    pthread_t woken = spawn(idle, "later");
+    pthread_detach(start_thread(idle, NULL));
+    pthread_t woken = start_thread(idle, "later");
     pthread_barrier_wait(&barrier);
     timemory_push_region("running");
     nap_ms(10);
@@ -189,7 +191,7 @@ static void percentiles(void)
         nap_ms(1);
     }
     timemory_results_clear(NULL);
-    for (int value = 1; value <= strtol(scenario_arguments[0], NULL, 10); value++) {
+    for (int value = 1; value <= number_argument(0); value++) {
         timemory_track_integer("value", value);
         TIMEMORY_REGION("time");
     }
