@@ -1,5 +1,6 @@
 """Builds small C programs against the library, runs them and reads what they wrote."""
 
+import collections
 import json
 import os
 import re
@@ -45,6 +46,11 @@ def compile_program(source, output, flags=(), link=LINK_SHARED):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return Path(output)
+
+
+def variables(settings):
+    """{"TRACE": "on"} as {"TIMEMORY_TRACE": "on"}."""
+    return {f"TIMEMORY_{name}": value for name, value in settings.items()}
 
 
 def environment(settings):
@@ -114,6 +120,16 @@ class Run:
 
     def counts(self, component="wall_clock"):
         return {path: row["count"] for path, row in self.rows(component).items()}
+
+    def sums(self, component="wall_clock"):
+        return {path: row["sum"] for path, row in self.rows(component).items()}
+
+    def laps_by_label(self):
+        """The finished laps of wall_clock, wherever in the tree they are."""
+        found = collections.Counter()
+        for row in self.report()["rows"]:
+            found[row["path"][-1]] += row["count"] * (row["component"] == "wall_clock")
+        return found
 
     def json(self, name):
         return strict_json((self.output / name).read_bytes())

@@ -34,19 +34,24 @@ def text(*arguments, columns=None, locale="C.UTF-8"):
     return done.stdout.decode()
 
 
-def on_terminal(*arguments, env=None):
-    """What the command shows on a terminal of 66 columns."""
-    screen, terminal = pty.openpty()
-    termios.tcsetwinsize(terminal, (24, 66))
-    environment = harness.environment({"TERM": "xterm", "NO_COLOR": None, **(env or {})})
-    subprocess.run([harness.COMMAND, *arguments], stdout=terminal, env=environment, check=True)
+def drain(screen, terminal):
+    """All that was written to a pseudo-terminal, both of whose ends this closes."""
     os.close(terminal)
     shown = b""
     with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO
         while part := os.read(screen, 4096):
             shown += part
     os.close(screen)
-    return shown.decode()
+    return shown
+
+
+def on_terminal(*arguments, env=None):
+    """What the command shows on a terminal of 66 columns."""
+    screen, terminal = pty.openpty()
+    termios.tcsetwinsize(terminal, (24, 66))
+    environment = harness.environment({"TERM": "xterm", "NO_COLOR": None, **(env or {})})
+    subprocess.run([harness.COMMAND, *arguments], stdout=terminal, env=environment, check=True)
+    return drain(screen, terminal).decode()
 
 
 def refusal(*arguments, **options):

@@ -14,7 +14,7 @@ PAGES, FLOPS, FAULTS = "sde:::work::pages", "sde:::work::flops", "perf::PAGE-FAU
 
 def settings(events, components="papi_vector", **others):
     named = {"COMPONENTS": components, "PAPI_EVENTS": events, **others}
-    return {f"TIMEMORY_{name}": value for name, value in named.items()}
+    return harness.variables(named)
 
 
 def test_misspelt_software_defined_event_is_no_silent_zero(run, work):

@@ -25,17 +25,13 @@ def scenario(program, run):
     return start
 
 
-def totals(done, component):
-    return {path: row["sum"] for path, row in done.rows(component).items()}
-
-
 @pytest.mark.single_threaded
 def test_reference_bundles(program, run):
     done = run(program("../reference/bundles.cpp", QUICK))
     inner = {"inner_0": 2, "inner_1": 1, "main/basic": 1, "chosen": 1, "mixed": 1}
     nested = {f"outer/{label}": laps for label, laps in inner.items()}
     assert done.counts() == {"outer": 1, **nested, "hooked": 1}
-    assert list(totals(done, "data_tracker_integer").values()) == [42]
+    assert list(done.sums("data_tracker_integer").values()) == [42]
     assert re.fullmatch(r">>>  unstored : \d\.\d{6} sec wall \[laps: 1\]\n", done.stdout)
     assert done.stderr == ""
 
@@ -43,7 +39,7 @@ def test_reference_bundles(program, run):
 @pytest.mark.single_threaded
 def test_reference_custom(program, run):
     done = run(program("../reference/custom.cpp", QUICK))
-    assert (done.counts("cells"), totals(done, "cells")) == ({"refine": 2}, {"refine": 200})
+    assert (done.counts("cells"), done.sums("cells")) == ({"refine": 2}, {"refine": 200})
     table = (done.output / "cells.txt").read_text()
     assert re.search(r">>> refine +\| +2 \|.* 200 \|", table)
     assert "STDDEV" not in table
@@ -71,15 +67,15 @@ def test_quirks(scenario):
     nested = {"outer/eager": 1, "outer/manual": 2, "outer/first": 1, "outer/second": 1}
     counts = {path: laps for path, laps in done.counts().items() if laps}
     assert counts == {"outer": 1, **nested, "flat": 2}
-    assert list(totals(done, "trip_count").values()) == [1]
+    assert list(done.sums("trip_count").values()) == [1]
     assert re.fullmatch(r">>>  eager : .*\n", done.stdout)
 
 
 def test_trackers(scenario):
     done = scenario("trackers")
     expected = {"solve": 12, "solve/rank": 105, "solve/rank/tag": 1}
-    assert totals(done, "data_tracker_integer") == expected
-    assert totals(done, "residual") == {"solve": 0.5}
+    assert done.sums("data_tracker_integer") == expected
+    assert done.sums("residual") == {"solve": 0.5}
 
 
 def test_tags(scenario):
@@ -120,7 +116,7 @@ def test_every_component_has_a_type():
 
 def test_values_of_own_components(scenario):
     done = scenario("values")
-    assert totals(done, "only_value") == {"stored": 4.5}
+    assert done.sums("only_value") == {"stored": 4.5}
     assert re.search(
         r"stored +\| +3 \|.* usec +\| +6\.000 \|", (done.output / "ticks.txt").read_text()
     )
@@ -143,7 +139,7 @@ def test_measure_and_sample_reach_only_what_takes_their_arguments(scenario):
 
 
 def test_a_component_with_only_record_gets_its_other_calls(scenario):
-    assert totals(scenario("without_start"), "placed") == {"whole": 3, "whole/part": 1}
+    assert scenario("without_start").sums("placed") == {"whole": 3, "whole/part": 1}
 
 
 def test_each_value_has_its_own_unit(scenario):
@@ -162,14 +158,14 @@ def test_a_failing_component_costs_only_its_own_laps(scenario):
 
 def test_first_use_on_several_threads(scenario):
     done = scenario("threads")
-    assert (totals(done, "only_value"), done.stderr) == ({"work/first use": 6}, "")
+    assert (done.sums("only_value"), done.stderr) == ({"work/first use": 6}, "")
 
 
 @pytest.mark.single_threaded
 def test_one_component_in_two_libraries(program, run):
     library = program("twice.cpp", [*QUICK, "-shared", "-fPIC", "-fvisibility=hidden"])
     done = run(program("twice.cpp", [*QUICK, "-DMAIN"], [library, *harness.LINK_SHARED]))
-    assert (totals(done, "visits"), done.stderr) == ({"library": 2, "program": 2}, "")
+    assert (done.sums("visits"), done.stderr) == ({"library": 2, "program": 2}, "")
 
 
 @pytest.mark.single_threaded

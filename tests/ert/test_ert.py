@@ -1,6 +1,5 @@
 """`timemory ert`, with small working sets. Nothing here depends on a speed."""
 
-import contextlib
 import os
 import platform
 import re
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import harness
 import pytest
-from cli.reports import refusal
+from cli.reports import drain, refusal
 
 ERT = harness.BUILD / "bin" / "timemory-ert"
 BRIEF = ["--time", "0.001"]
@@ -163,12 +162,7 @@ def test_a_terminal_gets_a_bar(tmp_path):
     command = [ERT, "--time=0.4", "--cpu-max-size=1", "-t1", "--no-sweep", "-o-"]
     environment = harness.environment({})
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, env=environment, check=True)
-    os.close(terminal)
-    shown = b""
-    with contextlib.suppress(OSError):  # Linux ends a terminal's output with EIO
-        while part := os.read(screen, 4096):
-            shown += part
-    os.close(screen)
+    shown = drain(screen, terminal)
     assert re.search(rb"\r\[#* *\] peaks of 1 thread, \d+ of 100.*\r +\r", shown)
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import harness
 import pytest
 
-PROGRAMS = Path(__file__).parent / "programs"
 LAPS = 600
 SCALARS = (
     "integers reals long_double long_complex wide_integer mixed two_reals large variadic vector "

@@ -22,7 +22,7 @@ def ranks(mpi, compiled):
 @pytest.fixture
 def steps(mpi, ranks, tmp_path):
     def run(text, count=3, status=0, **settings):
-        env = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        env = harness.variables(settings)
         return mpi.run(tmp_path, count, ranks, *text.split(), env=env, status=status)
 
     return run

@@ -1,5 +1,6 @@
 """The settings by which timemory starts and ends MPI, and MPI starts timemory."""
 
+import harness
 import pytest
 from parallel.mpis import MPICH, PROGRAMS, each_mpi, under
 
@@ -10,7 +11,7 @@ pytestmark = pytest.mark.single_threaded
 def steps(mpi, compiled, tmp_path):
     def run(text, ranks=1, **settings):
         program = mpi.build(compiled, PROGRAMS / "settings.c")
-        env = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        env = harness.variables(settings)
         return mpi.run(tmp_path, ranks, program, *text.split(), env=env)
 
     return run

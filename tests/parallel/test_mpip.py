@@ -49,7 +49,7 @@ def calls(mpi, compiled, tmp_path):
         program = mpi.build(
             compiled, PROGRAMS / "calls.c", flags, ["-Wl,--no-as-needed", *harness.LINK_SHARED]
         )
-        env = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        env = harness.variables(settings)
         return mpi.run(tmp_path, 2, program, *arguments, env=env)
 
     return run

@@ -4,7 +4,7 @@ import harness
 import pytest
 from instrument.building import build
 from parallel.mpis import OPEN_MPI, PROGRAMS, each_mpi, under
-from record.timelines import counts_in_report, parse_perfetto, process_of, processes_of
+from record.timelines import parse_perfetto, process_of, processes_of
 
 pytestmark = pytest.mark.single_threaded
 
@@ -12,7 +12,7 @@ pytestmark = pytest.mark.single_threaded
 @pytest.fixture
 def steps(mpi, compiled, tmp_path):
     def run(text, **settings):
-        env = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        env = harness.variables(settings)
         program = mpi.build(compiled, PROGRAMS / "ranks.c")
         return mpi.run(tmp_path, 2, program, *text.split(), env=env)
 
@@ -60,7 +60,7 @@ def test_a_workers_last_wait_is_on_its_own_track(tmp_path_factory, run):
     teams = build(tmp_path_factory, "gcc", PROGRAMS / "teams.c", *flags)
     done = run(harness.COMMAND, "run", "--openmp", "--trace", teams, "uneven")
     process = process_of(done.output)
-    assert process.counts() == counts_in_report(done)
+    assert process.counts() == done.laps_by_label()
     assert [name for name, _ in process.threads] == ["thread 0", "thread 1", "thread 2"]
     region = process.laps()[0]
     for worker in ("thread 1", "thread 2"):

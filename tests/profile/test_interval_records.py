@@ -10,6 +10,7 @@ from pathlib import Path
 
 import harness
 import pytest
+from cli.reports import text
 from stored import each_record
 
 STORED = Path(__file__).parent / "fixtures" / "v1-intervals"
@@ -24,12 +25,6 @@ def records(data, wanted):
 
 def rows_of(*arguments):
     return harness.rows_by_path(harness.report(*arguments), "work")
-
-
-def text(*arguments, **env):
-    done = harness.timemory("report", *arguments, env={"LC_ALL": "C.UTF-8", **env})
-    assert (done.returncode, done.stderr) == (0, b"")
-    return done.stdout.decode()
 
 
 def test_each_figure_is_right_or_unknown(program, run):
@@ -130,7 +125,7 @@ def test_only_lasting_changes_are_pointed_out():
 
 @pytest.mark.parametrize("columns", [40, 80, 300])
 def test_the_chart_fits_the_terminal_in_ascii(columns):
-    shown = text(STORED / "finished.tim", COLUMNS=columns, LC_ALL="C")
+    shown = text(STORED / "finished.tim", columns=columns, locale="C")
     chart = shown[shown.index("work over time") :]
     assert chart.isascii()
     assert re.search(r"^grows +[.: ]+[*# ]+\d", chart, re.M)

@@ -2,8 +2,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from python.package import act, command, timemory  # noqa: F401
+from python.package import command, timemory  # noqa: F401
 from python.pythons import ABSENT, INTERPRETERS, Python, parameters
+from report.views import act  # noqa: F401
 
 
 @pytest.fixture(params=parameters(INTERPRETERS[:1]))

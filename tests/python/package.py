@@ -5,10 +5,8 @@ import os
 import sys
 from unittest import mock
 
-import harness
 import pytest
 from python.pythons import INTERPRETERS
-from report.views import words
 
 in_this_process = pytest.mark.unsanitized("pytest's interpreter has no sanitizer")
 
@@ -21,20 +19,6 @@ def timemory():
     with mock.patch.object(sys, "path", [str(sites[0]), *sys.path]):
         with mock.patch.dict(os.environ, TIMEMORY_ENABLED="off"):
             return importlib.import_module("timemory")
-
-
-@pytest.fixture
-def act(compiled, run):
-    """As in tests/report: runs a script of exact laps."""
-    source = harness.REPOSITORY / "tests" / "report" / "programs" / "script.c"
-    program = compiled(source, (), tuple(harness.LINK_SHARED))
-
-    def run_script(*script, env=None, **settings):
-        named = {f"TIMEMORY_{name}": value for name, value in settings.items()}
-        variables = {"TIMEMORY_CLOCK": "monotonic", **named, **(env or {})}
-        return run(program, *words(list(script)), env=variables)
-
-    return run_script
 
 
 # Labels that mean something to matplotlib, dot, HTML, Markdown, folded stacks or a terminal.

@@ -20,10 +20,6 @@ COUNTER = """
 """
 
 
-def sums(done, component):
-    return {path: row["sum"] for path, row in done.rows(component).items()}
-
-
 def test_in_markers_profilers_and_native_regions(each_python, library):
     done = each_python(
         COUNTER
@@ -40,7 +36,7 @@ def test_in_markers_profilers_and_native_regions(each_python, library):
         """,
         library,
     )
-    found = sums(done, "work_done")
+    found = done.sums("work_done")
     assert (found["block"], found["work"], found["native"]) == (3, 5.5, 7)
     assert done.rows("work_done")["block"]["unit"] == "cells"
     assert not done.counts("work_done").get("foreign")
@@ -110,7 +106,7 @@ def test_a_failing_component_costs_its_own_laps(each_python):
                 continue
             raise AssertionError(body)
     """)
-    assert (sums(done, "flaky"), done.counts()) == ({"lap": 5}, {"lap": 8})
+    assert (done.sums("flaky"), done.counts()) == ({"lap": 5}, {"lap": 8})
     assert done.stderr.count("Traceback") == 1
 
 
@@ -160,7 +156,7 @@ def test_not_in_wrapped_calls(python):
     )
     words = [harness.COMMAND, "run", "--wrap", "malloc", "--", python.interpreter.executable]
     done = harness.run_program(python.folder, *words, script, env=python.interpreter.environment())
-    assert sums(done, "work_done")["block"] == 100_000
+    assert done.sums("work_done")["block"] == 100_000
     assert "while functions are wrapped" in done.stderr
 
 
@@ -197,5 +193,5 @@ def test_a_name_that_is_defined_late_as_in_a_spawned_child(python):
                 child = multiprocessing.get_context("spawn").Process(target=work)
                 child.start(), child.join()
     """)
-    assert (sums(done, "ones")["late"], sums(done, "ones")["work"]) == (1, 1)
+    assert (done.sums("ones")["late"], done.sums("ones")["work"]) == (1, 1)
     assert done.stderr.count("unknown component") == 1

@@ -1,6 +1,5 @@
 """The function profiler."""
 
-import collections
 import pstats
 
 import harness
@@ -33,13 +32,6 @@ WORK = """
         napping.send(None), napping.close()
         json.dumps({"a": [1, {"b": 2}]}, indent=1), re.purge(), re.compile("(a|b)+[c-f]{2}")
 """
-
-
-def laps_by_label(done, component="wall_clock"):
-    found = collections.Counter()
-    for row in done.report()["rows"]:
-        found[row["path"][-1]] += row["count"] * (row["component"] == component)
-    return +found
 
 
 @pytest.mark.parametrize("trace_c", [False, True])
@@ -242,7 +234,7 @@ def test_recursion_reaches_the_same_limit(each_python):
         with profiler.profile():
             assert dive(0) == alone
     """)
-    assert laps_by_label(done)["new_at_the_limit"] == 1
+    assert done.laps_by_label()["new_at_the_limit"] == 1
 
 
 def test_threads_old_and_new(each_python):
@@ -267,7 +259,7 @@ def test_threads_old_and_new(each_python):
         print(time.monotonic() - start)
         time.sleep(0.1), stopped.set(), old.join()
     """)
-    assert (laps_by_label(done)["leaf"], laps_by_label(done)["blocked"]) == (4, 1)
+    assert (done.laps_by_label()["leaf"], done.laps_by_label()["blocked"]) == (4, 1)
     (blocked,) = (row for row in done.report()["rows"] if row["path"][-1] == "blocked")
     assert blocked["sum"] <= float(done.stdout) * 1.01
 
@@ -284,7 +276,7 @@ def test_beside_cprofile(each_python):
     """)
     assert done.stdout == "1\n"
     has_room = "another tool has used sys.setprofile" not in done.stderr
-    assert laps_by_label(done)["leaf"] == 1 + has_room
+    assert done.laps_by_label()["leaf"] == 1 + has_room
     assert has_room or each_python.interpreter.version == (3, 11)
 
 
@@ -320,7 +312,7 @@ def test_greenlets_keep_their_counts(python):
         with profiler.profile():
             for each in [greenlet(work) for _ in range(3)] * 11: each.switch()
     """)
-    assert (laps_by_label(done)["work"], laps_by_label(done)["wait"]) == (3, 30)
+    assert (done.laps_by_label()["work"], done.laps_by_label()["wait"]) == (3, 30)
 
 
 CHILDREN = """
@@ -354,7 +346,7 @@ def test_children_join_the_run(each_python, method):
 @pytest.mark.parametrize("method", ["fork", "spawn"])
 def test_children_under_timemory_run(python, method):
     done = under_run(python, python.write(CHILDREN), method)
-    assert laps_by_label(done)["leaf"] == 161
+    assert done.laps_by_label()["leaf"] == 161
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn", "forkserver"])
@@ -487,5 +479,5 @@ def test_an_interrupt_at_any_call_in_start_or_stop_leaves_it_off(each_python):
                 outside()
         assert countdown > 0 and steps > 12, steps
     """)
-    laps = laps_by_label(done)
+    laps = +done.laps_by_label()
     assert laps["inside"] > 1 and "outside" not in laps

@@ -29,7 +29,7 @@ def play(compiled, run):
     def run_script(calls, **settings):
         calls = parse(calls) if isinstance(calls, str) else calls
         text = "".join("\t".join(map(str, call)) + "\n" for call in calls)
-        env = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        env = harness.variables(settings)
         return run(interpreter, env=env, input=text)
 
     return run_script

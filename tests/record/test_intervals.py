@@ -12,6 +12,7 @@ import time
 
 import harness
 import pytest
+from cli.reports import text
 
 
 @pytest.fixture
@@ -21,12 +22,6 @@ def scenario(program, run):
         return run(program("intervals.c"), *arguments, env=settings, **options)
 
     return recorded
-
-
-def text(*arguments, **env):
-    done = harness.timemory("report", *arguments, env={"LC_ALL": "C.UTF-8", **env})
-    assert (done.returncode, done.stderr) == (0, b"")
-    return done.stdout.decode()
 
 
 def laps_between(document, path, first, last):

@@ -8,7 +8,7 @@ import time
 
 import harness
 import pytest
-from record.timelines import counts_in_report, export, parse_perfetto, process_of, processes_of
+from record.timelines import export, parse_perfetto, process_of, processes_of
 
 PER_RECORD = 340
 PFTRACE = "perfetto_trace_timemory.pftrace"
@@ -19,7 +19,7 @@ SMALLEST_RING = {"TRACE_BUFFER_KB": 16}
 @pytest.fixture
 def scenario(program, run):
     def traced(*arguments, status=0, **settings):
-        env = {f"TIMEMORY_{name}": value for name, value in {"TRACE": "on", **settings}.items()}
+        env = harness.variables({"TRACE": "on", **settings})
         return run(program("timeline.c"), *arguments, env=env, status=status)
 
     return traced
@@ -105,7 +105,7 @@ def test_a_ring_that_turns_while_it_is_read(program, tmp_path, by_checkpoint):
     settings = {"TRACE": "on", "TRACE_BUFFER_KB": 64, "OUTPUT_PATH": tmp_path / "out"}
     if by_checkpoint:
         settings |= {"LIVE_PATH": tmp_path / "live", "CHECKPOINT_INTERVAL": 0.02}
-    env = harness.environment({f"TIMEMORY_{name}": value for name, value in settings.items()})
+    env = harness.environment(harness.variables(settings))
     with subprocess.Popen(
         [program("timeline.c"), "endless"], env=env, stdout=subprocess.PIPE
     ) as process:
@@ -213,7 +213,7 @@ def test_the_component_writes_the_file_at_the_end(scenario):
     done = scenario("numbered", 100, COMPONENTS="perfetto", **UNTRACED)
     (process,) = parse_perfetto((done.output / PFTRACE).read_bytes()).values()
     assert shape(process.laps()) == [("main", 0), *numbered(0, 100)]
-    assert process.counts() == counts_in_report(done) and done.stderr == ""
+    assert process.counts() == done.laps_by_label() and done.stderr == ""
 
 
 @pytest.mark.parametrize("members", ["perfetto_trace", "perfetto_trace trip_count wall_clock"])
@@ -254,7 +254,7 @@ def test_timemory_run_traces_calls(program, run, option, name):
     if "this build" in done.stderr:
         pytest.skip(done.stderr)
     process = process_of(done.output)
-    assert process.counts() == counts_in_report(done)
+    assert process.counts() == done.laps_by_label()
     assert {(name, 0), (name, 1), ("nap", 0)} == set(shape(process.laps()))
     (hint,) = (line.split()[2:] for line in done.stderr.splitlines() if "Timeline:" in line)
     assert harness.timemory(*hint, cwd=done.output.parent).returncode == 0

@@ -128,11 +128,3 @@ def processes_of(path):
 def process_of(path):
     (process,) = processes_of(path)
     return process
-
-
-def counts_in_report(done):
-    """Finished laps by name, to compare with Process.counts."""
-    counts = collections.Counter()
-    for row in done.report()["rows"]:
-        counts[row["path"][-1]] += row["count"] * (row["component"] == "wall_clock")
-    return counts

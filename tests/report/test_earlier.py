@@ -162,5 +162,5 @@ def test_a_host_with_traps_and_little_stack(act, program, run, tmp_path, extensi
     shutil.copy(REFERENCE / "peak_rss.json", tmp_path / "out")
     settings = {"COMPONENTS": components, "DIFF_OUTPUT": "on", "INPUT_EXTENSIONS": extension}
     host = program("strict_host.c", link=[*harness.LINK_SHARED, "-lm"])
-    result = run(host, env={f"TIMEMORY_{name}": value for name, value in settings.items()})
+    result = run(host, env=harness.variables(settings))
     assert changes(result, "trip_count.diff.json") == {">>> main": 0}

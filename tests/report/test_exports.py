@@ -350,7 +350,7 @@ def quoted(word):
 def measurements(tmp_path):
     def run_test(*command, **settings):
         """{name: value}, as CTest would send them."""
-        named = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        named = harness.variables(settings)
         variables = harness.environment({"TIMEMORY_CLOCK": "monotonic", **named})
         test = f"add_test(one {' '.join(map(quoted, command))})\n"
         (tmp_path / "CTestTestfile.cmake").write_bytes(os.fsencode(test))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import harness
+import pytest
 
 REFERENCE = Path(__file__).parent / "reference"
 SECOND = 10**9
@@ -132,3 +133,17 @@ def run_ranks(act, *scripts, **settings):
     for rank, script in enumerate(scripts):
         result = act(script, env={**launch, "SLURM_PROCID": rank}, **settings)
     return result
+
+
+@pytest.fixture
+def act(compiled, run):
+    """act(parts of a script, SETTING=value), with the settings' names lacking TIMEMORY_."""
+    source = Path(__file__).parent / "programs" / "script.c"
+    program = compiled(source, (), tuple(harness.LINK_SHARED))
+
+    def run_script(*script, env=None, **settings):
+        named = harness.variables(settings)
+        variables = {"TIMEMORY_CLOCK": "monotonic", **named, **(env or {})}
+        return run(program, *words(list(script)), env=variables)
+
+    return run_script

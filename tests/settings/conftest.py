@@ -17,7 +17,7 @@ def probe(program):
     )
 
     def ask(*command, env=None, **settings):
-        variables = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        variables = harness.variables(settings)
         done = subprocess.run(
             [executable, *command],
             env=harness.environment({**variables, **(env or {})}),
@@ -37,7 +37,7 @@ def steps(program, run, tmp_path):
     """steps("get precision", *more, NAME=value) runs programs/steps.c, at home in tmp_path."""
 
     def follow(script, *more, env=None, link=harness.LINK_SHARED, **settings):
-        variables = {f"TIMEMORY_{name}": value for name, value in settings.items()}
+        variables = harness.variables(settings)
         variables = {"HOME": tmp_path, **variables, **(env or {})}
         done = run(program("steps.c", link=link), *script.split(), *more, env=variables)
         done.lines = done.stdout.splitlines()

@@ -11,15 +11,7 @@ FLAGS = {
         r"TIMEMORY_(\w+) = 1 << (\d+)", (harness.INCLUDE / "timemory/component.h").read_text()
     )
 }
-
-
-@pytest.fixture
-def act(program, run):
-    def start(*arguments, status=0, **settings):
-        named = {f"TIMEMORY_{name}": value for name, value in settings.items()}
-        return run(program("components.c"), *arguments, env=named, status=status)
-
-    return start
+PROGRAM = "components.c"
 
 
 def figure(done, component, key="sum"):
@@ -46,8 +38,8 @@ def test_a_wrong_description_gets_a_code_and_a_message(program, run, scenario):
     assert all(re.match(r"timemory: cannot register .*component.*: \S", line) for line in warnings)
 
 
-def test_shapes(act):
-    done = act("shapes", TIMING_UNITS="usec", MEMORY_UNITS="kb", TIMING_PRECISION=1)
+def test_shapes(play):
+    done = play("shapes", TIMING_UNITS="usec", MEMORY_UNITS="kb", TIMING_PRECISION=1)
     assert done.stderr == ""
     assert figure(done, "whole") == {"outer": 4000, "outer/inner": 3000}
     assert figure(done, "whole", "self") == {"outer": 1000, "outer/inner": 3000}
@@ -64,15 +56,15 @@ def test_shapes(act):
     assert not list(done.output.glob("marker*"))
 
 
-def test_an_unsigned_total_above_63_bits(act):
-    done = act("huge")
+def test_an_unsigned_total_above_63_bits(play):
+    done = play("huge")
     assert figure(done, "huge") == {"lap": 2**63 + 5}
     assert entries(done, "huge")[0]["entry"]["accum"] == 2**63 + 5
     assert float(table(done, "huge")[0]["MAX"]) == pytest.approx(2**63)
 
 
-def test_merge_rules_across_laps_threads_and_processes(act):
-    done = act("merges", COMPONENTS="sum,max,min,mean")
+def test_merge_rules_across_laps_threads_and_processes(play):
+    done = play("merges", COMPONENTS="sum,max,min,mean")
     for rule, everywhere, in_parent in (
         ("sum", 14, 13),
         ("max", 7, 7),
@@ -88,26 +80,26 @@ def test_merge_rules_across_laps_threads_and_processes(act):
     assert harness.timemory("report", done.output).stdout.decode().count("share") == 1
 
 
-def test_components_with_one_function_share_a_call(act):
-    done = act("shared_reading")
+def test_components_with_one_function_share_a_call(play):
+    done = play("shared_reading")
     assert (figure(done, "few"), figure(done, "more")) == ({"lap": 3}, {"lap": -3})
 
 
-def test_priorities_then_the_order_listed(act):
-    assert act("priorities").stdout == "early+ b+ a+ late+ late- b- a- early- "
+def test_priorities_then_the_order_listed(play):
+    assert play("priorities").stdout == "early+ b+ a+ late+ late- b- a- early- "
 
 
-def test_every_operation_reaches_its_hook(act):
+def test_every_operation_reaches_its_hook(play):
     names = "CONSTRUCT GET AUDIT START STOP STORE RECORD SAMPLE MEASURE MARK_BEGIN MARK_END"
-    assert act("hooked_operations").stdout.split() == [f"{name}(x)" for name in names.split()]
+    assert play("hooked_operations").stdout.split() == [f"{name}(x)" for name in names.split()]
 
 
-def test_operations_without_hooks(act):
-    assert act("default_operations").stderr == ""
+def test_operations_without_hooks(play):
+    assert play("default_operations").stderr == ""
 
 
-def test_life_cycle_hooks_pair_up_in_each_thread_and_process(act):
-    done = act("life", COMPONENTS="lively")
+def test_life_cycle_hooks_pair_up_in_each_thread_and_process(play):
+    done = play("life", COMPONENTS="lively")
     assert [line.strip() for line in done.stdout.splitlines()] == [
         "global_init thread_init",
         "thread: thread_init thread_finalize",
@@ -118,31 +110,31 @@ def test_life_cycle_hooks_pair_up_in_each_thread_and_process(act):
     assert done.counts("lively") == {"lap": 4}
 
 
-def test_threads_wait_for_global_init(act):
-    row = act("racing_first_use", COMPONENTS="slow").rows("slow")["lap"]
+def test_threads_wait_for_global_init(play):
+    row = play("racing_first_use", COMPONENTS="slow").rows("slow")["lap"]
     assert (row["count"], row["min"], row["max"]) == (4, 1, 1)
 
 
-def test_assemble_and_derive(act):
-    assert figure(act("derived"), "twice") == {"outer": 8000, "outer/inner": 6000, "alone": -1}
+def test_assemble_and_derive(play):
+    assert figure(play("derived"), "twice") == {"outer": 8000, "outer/inner": 6000, "alone": -1}
 
 
 @pytest.mark.parametrize("flat", ["off", "on"])
-def test_secondary_rows(act, flat):
-    done = act("secondary", FLAT_PROFILE=flat)
+def test_secondary_rows(play, flat):
+    done = play("secondary", FLAT_PROFILE=flat)
     peers = {f"lap/peer{i}": 2 for i in range(3000)}
     assert figure(done, "rows") == {"lap": 20000, "lap/kernel": 14, "lap/kernel/part": 6, **peers}
     assert done.counts() == {"lap": 2}
 
 
 @pytest.mark.parametrize("setting", [{"ADD_SECONDARY": "off"}, {"MAX_DEPTH": 1}])
-def test_secondary_rows_left_out(act, setting):
-    assert figure(act("secondary", **setting), "rows") == {"lap": 20000}
+def test_secondary_rows_left_out(play, setting):
+    assert figure(play("secondary", **setting), "rows") == {"lap": 20000}
 
 
 @pytest.fixture
-def flagged(act):
-    return lambda flag, **more: act("flagged", FLAGS.get(flag, 0), COMPONENTS="flagged", **more)
+def flagged(play):
+    return lambda flag, **more: play("flagged", FLAGS.get(flag, 0), COMPONENTS="flagged", **more)
 
 
 def test_flags_that_hide_columns(flagged):
@@ -180,8 +172,8 @@ def test_off_by_default(flagged):
     assert table(flagged("OFF_BY_DEFAULT", FLAGGED_ENABLED="on"), "flagged")
 
 
-def test_a_failed_lap_is_left_out_of_its_component_alone(act):
-    done = act("failing")
+def test_a_failed_lap_is_left_out_of_its_component_alone(play):
+    done = play("failing")
     assert done.counts() == {"lap": 3}
     assert done.counts("whole") == done.counts("sharing") == {"lap": 2}
     assert figure(done, "inverse") == {"lap": 0.25}
@@ -190,22 +182,22 @@ def test_a_failed_lap_is_left_out_of_its_component_alone(act):
     assert len(done.stderr.splitlines()) == 5
 
 
-def test_markers_in_hooks_are_dropped(act):
-    done = act("markers_in_hooks")
+def test_markers_in_hooks_are_dropped(play):
+    done = play("markers_in_hooks")
     assert done.counts() == {"outer": 1, "outer/inner": 2, "after": 1}
     assert (done.stderr, done.counts("data_tracker_integer")) == ("", {})
 
 
 @pytest.mark.parametrize("hook", ["start", "stop"])
-def test_exit_in_a_hook(act, hook):
-    done = act("exit_in_hook", hook, status=7)
+def test_exit_in_a_hook(play, hook):
+    done = play("exit_in_hook", hook, status=7)
     assert {"outer": 1, "outer/first": 1}.items() <= done.counts().items()
     assert table(done, "wall")
 
 
 @pytest.mark.parametrize("text", ["../up", '"\\%s%n', "a\x1b[2J\n|b", "\udcff\udcfe", "é" * 50])
-def test_odd_text_stays_text(act, tmp_path, text):
-    done = act("odd_text", text, COUT_OUTPUT="on")
+def test_odd_text_stays_text(play, tmp_path, text):
+    done = play("odd_text", text, COUT_OUTPUT="on")
     assert list(tmp_path.iterdir()) == [done.output]
     files = [path.name for path in done.output.glob("*.json")]
     assert len([done.json(name) for name in files]) == 4
@@ -214,14 +206,14 @@ def test_odd_text_stays_text(act, tmp_path, text):
     assert "\x1b" not in done.stdout + done.stderr + printed + "".join(files)
 
 
-def test_registering_after_initialization(act):
-    done = act("registered_late", COMPONENTS="whole")
+def test_registering_after_initialization(play):
+    done = play("registered_late", COMPONENTS="whole")
     assert (done.stderr, figure(done, "whole")) == ("", {"lap": 1})
 
 
 @pytest.mark.parametrize("hook", ["start", "stop"])
-def test_a_lap_in_which_a_hook_forks_is_the_parents(act, hook):
-    done = act("fork_in_hook", hook)
+def test_a_lap_in_which_a_hook_forks_is_the_parents(play, hook):
+    done = play("fork_in_hook", hook)
     rows = done.report("--by", "process")["rows"]
     assert done.stderr == ""
     assert sorted((row["component"], row["count"], row["open"]) for row in rows) == [
@@ -229,5 +221,5 @@ def test_a_lap_in_which_a_hook_forks_is_the_parents(act, hook):
     ]
 
 
-def test_a_sample_spoils_neither_a_clock_nor_its_own_maximum(act):
-    assert act("sampled_while_running").stderr == ""
+def test_a_sample_spoils_neither_a_clock_nor_its_own_maximum(play):
+    assert play("sampled_while_running").stderr == ""

@@ -4,15 +4,7 @@ import pytest
 from record.script import listed
 
 WARM = 100
-
-
-@pytest.fixture
-def play(program, run):
-    def scenario(*arguments, **settings):
-        env = {f"TIMEMORY_{name}": value for name, value in settings.items()}
-        return run(program("contexts.c"), *arguments, env=env)
-
-    return scenario
+PROGRAM = "contexts.c"
 
 
 def each(count, paths):

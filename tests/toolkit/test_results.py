@@ -8,15 +8,7 @@ from record.script import listed
 
 WARM = 100
 BOTH = "wall_clock,trip_count"
-
-
-@pytest.fixture
-def play(program, run):
-    def scenario(*arguments, status=0, **settings):
-        env = {f"TIMEMORY_{name}": value for name, value in settings.items()}
-        return run(program("results.c"), *arguments, env=env, status=status)
-
-    return scenario
+PROGRAM = "results.c"
 
 
 @pytest.mark.parametrize("by_thread", [False, True])

@@ -14,7 +14,7 @@ def act(program, run):
 
 
 def sums(done, kind):
-    return {path: row["sum"] for path, row in done.rows(f"data_tracker_{kind}").items()}
+    return done.sums(f"data_tracker_{kind}")
 
 
 def test_shortcuts(act):
