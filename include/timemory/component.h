@@ -84,7 +84,8 @@ struct timemory_argument {
     } as;
 };
 
-/* One component in one region or bundle. The library owns it. */
+/* One component in one region or bundle. The library owns it, and later releases may add fields at
+ * the end. */
 struct timemory_instance {
     const struct timemory_component *component; /* the registered copy */
     void *state;                                /* `state_size` bytes, zero at first */

@@ -28,6 +28,7 @@ LIBRARIES = {
 PLAIN = ["--no-architecture", "--no-corpus-path", "--no-comp-dir-path", "--no-elf-needed"]
 PLAIN += ["--no-show-locs", "--no-parameter-names", "--drop-undefined-syms"]
 UNREAD = {"unstable.h", "disabled.h", "gotcha_macros.h"}  # the last two are parts of others
+LENT = {"timemory_instance", "timemory_row", "timemory_figures"}  # programs get only pointers
 # gfortran names its own helpers with three underscores.
 UNPROMISED = re.compile(r"timemory_unstable|__gmon_start__|__timemory_MOD___|TIMEMORY_VERSION")
 
@@ -65,9 +66,9 @@ def types_of(include, folder):
 
 
 def drop_appended_fields(corpus, baseline):
-    """A struct that starts with its own size may grow at its end."""
+    """A struct may grow at its end if it starts with its own size, or the library makes it."""
     for old in baseline.iterfind(".//class-decl[data-member]"):
-        if old.find("data-member/var-decl").get("name") != "size":
+        if old.find("data-member/var-decl").get("name") != "size" and old.get("name") not in LENT:
             continue
         end = int(old.get("size-in-bits"))
         for new in corpus.iterfind(f".//class-decl[@name='{old.get('name')}'][data-member]"):

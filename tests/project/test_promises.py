@@ -47,6 +47,7 @@ EDITS = {
     "parameter": ("context.h", r"(context_capture, \()", r"\1int more, ", "context_capture"),
     "inserted field": ("library.h", r"(size_t size;)", r"\1 long more;", "report_options"),
     "appended field": ("library.h", REPORT_OPTIONS, r"\1 long more;", None),
+    "lent struct": ("results.h", r"double stddev;", "double stddev, more;", None),
     "new enumerator": ("component.h", "(enum timemory_merge {)", r"\1 MORE = 9, OR = -1,", None),
     "unstable.h": ("unstable.h", "(struct timemory_origin {)", r"\1 long more;", None),
 }
