@@ -23,6 +23,7 @@ TIM_INLINE void tim_lap_end_update(struct tim_node_cell *cell, uint64_t sequence
 {
     tim_cpu_store_fence();
     cell->sequence = sequence + 2;
+    tim_cpu_store_fence(); /* or the next lap's `sum_before` could be seen with the odd number */
 }
 
 TIM_INLINE void tim_slot_open(struct tim_slot *slot, const struct tim_node *node, uint64_t now)

@@ -193,7 +193,7 @@ struct tim_node *tim_parent_child(struct tim_thread *self, const struct tim_name
     if (!anchor)
         return NULL;
     if (anchor != self->cursor) {
-        TIM_STORE(self->cursor, anchor);
+        TIM_PUBLISH(self->cursor, anchor);
         self->guess = &anchor->first_guess;
     }
     self->seen_cursor = source;

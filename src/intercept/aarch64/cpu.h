@@ -26,15 +26,15 @@ struct tim_registers {
 
 #define TIM_STUB_SIZE 16
 
-/* Nothing orders the first load after that of the table which led here, so it may be too early to
- * see the link. Stubs need no landing pad: their pages are not guarded. */
+/* A jump orders no loads. The barrier makes an acquire of the load that led here, and the last load
+ * makes one of the link's. Stubs need no landing pad: their pages are not guarded. */
 static inline void tim_cpu_write_stub(unsigned char *code, int32_t distance)
 {
     const uint32_t stub[] = {
-        0x58000010 | (uint32_t) distance << 3, /* 1: ldr x16, link */
-        0xb4fffff0,                            /* cbz x16, 1b */
-        0xf9400211,                            /* ldr x17, [x16] */
-        0xd61f0220,                            /* br x17 */
+        0xd50339bf,                                  /* dmb ishld */
+        0x58000010 | (uint32_t) (distance - 4) << 3, /* ldr x16, link */
+        0xc8dffe11,                                  /* ldar x17, [x16] */
+        0xd61f0220,                                  /* br x17 */
     };
     memcpy(code, stub, sizeof stub);
 }

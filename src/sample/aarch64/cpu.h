@@ -47,11 +47,11 @@ static inline bool tim_cpu_follows_call(const unsigned char *bytes)
            (word & 0xfefff000) == 0xd63f0000 /* blr, with or without authentication */;
 }
 
-/* Both end in `br x17`, and before it use only x16 and x17. */
+/* Both end in `br x17`, and before it use only x16 and x17, or are our `dmb ishld`. */
 static inline bool tim_cpu_is_in_stub(const uint32_t *code)
 {
     for (int i = 0; i < 4 && code[i] != 0xd61f0220; i++)
-        if (i == 3 || (code[i] & 0x1e) != 16)
+        if (i == 3 || ((code[i] & 0x1e) != 16 && code[i] != 0xd50339bf))
             return false;
     return true;
 }
