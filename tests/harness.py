@@ -59,9 +59,7 @@ def environment(settings):
     kept = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     kept["HOME"] = BUILD / "home"  # the caller's may hold a config file, and tools write there
     kept["PYTHONDONTWRITEBYTECODE"] = 1  # so that a script's first run is like its later ones
-    # By default it waits a second if threads remain.
-    suppressions = REPOSITORY / "tests" / "thread-sanitizer.supp"
-    kept.setdefault("TSAN_OPTIONS", f"atexit_sleep_ms=50 suppressions='{suppressions}'")
+    kept.setdefault("TSAN_OPTIONS", "atexit_sleep_ms=50")  # it waits a second if threads remain
     # GCC's LeakSanitizer misreads the thread-local storage of libraries loaded later, and crashes.
     kept.setdefault("LSAN_OPTIONS", "intercept_tls_get_addr=0")
     return {name: str(value) for name, value in {**kept, **settings}.items() if value is not None}

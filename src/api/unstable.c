@@ -108,13 +108,13 @@ static bool wrap(struct timemory_wrapper *wrapper)
                                .kind = TIM_HOOK_TYPED,
                                .priority = TIM_PRIORITY_COUNTING,
                                .function = wrapper->function };
-    wrapper->hook = hook;
+    TIM_PUBLISH(wrapper->hook, hook);
     return tim_hooks_add(hook) && tim_hooks_apply();
 }
 
 static struct timemory_wrapped take_call(const struct timemory_wrapper *wrapper)
 {
-    struct tim_link *link = tim_link_take(wrapper->hook);
+    struct tim_link *link = tim_link_take(TIM_ACQUIRE(wrapper->hook));
     return (struct timemory_wrapped){ tim_link_original(link), link->symbol, &link->note,
                                       tim_hooks_suppressed > 0, link->key };
 }

@@ -113,11 +113,11 @@ static void link_hook(struct tim_binding *binding, const struct tim_hook *hook)
     if (!link || !give_stub(after))
         return;
     *link = (struct tim_link){ .entry = entry_for(hook->kind),
-                               .onward = after ? &after->stub : &binding->target,
                                .hook = hook,
                                .symbol = binding->symbol,
                                .key = binding->key,
                                .next = after };
+    TIM_PUBLISH(link->onward, after ? &after->stub : &binding->target); /* see tim_link_hook */
     if (!before) {
         TIM_PUBLISH(cell->link, link);
     } else if (give_stub(link)) {
@@ -205,7 +205,7 @@ struct tim_link *tim_link_take(const struct tim_hook *hook)
     struct tim_typed_links *links = &tim_typed_links;
     struct tim_link **newest = &links->ring[links->count % TIM_COUNT_OF(links->ring)];
     struct tim_link *link = *newest;
-    if (TIM_UNLIKELY(!link || link->hook != hook))
+    if (TIM_UNLIKELY(!link || tim_link_hook(link) != hook))
         return NULL;
     *newest = NULL;
     TIM_SIGNAL_FENCE();

@@ -61,7 +61,7 @@ TIM_INLINE void *pass_on(const struct tim_link *link, uintptr_t first, uintptr_t
 
 TIM_INLINE enum tim_heap_function function_of(const struct tim_link *link)
 {
-    return ((const struct heap_hook *) link->hook)->function;
+    return ((const struct heap_hook *) tim_link_hook(link))->function;
 }
 
 /* Returns whether this call is part of another. The note is the size plus one. */

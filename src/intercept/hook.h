@@ -79,6 +79,16 @@ TIM_INLINE void *tim_link_original(const struct tim_link *link)
     return TIM_ACQUIRE(*TIM_ACQUIRE(link->onward));
 }
 
+/* For use before tim_link_original. A stub's load of its link is an acquire that ThreadSanitizer
+ * cannot see. That of `onward` shows it the same order, since that field is filled in last. */
+TIM_INLINE const struct tim_hook *tim_link_hook(const struct tim_link *link)
+{
+#ifdef TIM_THREAD_SANITIZED
+    (void) TIM_ACQUIRE(link->onward);
+#endif
+    return link->hook;
+}
+
 /* The link through which a TIM_HOOK_TYPED function was entered. Call it once for each entry. NULL
  * if the function was called directly. */
 struct tim_link *tim_link_take(const struct tim_hook *hook);
