@@ -1,10 +1,10 @@
 """Builds for aarch64, for musl and with Clang, and runs a choice of the other tests there."""
 
 import os
-import re
 import shutil
 import subprocess
 import sys
+from xml.etree import ElementTree
 
 import harness
 import pytest
@@ -33,13 +33,23 @@ MUSL = {
     "hazards/test_threads": "threads_return_exit_or_are_cancelled_inside_regions",
     "intercept/test_signatures": "results_are_identical[scalars-names0-inlined]",
     "intercept/test_gotcha": "calls_nest_and_keep_their_results",
+    "intercept/test_heap": "the_c_family[None] peaks_and_leftovers",
+    "intercept/test_io": "a_number_that_is_used_again cancellation",
 }
 
 
 def check(*command, env=None):
-    done = subprocess.run(command, cwd=harness.REPOSITORY, env=env, capture_output=True, text=True)
+    """Unlike Python's own limit, `timeout` also ends what a hung command has started."""
+    done = subprocess.run(
+        ["timeout", "--verbose", "--kill-after=10", "15m", *command],
+        cwd=harness.REPOSITORY,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
     assert done.returncode == 0, done.stdout[-6000:] + done.stderr[-6000:]
-    return done.stdout
 
 
 def need(*programs):
@@ -61,13 +71,21 @@ def toolchain(name):
 
 
 def pass_all(folder, chosen, **variables):
-    """Their profiles are read by the command of the build under test, so on another platform."""
+    """Their profiles are read by the command of the build under test, so on another platform.
+
+    If one of them is skipped then so is the caller, which therefore does this last.
+    """
     tests = [f"tests/{file}.py::test_{name}" for file in chosen for name in chosen[file].split()]
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
     env |= {"BUILD": str(folder), "READER": str(harness.READER), "PYTHONPATH": "tests", **variables}
     options = ["-q", "-pplatforms.foreign", "-pno:cacheprovider", f"--basetemp={folder}/tests"]
-    output = check(sys.executable, "-m", "pytest", *options, *tests, env=env)
-    assert re.match(r"\d+ passed in ", output.splitlines()[-1]), output
+    results = folder / "results.xml"
+    check(sys.executable, "-m", "pytest", *options, f"--junitxml={results}", *tests, env=env)
+    cases = ElementTree.parse(results).findall(".//testcase")
+    assert len(cases) >= len(tests)
+    skips = [(case.get("name"), skip) for case in cases for skip in case.iter("skipped")]
+    if skips:
+        pytest.skip("; ".join(f"{name}: {skip.get('message')}" for name, skip in skips))
 
 
 def test_aarch64_with_signed_addresses_and_large_pages(tmp_path, run):
@@ -77,7 +95,6 @@ def test_aarch64_with_signed_addresses_and_large_pages(tmp_path, run):
     quick = "-Og -Wno-maybe-uninitialized -mbranch-protection=standard"
     flags = [f"-DCMAKE_{kind}_FLAGS={quick}" for kind in ("C", "ASM")]
     build(tmp_path, targets, toolchain("aarch64"), *flags)
-    pass_all(tmp_path, AARCH64, QEMU_PAGESIZE="65536")
 
     # Without a libelf for aarch64, functions go by their addresses: main, and lap below it.
     hooked, lib = tmp_path / "hooked", tmp_path / "lib"
@@ -87,6 +104,7 @@ def test_aarch64_with_signed_addresses_and_large_pages(tmp_path, run):
     emulator = ["qemu-aarch64", "-cpu", "max,pauth-impdef=on", "-L", "/usr/aarch64-linux-gnu"]
     counts = run(*emulator, hooked, env={"TIMEMORY_CLOCK": "counter"}).counts()
     assert [(path.count("/"), count) for path, count in counts.items()] == [(0, 1), (1, 3)]
+    pass_all(tmp_path, AARCH64, QEMU_PAGESIZE="65536")
 
 
 def test_musl(tmp_path, run):
@@ -94,7 +112,6 @@ def test_musl(tmp_path, run):
     folder = build(
         tmp_path / "build", ["timemory-command", "timemory-cxx-static"], toolchain("musl")
     )
-    pass_all(folder, MUSL)
 
     compile_it = ["musl-gcc", "-Wall", "-Werror", "-pthread", f"-I{harness.INCLUDE}", FAMILY, "-o"]
     marked = {"work": 2, "work/thread": 1, "work/child": 1}
@@ -107,6 +124,7 @@ def test_musl(tmp_path, run):
     assert done.counts() == {"getppid": 4}
     assert "uses musl, and" in run(harness.COMMAND, "run", "--", plain).stderr
     assert "uses glibc, and" in run(folder / "bin/timemory", "run", "--", "true").stderr
+    pass_all(folder, MUSL)
 
 
 def test_clang_gives_no_warning(tmp_path):

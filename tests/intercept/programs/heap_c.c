@@ -20,9 +20,11 @@ static void family(void)
 
 static void whole_pages(void)
 {
+#ifdef __GLIBC__
     IN_REGION("all") {
         free(used(pvalloc(5000)));
     }
+#endif
 }
 
 static void sizes(void)

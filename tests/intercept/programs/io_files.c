@@ -10,6 +10,11 @@
 #include "scenario.h"
 #include "threading.h"
 
+#ifndef __GLIBC__ /* musl lacks these */
+#define close_range(first, last, flags) syscall(SYS_close_range, first, last, flags)
+#define closefrom(first) close_range(first, ~0U, 0)
+#endif
+
 static char zeros[4096];
 
 static void put(int fd, size_t size)
