@@ -29,6 +29,7 @@ static const char *const forms[] = { "text", "markdown", "json", "html", "svg", 
 struct request {
     struct tim_comparison comparison;
     enum form form;
+    bool has_form;
     const char *output;
     enum tim_colour_choice colour;
     regex_t match;
@@ -58,7 +59,7 @@ static void print_help(void)
           "  --last N             Only the newest N runs of each side\n"
           "  --all                Show unchanged regions, however many there are\n"
           "  --format FORMAT      text, markdown, json; a flame graph: html, svg, folded\n"
-          "  -o, --output FILE    Write to FILE instead of stdout\n"
+          "  -o, --output FILE    Write to FILE, whose ending is the default format\n"
           "  --color WHEN         auto, always or never\n"
           "  -h, --help           Show this help\n",
           stdout);
@@ -195,7 +196,7 @@ static bool take_option(struct request *request, int option)
         return request->shows_all = true;
     case 'f':
         request->form = option = tim_choose("format", optarg, forms, TIM_COUNT_OF(forms));
-        return option >= 0;
+        return request->has_form = option >= 0;
     case 'o':
         request->output = optarg;
         return true;
@@ -233,6 +234,9 @@ static int read_and_compare(struct request *request, int argc, char **argv)
     }
     while (optind < argc)
         request->paths[request->path_count++] = argv[optind++];
+    int by_ending = tim_choose_by_ending(request->output, forms, TIM_COUNT_OF(forms));
+    if (!request->has_form && by_ending >= 0)
+        request->form = by_ending;
     request->comparison.threshold /= 100;
     return compare(request);
 }

@@ -2,12 +2,15 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "base/log.h"
 #include "base/map.h"
+#include "base/spelling.h"
 #include "cli/imports.h"
 #include "cli/mapped.h"
 #include "cli/processes.h"
@@ -172,10 +175,25 @@ static void add_runs(struct search *search, const char *folder)
     }
 }
 
+/* A default folder is not always named as its program is: `_` becomes `-`, or there is no name. */
+static void suggest_folder(const char *path)
+{
+    glob_t found = { 0 };
+    struct tim_suggestion suggestion = { .typed = tim_word_of(path) };
+    if (fnmatch(TIM_DEFAULT_FOLDERS, path, FNM_PATHNAME) == 0 && !tim_file_exists(path))
+        glob(TIM_DEFAULT_FOLDERS, GLOB_ONLYDIR, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        tim_suggestion_offer(&suggestion, tim_word_of(found.gl_pathv[i]));
+    if (suggestion.nearest.text)
+        tim_inform("the output folder with the nearest name is '%s'", suggestion.nearest.text);
+    globfree(&found);
+}
+
 static void add_path(struct search *search, const char *path)
 {
     if (!is_folder(path)) {
         add_file(search, path, true);
+        suggest_folder(path);
         return;
     }
     size_t before = search->files.count + search->inputs->failures;

@@ -67,6 +67,16 @@ int tim_choose(const char *kind, const char *typed, const char *const *names, si
     return -1;
 }
 
+int tim_choose_by_ending(const char *path, const char *const *names, size_t count)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    const char *ending = !dot ? "" : strcasecmp(dot, ".md") == 0 ? "markdown" : dot + 1;
+    for (size_t i = 0; i < count; i++)
+        if (strcasecmp(ending, names[i]) == 0)
+            return (int) i;
+    return -1;
+}
+
 bool tim_read_seconds(const char *text, double least, double *seconds)
 {
     char *end;

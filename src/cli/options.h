@@ -14,6 +14,8 @@ int tim_next_option(const char *command, int argc, char **argv, const char *lett
 
 /* The index of `typed` in `names`, or -1 after a message that calls it a `kind`. */
 int tim_choose(const char *kind, const char *typed, const char *const *names, size_t count);
+/* The index of the format that the file's name ends in, or silently -1. `path` may be NULL. */
+int tim_choose_by_ending(const char *path, const char *const *names, size_t count);
 
 /* Reads a number of seconds from `least` to 1e9. False after a message. */
 bool tim_read_seconds(const char *text, double least, double *seconds);

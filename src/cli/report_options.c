@@ -28,7 +28,7 @@ static void print_help(void)
           "\n"
           "Options:\n"
           "  --format FORMAT    One of the formats below; the default is text\n"
-          "  -o, --output FILE  Write to FILE instead of stdout\n"
+          "  -o, --output FILE  Write to FILE, whose ending is the default format\n"
           "  --component LIST   Only these, side by side; 'all' for every one\n"
           "  --flat             A row for each label, wherever it ran\n"
           "  --callers          The same, with its callers beneath each\n"
@@ -54,14 +54,15 @@ static void print_help(void)
         printf("  %-19s%s\n", formats[i]->name, formats[i]->summary);
 }
 
+/* Without `typed`, by the ending of the output file, or else text. */
 static bool choose_format(struct tim_report_request *request, const char *typed)
 {
     const char *names[TIM_COUNT_OF(formats)];
     for (size_t i = 0; i < TIM_COUNT_OF(formats); i++)
         names[i] = formats[i]->name;
-    int chosen = tim_choose("format", typed, names, TIM_COUNT_OF(names));
-    if (chosen >= 0)
-        request->format = formats[chosen];
+    int chosen = typed ? tim_choose("format", typed, names, TIM_COUNT_OF(names))
+                       : tim_choose_by_ending(request->output, names, TIM_COUNT_OF(names));
+    request->format = chosen >= 0 ? formats[chosen] : &tim_format_text;
     return chosen >= 0;
 }
 
@@ -216,11 +217,13 @@ int tim_report_read_options(struct tim_report_request *request, int argc, char *
         { "help", no_argument, NULL, 'h' },
         { 0 },
     };
-    *request = (struct tim_report_request){ .format = &tim_format_text };
+    *request = (struct tim_report_request){ 0 };
     int option;
     do
         option = tim_next_option("timemory report", argc, argv, ":o:h", options);
     while (take_option(request, option));
+    if (!request->format)
+        choose_format(request, NULL);
     if (option == 'h')
         print_help();
     return option == -1 ? -1 : option == 'h' ? 0 : TIM_EXIT_TROUBLE;

@@ -39,6 +39,13 @@ def verdict(*arguments, status):
     return document, {"/".join(row["path"]): row for row in document["rows"]}
 
 
+def test_the_files_ending_is_the_default_format(side, tmp_path):
+    runs, file = side("runs", jitter=[1], a=100), tmp_path / "comment.md"
+    for options, form in ([], "markdown"), (["--format", "text"], "text"):
+        diff(runs, runs, *options, "-o", file, status=3)
+        assert file.read_text() == diff(runs, runs, "--format", form, status=3)
+
+
 def test_each_region_gets_its_status(side):
     base = side("base", slower=100, faster=100, same=100, slightly=100, tiny=1, removed=5)
     new = side("new", slower=120, faster=80, same=100, slightly=104, tiny=1.9, added=5)

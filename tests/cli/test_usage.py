@@ -86,6 +86,28 @@ def test_report_takes_the_only_output_folder(record, tmp_path):
     assert refusal("report", cwd=tmp_path).startswith("name one of the 2 output folders")
 
 
+def test_a_missing_output_folder_gets_the_nearest(tmp_path):
+    for name in ("timemory-output", "timemory-my-solver-output"):
+        (tmp_path / name).mkdir()
+    done = harness.timemory("report", "timemory-my_solver-output", cwd=tmp_path)
+    assert done.returncode == 2 and done.stderr.endswith(b" is 'timemory-my-solver-output'\n")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "form"),
+    [
+        ("a.CSV", [], "csv"),
+        ("a.md", [], "markdown"),
+        ("a.log", [], "text"),
+        ("a.csv", ["--format", "text"], "text"),
+    ],
+)
+def test_the_files_ending_is_the_default_format(record, tmp_path, name, options, form):
+    output = record("nested").output
+    text(output, *options, "-o", tmp_path / name)
+    assert (tmp_path / name).read_bytes().decode() == text(output, "--format", form)
+
+
 def test_options_go_anywhere_and_two_dashes_end_them(record, tmp_path):
     record("nested").output.rename(tmp_path / "--by")
     before = harness.timemory("report", "--format=json", "--", "--by", cwd=tmp_path)
