@@ -73,6 +73,8 @@ static int output_path(char *path, const char *stem, const char *extension)
     tim_unlock();
     if (length >= PATH_MAX)
         return -ENAMETOOLONG;
+    if (tim_path_has_planted_link(path)) /* another tool opens it, and would follow one */
+        return -EACCES;
     char *slash = strrchr(path, '/');
     *slash = '\0';
     result = tim_folder_create(path);
@@ -82,7 +84,9 @@ static int output_path(char *path, const char *stem, const char *extension)
 
 static void add_default_members(const char *user_bundle, const char *components)
 {
-    tim_user_bundle_add_defaults(tim_component_named(user_bundle), components);
+    const struct timemory_component *bundle = tim_component_named(user_bundle);
+    if (bundle) /* looking it up needs memory */
+        tim_user_bundle_add_defaults(bundle, components);
     if (tim_recorder_is_started())
         tim_recorder_advance_generation();
 }

@@ -20,6 +20,7 @@
  * table of descriptors stalls a threaded process for milliseconds. */
 #define FIRST_KEPT_FD 52
 #define STALLED_WRITE_SECONDS 5
+#define MOST_LINKS 40 /* the kernel follows no more */
 
 static int move_up(int fd, int lowest)
 {
@@ -182,25 +183,53 @@ bool tim_paths_meet(const char *first, const char *second)
            tim_kept_is_at(&(struct tim_kept_file){ 0, status.st_dev, status.st_ino }, second);
 }
 
+/* Puts the target of the link at `path`..`end` in its place, and returns where that starts. */
+static char *replace_link(char path[PATH_MAX], char *end)
+{
+    size_t rest_size = strlen(end) + 1;
+    char *rest = memmove(path + PATH_MAX - rest_size, end, rest_size);
+    char *target = end + 1;
+    if (rest <= target)
+        return NULL;
+    *end = '\0';
+    long length = TIM_SYSCALL(readlinkat, AT_FDCWD, path, target, rest - target);
+    if (length <= 0 || length == rest - target)
+        return NULL;
+    char *start = *target == '/' ? path : strrchr(path, '/') + 1;
+    memmove(start, target, (size_t) length);
+    memmove(start + length, rest, rest_size);
+    return start;
+}
+
 bool tim_path_has_planted_link(const char *path)
 {
     char part[PATH_MAX];
-    snprintf(part, sizeof part, "%s%s", path[0] == '/' ? "" : "./", path);
-    bool is_shared = tim_is_set_id(); /* its user chooses the working directory */
-    for (char *end = part; *end;) {
+    bool is_shared = false;
+    /* The shared folder's owner can replace anything in it anyway. In a user namespace, that is
+     * how root is recognized. */
+    uid_t keeper = 0;
+    char *end = tim_path_absolute(part, path) == 0 ? part : NULL;
+    for (int links = 0; end && *end && links < MOST_LINKS;) {
         end = strchrnul(end + 1, '/');
         char kept = *end;
         struct stat status = { 0 };
         *end = '\0';
         if (TIM_SYSCALL(newfstatat, AT_FDCWD, part, &status, AT_SYMLINK_NOFOLLOW) < 0)
             return false;
-        if (S_ISLNK(status.st_mode)) {
-            if (is_shared && status.st_uid != 0 && status.st_uid != geteuid())
-                return true;
-            TIM_SYSCALL(newfstatat, AT_FDCWD, part, &status, 0);
-        }
-        is_shared |= S_ISDIR(status.st_mode) && status.st_mode & S_IWOTH;
         *end = kept;
+        bool is_ours = status.st_uid == 0 || status.st_uid == geteuid();
+        bool is_trusted = is_ours || !is_shared || status.st_uid == keeper;
+        if (S_ISLNK(status.st_mode)) {
+            /* A set-uid program's user chooses the working directory. */
+            if (!(tim_is_set_id() ? is_ours : is_trusted))
+                return true;
+            end = replace_link(part, end);
+            is_shared &= end != part;
+            links++;
+        } else if (is_trusted) {
+            is_shared = status.st_mode & S_IWOTH;
+            keeper = status.st_uid;
+        }
     }
     return false;
 }

@@ -40,10 +40,10 @@ bool tim_file_exists(const char *path);
 /* Whether both lead to one file or folder. */
 bool tim_paths_meet(const char *first, const char *second);
 
-/* Whether the path has a link that is neither ours nor root's, below a folder that anyone may
- * write to. No folder or draft is created through one. */
+/* Whether the path leads through a link that a stranger could have put into a shared folder; see
+ * docs/limits.md. No folder or draft is created through one. */
 bool tim_path_has_planted_link(const char *path);
-#define TIM_PLANTED_LINK ENOLINK
+#define TIM_PLANTED_LINK ENOSTR /* which no file system gives */
 
 struct tim_file_facts {
     uint64_t inode;

@@ -1,5 +1,6 @@
 """Against the real libraries and google-pprof."""
 
+import os
 import re
 import shutil
 import struct
@@ -49,6 +50,15 @@ def test_a_fork_leaves_whole_files_for_both(play):
     done = play(CPU, "+a hot fork [ -a +c hot ] hot")
     assert files(done) == [f"{CPU}_0-PID.dat", f"{CPU}_0.dat", f"{CPU}_1.dat"]
     assert all(samples(path) > 0 for path in done.output.glob("*.dat"))
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file away")
+def test_a_strangers_link_is_not_handed_to_gperftools(play, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out").chmod(0o777)
+    (tmp_path / f"out/{CPU}_0.dat").symlink_to("../victim")
+    os.lchown(tmp_path / f"out/{CPU}_0.dat", 65534, 65534)
+    assert "Permission denied" in play(CPU, "+a -a").stderr and not (tmp_path / "victim").exists()
 
 
 def test_ranks_and_prefixes_name_the_files(play):

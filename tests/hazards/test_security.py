@@ -4,6 +4,7 @@ import gzip
 import os
 import shutil
 import stat
+from pathlib import Path
 
 import harness
 import pytest
@@ -80,7 +81,8 @@ def plant(tmp_path):
         link = tmp_path / name
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(victim / to)
-        os.lchown(link, STRANGER, STRANGER)
+        for part in (name, *Path(name).parents[:-1]):
+            os.lchown(tmp_path / part, STRANGER, STRANGER)
 
     yield make
     assert names_in(victim) == ["file"] and (victim / "file").read_text() == "precious"
@@ -114,7 +116,7 @@ def test_links_in_place_of_the_runners_notes(run, plant, tmp_path):
     (tmp_path / "out/runs").unlink()
     # The shell's pid becomes the command's.
     script = """mkdir -p out/runs/job && link=out/runs/job/.notes-$(uname -n)-$$ &&
-        ln -s "$PWD/victim" $link && chown -h 65534 $link && exec "$0" run -- true"""
+        ln -s "$PWD/victim" $link && chown -hR 65534 out && exec "$0" run -- true"""
     done = run("sh", "-c", script, harness.COMMAND, env={"TIMEMORY_RUN_ID": "job"}, status=2)
     assert PLANTED in done.stderr
 
@@ -126,6 +128,64 @@ def test_a_link_in_place_of_a_report(steps, run, plant):
     plant("timem.json", "file")
     assert PLANTED in run(harness.COMMAND, "report", "out", "-o", "report.txt", status=2).stderr
     assert PLANTED in run(TIMEM, "-o", "timem", "--", "true", status=None).stderr
+
+
+@needs_root
+@pytest.mark.parametrize("start", ["..", "{tmp_path}"])
+def test_a_planted_link_behind_the_users_own(steps, plant, tmp_path, start):
+    plant("results")
+    (tmp_path / "home").mkdir()
+    (tmp_path / "home/own").symlink_to(f"{start.format(tmp_path=tmp_path)}/results")
+    (tmp_path / "out").symlink_to("home/own/")
+    assert PLANTED in steps.run("rows:a:1").stderr
+
+
+@needs_root
+def test_a_working_directory_that_a_stranger_made(steps, plant, tmp_path):
+    done = steps.run("rows:a:1")
+    plant("work/report.txt", "file")
+    words = ["report", done.output, "-o", "report.txt"]
+    assert PLANTED in harness.timemory(*words, cwd=tmp_path / "work").stderr.decode()
+
+
+@pytest.fixture
+def linked(tmp_path):
+    """linked(*owners) makes scratch/project/link, with scratch like /tmp, and gives settings."""
+
+    def make(*owners):
+        (tmp_path / "scratch/project").mkdir(0o770, parents=True)
+        (tmp_path / "scratch").chmod(0o1777)
+        (tmp_path / "disk").mkdir()
+        (tmp_path / "scratch/project/link").symlink_to("../../disk")
+        for name, owner in zip(["", "project", "project/link"], owners, strict=True):
+            os.lchown(tmp_path / "scratch" / name, owner, 0)
+        return {"TIMEMORY_OUTPUT_PATH": "scratch/project/link/out"}
+
+    return make
+
+
+@needs_root
+@pytest.mark.parametrize(
+    "owners", [(0, 0, STRANGER), (70, 70, 70)], ids=["in a group's folder", "administrator"]
+)
+def test_links_that_no_stranger_could_make_are_followed(steps, linked, tmp_path, owners):
+    assert steps.run("rows:a:1", env=linked(*owners)).stderr == ""
+    assert counts_in(tmp_path / "disk/out") == {"a0": 1}
+
+
+@needs_root
+def test_an_administrators_link_in_a_user_namespace(program, run, linked, tmp_path):
+    """As for an ordinary user's container, the administrator has no id inside."""
+    with mounted(tmp_path / "probe", "tmpfs"):
+        env = linked(70, 70, 70)
+    command = ["unshare", "--map-root-user", program("files_steps.c"), "rows:a:1"]
+    assert run(*command, env=env).stderr == ""
+    assert counts_in(tmp_path / "disk/out") == {"a0": 1}
+
+
+def test_a_loop_of_links_is_not_called_planted(steps, tmp_path):
+    (tmp_path / "out").symlink_to("out")
+    assert "Too many levels" in steps.run("rows:a:1").stderr
 
 
 def test_the_users_own_link_is_followed(steps, tmp_path):
@@ -156,6 +216,8 @@ def privileged(program, tmp_path):
     """A set-gid program. The kernel tells it so just as it tells a set-uid one."""
     if os.geteuid() != 0 or os.statvfs(tmp_path).f_flag & os.ST_NOSUID:
         pytest.skip("only root can give a file away, on a file system that allows set-gid")
+    if "NoNewPrivs:\t1" in Path("/proc/self/status").read_text():
+        pytest.skip("this process and its children may gain no privileges")
     copy = shutil.copy(program("files_steps.c"), tmp_path / "host")
     os.chown(copy, 0, STRANGER)
     copy.chmod(0o2755)

@@ -35,6 +35,8 @@ def test_a_c_program_gets_its_plots_and_notices_nothing(python, program, run, tm
         "TIMEMORY_OUTPUT_PATH": "-my out",
         "TIMEMORY_RUN_ID": "one",
     }
+    (tmp_path / "-my out").mkdir()
+    (tmp_path / "-my out/wall.png").symlink_to("../behind-a-link.png")
     result = run(program("plot_host.c"), env=python.interpreter.environment(ON | settings))
     assert (result.stdout, result.stderr) == (UNNOTICED, "")
     assert sorted(path.name for path in tmp_path.rglob("*.png")) == ["peak_rss.png", "wall.png"]

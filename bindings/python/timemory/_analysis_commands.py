@@ -49,13 +49,15 @@ class Command:
                 self._fail(error)
 
     def new_path(self, stem: str, ending: str) -> str:
-        """Numbered if this command has used the name already. Its folder exists."""
+        """Numbered if this command has used the name. It is no link; its folder exists."""
         path, number = stem + ending, 1
         while path in self._paths:
             number += 1
             path = f"{stem}-{number}{ending}"
         self._paths.add(path)
         os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+        if os.path.islink(path):
+            os.remove(path)
         return path
 
     def _fail(self, error: Exception) -> None:
