@@ -80,6 +80,12 @@ def test_the_command_needs_no_markers_and_keeps_the_heap_apart(play, vendor):
     assert amounts(play.done, "memory_allocations")["(process)"][1] < 3
 
 
+def test_activity_that_starts_later_is_no_rival_profiler(gpu_program, simulate):
+    env = {"TIMEMORY_COMPONENTS": "wall_clock,cuda_memory", "TIMEMORY_GPU": "on"}
+    done = simulate(gpu_program("device_memory.c"), "steps", env=env)
+    assert (done.stderr, amounts(done, "cuda_memory")["setup"]) == ("", [3, 11, 0, 11, 1])
+
+
 @gpus.needs_toolkit
 @gpus.needs_no_driver
 def test_without_a_driver_there_is_one_notice(program, run):

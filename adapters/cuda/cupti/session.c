@@ -1,5 +1,6 @@
 #include "cuda/cupti/session.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -114,12 +115,16 @@ static void settle_at_exit(void)
     settle_listeners(NULL, EXITING);
 }
 
-/* The program's call would fail, or take our buffers' callbacks. Ours never pass through here. */
+/* The program's call would fail, or take our buffers' callbacks. Ours come here too, if the
+ * function was looked up after another component had subscribed. */
 static bool see_other_client(const uintptr_t *arguments, const void *caller)
 {
-    (void) arguments, (void) caller;
+    (void) arguments;
     int saved_errno = errno;
-    settle_listeners(NULL, LEAVING);
+    Dl_info calling, own;
+    if (!dladdr(caller, &calling) || !dladdr(&subscriber, &own) ||
+        calling.dli_fbase != own.dli_fbase)
+        settle_listeners(NULL, LEAVING);
     errno = saved_errno;
     return false;
 }
