@@ -18,7 +18,7 @@ function(timemory_add_fuzz_target name)
     if(tim-tools IN_LIST the_LIBRARIES)
         target_sources(fuzz-${name} PRIVATE checked.c)
         foreach(function pages_allocate pages_free pages_resize pages_map_for_reading array_grow
-                arena_allocate warn)
+                arena_allocate suggestion_offer warn)
             target_link_options(fuzz-${name} PRIVATE LINKER:--wrap=tim_${function})
         endforeach()
     endif()

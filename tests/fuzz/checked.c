@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/log.h"
+#include "base/spelling.h"
 #include "fuzz.h"
 #include "os/pages.h"
 
@@ -18,6 +19,8 @@
 WRAP(tim_pages_allocate);
 void *__wrap_tim_pages_allocate(size_t size)
 {
+    if (size > 1 << 20 && size % 4096) /* fresh pages, which need not be touched */
+        return calloc(size, 1);
     void *block;
     return posix_memalign(&block, size % 4096 ? 64 : 4096, size) ? NULL : memset(block, 0, size);
 }
@@ -67,6 +70,15 @@ void *__wrap_tim_arena_allocate(struct tim_arena *arena, size_t size)
     if (block)
         ASAN_POISON_MEMORY_REGION(block + size, 64);
     return block;
+}
+
+/* Comparing each unknown name with all known ones would take most of the time. */
+WRAP(tim_suggestion_offer);
+void __wrap_tim_suggestion_offer(struct tim_suggestion *suggestion, struct tim_word candidate)
+{
+    if (!suggestion->typed.length || !candidate.length ||
+        tim_upper(*suggestion->typed.text) == tim_upper(*candidate.text))
+        __real_tim_suggestion_offer(suggestion, candidate);
 }
 
 /* The real one stops formatting after its first warnings. */

@@ -10,6 +10,7 @@
 #define LARGEST_IMAGE ((size_t) 1 << 18)
 /* Wherever a 32-bit distance leads, there is no memory. */
 #define GUARD ((size_t) 8 << 30)
+#define ROOM_FOR_STUBS ((size_t) 16 << 20)
 
 /* False for what the loader would refuse. The result lasts until the next call. */
 static inline bool load(struct dl_phdr_info *loaded, const uint8_t *data, size_t size)
@@ -27,8 +28,10 @@ static inline bool load(struct dl_phdr_info *loaded, const uint8_t *data, size_t
     memcpy(segments, data + header.e_phoff, table_size);
 
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
-    reserved = reserved ? reserved : mmap(NULL, 2 * GUARD, PROT_NONE, flags, -1, 0);
-    REQUIRE(reserved != MAP_FAILED);
+    if (!reserved) {
+        REQUIRE((reserved = mmap(NULL, 2 * GUARD, PROT_NONE, flags, -1, 0)) != MAP_FAILED);
+        REQUIRE(munmap(reserved + GUARD - 2 * ROOM_FOR_STUBS, ROOM_FOR_STUBS) == 0);
+    }
     char *base = mmap(reserved + GUARD, LARGEST_IMAGE, PROT_NONE, flags | MAP_FIXED, -1, 0);
     REQUIRE(base != MAP_FAILED);
     size_t end = 0;

@@ -5,6 +5,7 @@ gzip into inputs/<name>/ here, where test_replay.py finds it.
 """
 
 import gzip
+import re
 import shutil
 import subprocess
 import sys
@@ -63,16 +64,31 @@ def prepare(name, folder):
 ENVIRONMENT = {"DEBUGINFOD_URLS": None}
 
 
+def dictionary(name):
+    """Words that chance would not find."""
+    if name != "config":
+        return []
+    table = (harness.REPOSITORY / "src/settings/table.def").read_text()
+    paths = (harness.REPOSITORY / "src/settings/paths.c").read_text()
+    return re.findall(r"^TIM_SETTING\((\w+)", table, re.M) + re.findall(r'"(%\w+%?)"', paths)
+
+
 def fuzz(name, seconds):
     folder = harness.BUILD / "fuzzing" / name
     folder.mkdir(parents=True, exist_ok=True)
     prepare(name, folder)
+    (folder / "words").write_text("".join(f'"{word}"\n' for word in dictionary(name) or ["0"]))
     limits = [f"-max_total_time={seconds}", "-timeout=20", "-malloc_limit_mb=256"]
     command = ["nice", executable(name), "corpus", *limits, "-close_fd_mask=3", "-print_funcs=0"]
-    quiet = ["-verbosity=0", "-print_final_stats=1"]
     settings = harness.environment({**ENVIRONMENT, "UBSAN_OPTIONS": "print_stacktrace=1"})
     print(f"fuzzing {name} for {seconds} s in {folder}", flush=True)
-    return subprocess.run([*command, *quiet], cwd=folder, env=settings).returncode
+    with open(folder / "log", "wb") as log:
+        done = subprocess.run([*command, "-dict=words"], cwd=folder, env=settings, stderr=log)
+    # The last line of progress has the executions and the coverage. A fault comes after it.
+    text = (folder / "log").read_text(errors="replace")
+    last = re.split(r"^(?=#\d+\t)", text, flags=re.M)[-1]
+    print(last if done.returncode else last.splitlines()[0], flush=True)
+    return done.returncode
 
 
 if __name__ == "__main__":
