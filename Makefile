@@ -57,6 +57,7 @@ fuzz: $(VENV)/installed | packages
 
 soak: $(VENV)/installed build-test
 	BUILD=build/test SOAK_WAVES=200 $(VENV)/bin/pytest --quiet tests/hazards/test_soak.py
+	BUILD=build/test EVERY_FAILURE=1 $(VENV)/bin/pytest --quiet tests/hazards/test_adapter_failures.py
 
 test-%: $(VENV)/installed build-%
 	cd build/$* && ctest --parallel $(JOBS) --output-on-failure

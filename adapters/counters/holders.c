@@ -105,8 +105,10 @@ void *tim_holder_create(size_t size)
         pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
     struct tim_holder *holder =
         mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (holder == MAP_FAILED)
+    if (holder == MAP_FAILED) {
+        tim_recorder()->warn("out of memory; a thread's counters miss laps");
         return NULL;
+    }
     tim_holders_lock();
     holder->next = locked.first;
     holder->size = size;

@@ -58,6 +58,8 @@ bool tim_collections_read(const char *paths)
 {
     char *copy = strdup(paths);
     bool are_read = copy != NULL;
+    if (!copy)
+        tim_recorder->warn("no functions are measured: there is not enough memory");
     for (char *rest = copy, *path; are_read && (path = strsep(&rest, "\n"));)
         are_read = !*path || read_file(path);
     free(copy);

@@ -82,7 +82,7 @@ static struct definition *define(const struct timemory_wrapped *wrapped)
 {
     int saved_errno = errno;
     timemory_gotcha_suppress(true);
-    struct definition *definition = calloc(1, sizeof *definition);
+    struct definition *definition = tim_needed(calloc(1, sizeof *definition));
     void *library = tim_library_called(wrapped, "omp_get_thread_num");
     if (definition && library && !dlsym(library, "__kmpc_fork_call") &&
         (*(void **) &definition->thread_number = dlsym(library, "omp_get_thread_num")) &&

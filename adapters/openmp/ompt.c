@@ -76,7 +76,7 @@ static struct frame *push(enum kind kind, const char *label)
     if (stack.count == stack.capacity && !stack.is_broken) {
         struct frame *grown = tim_resize_unseen(
             stack.frames, (stack.capacity = 2 * stack.capacity + 16) * sizeof *grown);
-        if (!(stack.is_broken = !grown))
+        if (!(stack.is_broken = !tim_needed(grown)))
             pthread_setspecific(frames_key, stack.frames = grown);
     }
     if (stack.is_broken)
@@ -139,7 +139,7 @@ static void on_parallel_begin(ompt_data_t *task, const ompt_frame_t *frame, ompt
     struct tim_place body = tim_next_region;
     tim_next_region = (struct tim_place){ 0 };
     bool is_wanted = tim_is_measuring() && !(flags & ompt_parallel_league) && !is_hidden_helper();
-    struct region *region = is_wanted ? tim_resize_unseen(NULL, sizeof *region) : NULL;
+    struct region *region = is_wanted ? tim_needed(tim_resize_unseen(NULL, sizeof *region)) : NULL;
     region_depth++;
     parallel->ptr = NULL;
     if (!region || !tim_team_begin(&region->team, label_of(body, task, code), threads)) {

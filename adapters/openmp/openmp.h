@@ -15,6 +15,8 @@
 extern const struct timemory_unstable *tim_recorder;
 bool tim_is_measuring(void);
 bool tim_find_recorder(void);
+/* Returns `block`, and warns if it is NULL. */
+void *tim_needed(void *block);
 /* A zeroed bundle may be ended, which is what it stays if nothing is being measured. */
 void tim_begin(struct timemory_bundle *bundle, const char *label);
 

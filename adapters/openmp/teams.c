@@ -15,7 +15,7 @@ bool tim_team_begin(struct tim_team *team, const char *label, unsigned most_thre
                                .members = aligned_alloc(sizeof *team->members, size) };
     timemory_gotcha_suppress(false);
     errno = saved_errno;
-    if (!team->members)
+    if (!tim_needed(team->members))
         return false;
     memset(team->members, 0, size);
     tim_begin(&team->region, label);

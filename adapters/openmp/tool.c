@@ -24,6 +24,13 @@ bool tim_find_recorder(void)
     return tim_recorder != NULL;
 }
 
+void *tim_needed(void *block)
+{
+    if (!block)
+        tim_recorder->warn("out of memory; some OpenMP constructs are not measured");
+    return block;
+}
+
 void tim_begin(struct timemory_bundle *bundle, const char *label)
 {
     static struct timemory_bundle_type type = TIMEMORY_BUNDLE_TYPE("user_ompt_bundle");

@@ -1,65 +1,13 @@
 """Every allocation, mapping and write fails in turn: that one alone, and all from that one on."""
 
-import shutil
-import struct
-from collections import Counter
-
 import harness
 import pytest
-from hazards.processes import profiles
+from hazards.failures import DISK, MEMORY, by_label, recorded, settings
 
 pytestmark = pytest.mark.unsanitized("a sanitizer replaces the same functions")
-MEMORY, DISK = 1, 2
-NEVER = 1 << 60
 FIXTURES = harness.REPOSITORY / "tests" / "profile" / "fixtures"
 ASCII = {"LC_ALL": "C"}  # a locale that cannot be loaded changes the symbols
 HOST = (7, "first line\nlast line\n")
-
-
-@pytest.fixture
-def each_failure(program, run, tmp_path):
-    """Yields a run without a failure, and then one for each. Each starts without an `out`."""
-    shim = program("failing_calls.c", flags=["-shared", "-fPIC"], link=[])
-    plan = tmp_path / "plan"
-
-    def attempt(kind, first, last, command, env):
-        shutil.rmtree(tmp_path / "out", ignore_errors=True)
-        plan.unlink(missing_ok=True)
-        plan.write_bytes(struct.pack("4q", kind, first, last, 0))
-        done = run(*command, env={**env, "LD_PRELOAD": shim, "FAILING_PLAN": plan}, status=None)
-        print(f"calls {first} to {last} failed: status {done.status}\n{done.stderr[:600]}")
-        return done
-
-    def attempts(kind, *command, env=None):
-        yield attempt(kind, NEVER, NEVER, command, env or {})
-        count = struct.unpack("4q", plan.read_bytes())[3]
-        assert count > 0
-        for number in range(1, count + 1):
-            yield attempt(kind, number, number, command, env or {})
-            yield attempt(kind, number, NEVER, command, env or {})
-
-    return attempts
-
-
-def recorded(done):
-    """The laps of each row in the profiles, and in wall.json. Samples differ from run to run."""
-    found = {}
-    if profiles(done.output):
-        for row in done.report()["rows"]:
-            if not row["component"].startswith("sampled") and row["count"]:
-                found[(row["component"], *row["path"])] = row["count"]
-                assert row["component"] != "wall_clock" or 0 <= row["min"] <= row["max"] < 600
-    for path in done.output.glob("wall*.json"):
-        harness.strict_json(path.read_bytes())
-    return found
-
-
-def by_label(rows):
-    """A region whose parent was lost has a shorter path."""
-    counts = Counter()
-    for key, count in rows.items():
-        counts[key[0], key[-1]] += count
-    return counts
 
 
 def files(done):
@@ -91,14 +39,6 @@ def check_host(attempts, may_refuse=False):
             assert warned, (whole.items() ^ rows.items(), files(done), all_files)
         assert set(by_label(rows) - by_label(whole)) <= {(key[0], "(overflow)") for key in rows}
     assert losses > 0
-
-
-def settings(**values):
-    """Each 3.3 file takes the same few steps, so only one case writes them."""
-    views = {f"{name}_OUTPUT": "off" for name in ("TEXT", "JSON", "TREE", "FLAMEGRAPH")}
-    return {
-        f"TIMEMORY_{name}": value for name, value in {**views, "BUDGET": "off", **values}.items()
-    }
 
 
 CASES = {

@@ -47,8 +47,11 @@ static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
 static void CUPTIAPI give_buffer(uint8_t **buffer, size_t *size, size_t *most_records)
 {
     timemory_gotcha_suppress(true);
-    *buffer = malloc(BUFFER_SIZE); /* without one, CUPTI counts what it drops */
+    *buffer = malloc(BUFFER_SIZE);
     timemory_gotcha_suppress(false);
+    /* CUPTI counts what it drops, but we ask only when it returns a buffer. */
+    if (!*buffer)
+        tim_recorder()->warn("out of memory; some of the GPU's activity is missing");
     *size = *buffer ? BUFFER_SIZE : 0;
     *most_records = 0;
 }

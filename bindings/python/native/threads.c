@@ -18,6 +18,8 @@ bool tim_grow(void *items, size_t count, size_t *capacity, size_t item_size)
     if (grown) {
         *(void **) items = grown;
         *capacity = wanted;
+    } else {
+        tim_recorder->warn("out of memory; some of Python's calls are not measured");
     }
     return grown != NULL;
 }

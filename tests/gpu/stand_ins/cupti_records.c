@@ -106,8 +106,14 @@ static void hand_over(const struct buffer *buffer)
     uint8_t *bytes = NULL;
     size_t size = 0, most = 0, used = buffer->count * sizeof *buffer->records;
     request(&bytes, &size, &most);
-    if (!bytes || (uintptr_t) bytes % 8 || size < used)
-        sim_forbid("an activity buffer is missing, misaligned or very small");
+    if (!bytes) {
+        sim_lock();
+        dropped += buffer->count;
+        sim_unlock();
+        return;
+    }
+    if ((uintptr_t) bytes % 8 || size < used)
+        sim_forbid("an activity buffer is misaligned or very small");
     union sim_record *to = (union sim_record *) bytes;
     for (unsigned i = buffer->count; i-- > 0;)
         *to++ = buffer->running[i] ? untimed(buffer->records[i]) : buffer->records[i];

@@ -1,12 +1,14 @@
 /* A preloaded library that makes timemory's own calls fail. The file that FAILING_PLAN names says
- * which, and counts them for all processes. */
+ * which, and counts them for all processes, or for the rank that FAILING_RANK names. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
+#include <search.h>
 #include <stdarg.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -15,7 +17,8 @@
 
 enum kind {
     MEMORY = 1,
-    DISK = 2
+    DISK = 2,
+    ADAPTERS = 4 /* the part of MEMORY that they ask for themselves */
 };
 
 static struct {
@@ -29,6 +32,7 @@ static long (*real_syscall)(long, ...);
 void *__libc_malloc(size_t size);
 void *__libc_calloc(size_t count, size_t size);
 void *__libc_realloc(void *block, size_t size);
+void *__libc_memalign(size_t alignment, size_t size);
 /* NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming) */
 
 static void prepare(void)
@@ -40,6 +44,9 @@ static void prepare(void)
     const char *path = getenv("FAILING_PLAN");
     if (!path)
         abort();
+    const char *wanted = getenv("FAILING_RANK"), *rank = getenv("OMPI_COMM_WORLD_RANK");
+    if (wanted && (!rank || strcmp(rank, wanted) != 0))
+        return;
     int fd = open(path, O_RDWR);
     plan = (void *) real_syscall(SYS_mmap, 0L, sizeof *plan, (long) (PROT_READ | PROT_WRITE),
                                  (long) MAP_SHARED, (long) fd, 0L);
@@ -55,8 +62,8 @@ __attribute__((constructor)) static void start(void)
 static bool is_in(void *caller, const char *name)
 {
     for (struct link_map *map = _r_debug.r_map; map; map = map->l_next)
-        if (strstr(map->l_name, name) && (ElfW(Addr)) caller > map->l_addr &&
-            caller < (void *) map->l_ld)
+        if ((ElfW(Addr)) caller > map->l_addr && caller < (void *) map->l_ld &&
+            (strstr(map->l_name, name) || strstr(map->l_name, "/timemory/_native.")))
             return true;
     return false;
 }
@@ -68,13 +75,13 @@ static bool fails(enum kind kind, void *caller, const char *library)
     long number = __atomic_add_fetch(&plan->count, 1, __ATOMIC_RELAXED);
     if (number < plan->first || number > plan->last)
         return false;
-    errno = kind == MEMORY ? ENOMEM : ENOSPC;
+    errno = kind == DISK ? ENOSPC : ENOMEM;
     return true;
 }
 
 #define FAILS(kind) (prepare(), fails(kind, __builtin_return_address(0), "/libtimemory"))
 /* The core calls malloc only on behalf of the program. */
-#define HEAP_FAILS() fails(MEMORY, __builtin_return_address(0), "/libtimemory-")
+#define HEAP_FAILS() fails(MEMORY | ADAPTERS, __builtin_return_address(0), "/libtimemory-")
 
 void *malloc(size_t size)
 {
@@ -96,11 +103,36 @@ void *reallocarray(void *ptr, size_t nmemb, size_t size)
     return HEAP_FAILS() ? NULL : __libc_realloc(ptr, nmemb * size);
 }
 
+void *aligned_alloc(size_t alignment, size_t size)
+{
+    return HEAP_FAILS() ? NULL : __libc_memalign(alignment, size);
+}
+
+char *strdup(const char *s)
+{
+    return HEAP_FAILS() ? NULL : strndup(s, strlen(s));
+}
+
+int asprintf(char **ptr, const char *fmt, ...)
+{
+    va_list rest;
+    va_start(rest, fmt);
+    int length = HEAP_FAILS() ? -1 : vasprintf(ptr, fmt, rest);
+    va_end(rest);
+    return length;
+}
+
+void *tsearch(const void *key, void **rootp, int (*compar)(const void *, const void *))
+{
+    __typeof__(tsearch) *real = dlsym(RTLD_NEXT, "tsearch");
+    return !tfind(key, rootp, compar) && HEAP_FAILS() ? NULL : real(key, rootp, compar);
+}
+
 void *mmap(void *addr, size_t len, int prot, int flags, int fd, off_t offset)
 {
-    return FAILS(MEMORY) ? MAP_FAILED
-                         : (void *) real_syscall(SYS_mmap, addr, len, (long) prot, (long) flags,
-                                                 (long) fd, offset);
+    if (FAILS(MEMORY) || (plan && plan->kinds == ADAPTERS && HEAP_FAILS()))
+        return MAP_FAILED;
+    return (void *) real_syscall(SYS_mmap, addr, len, (long) prot, (long) flags, (long) fd, offset);
 }
 
 void *mremap(void *addr, size_t old_len, size_t new_len, int flags, ...)
