@@ -24,7 +24,7 @@ endif()
 set(hot "api/(hot.*|gotcha_call)" "instrument/compiled" "record/(lap|meter)"
     "intercept/(call|heap_hooks|heap_table|open_calls|typed_calls)")
 # What runs for each row or sample, or for a region off the inlined path.
-set(warm "api/(bundle|markers)" "base/(emit|json|label|map|number)" "intercept/io"
+set(warm "api/(bundle|markers|toolkit)" "base/(emit|json|label|map|number)" "intercept/io"
     "profile/(merge_laps|merge_rows|scan)"
     "record/(charge|frames|node|region|trace)" "report/(measurement_json|text_table)"
     "sample/(frame_rules|unwind)")
