@@ -247,7 +247,7 @@ static bool add_parts(struct folding *folding, bool by_rank)
     struct tim_profile part;
     for (size_t next = 0; next < profile->processes.count; next += part.processes.count) {
         int32_t rank = profile->processes.items[next].rank;
-        part = tim_profile_part(profile, next, by_rank ? rank + 1 : INT64_MIN);
+        part = tim_profile_part(profile, next, by_rank ? rank + 1LL : INT64_MIN);
         part.processes.count = TIM_MAX(part.processes.count, 1);
         if (by_rank && rank < 0)
             continue;

@@ -107,7 +107,7 @@ int tim_imbalance_find(struct tim_tree *tree)
     for (size_t next = 0; has_memory && next < profile->processes.count;
          next += part.processes.count) {
         const struct tim_process *first = &profile->processes.items[next];
-        part = tim_profile_part(profile, next, first->is_summary ? 0 : first->rank + 1);
+        part = tim_profile_part(profile, next, first->is_summary ? 0 : first->rank + 1LL);
         part.processes.count = TIM_MAX(part.processes.count, 1);
         if (first->is_summary)
             has_memory = add_summary(&search, first->image);

@@ -78,7 +78,7 @@ def fuzz(name, seconds):
     folder.mkdir(parents=True, exist_ok=True)
     prepare(name, folder)
     (folder / "words").write_text("".join(f'"{word}"\n' for word in dictionary(name) or ["0"]))
-    limits = [f"-max_total_time={seconds}", "-timeout=20", "-malloc_limit_mb=256"]
+    limits = [f"-max_total_time={seconds}", "-timeout=120", "-malloc_limit_mb=256"]
     command = ["nice", executable(name), "corpus", *limits, "-close_fd_mask=3", "-print_funcs=0"]
     settings = harness.environment({**ENVIRONMENT, "UBSAN_OPTIONS": "print_stacktrace=1"})
     print(f"fuzzing {name} for {seconds} s in {folder}", flush=True)

@@ -80,6 +80,7 @@ def test_the_command_needs_no_markers_and_keeps_the_heap_apart(play, vendor):
     assert amounts(play.done, "memory_allocations")["(process)"][1] < 3
 
 
+@pytest.mark.unsanitized("the order of starting does not depend on the build")
 def test_activity_that_starts_later_is_no_rival_profiler(gpu_program, simulate):
     env = {"TIMEMORY_COMPONENTS": "wall_clock,cuda_memory", "TIMEMORY_GPU": "on"}
     done = simulate(gpu_program("device_memory.c"), "steps", env=env)
