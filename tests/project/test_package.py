@@ -162,7 +162,9 @@ def test_nothing_leads_back_to_the_build_or_the_first_prefix(prefix):
     paths = re.findall(r"PATH.*\[(.*)\]", output_of("readelf", "-d", *binaries))
     assert {each.split("/")[0] for path in paths for each in path.split(":")} == {"$ORIGIN"}
     assert all(path.resolve().is_relative_to(prefix) for path in files)
-    places = re.compile("|".join(map(re.escape, [str(harness.REPOSITORY), str(prefix.parent)])))
+    # At the start of a path only, since the checkout may be /timemory.
+    either = "|".join(map(re.escape, [str(harness.REPOSITORY), str(prefix.parent)]))
+    places = re.compile(rf"""(?:^|[\s"'=;:,(]|-[IL])(?:{either})""")
     described = [path for path in files if path.suffix in (".cmake", ".pc", ".py", ".1")]
     assert [path for path in described if places.search(path.read_text())] == []
 
