@@ -7,6 +7,8 @@
 
 #define SIGNIFICANT 15
 #define LARGEST_EXACT_POWER 22
+/* DBL_MAX would be rounded up, and read back as infinite. */
+#define LARGEST_ROUNDED 1.79769313486231e308
 
 static const double powers_of_ten[LARGEST_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
@@ -109,7 +111,7 @@ char *tim_format_real(char *out, double value)
     *out = '-';
     out += value < 0;
     struct decimal decimal;
-    round_to_digits(&decimal, __builtin_fabs(value), SIGNIFICANT);
+    round_to_digits(&decimal, TIM_MIN(__builtin_fabs(value), LARGEST_ROUNDED), SIGNIFICANT);
     const char *digits = decimal.padded + 1;
     int count = SIGNIFICANT;
     while (count > 1 && digits[count - 1] == '0')

@@ -46,7 +46,8 @@ void tim_column_figures(const struct timemory_component *component, uint32_t val
         figures->self =
             ratio(column[1].sum - column[1].children, column[2].sum - column[2].children);
     } else if (described->rule == TIMEMORY_RULE_ELAPSED) {
-        figures->exact_total = column->sum < 9e18 ? (int64_t) (column->sum + 0.5) : INT64_MAX;
+        figures->exact_total =
+            column->sum < 9e18 ? (int64_t) (TIM_MAX(column->sum, -9e18) + 0.5) : INT64_MAX;
         figures->open_at_least = total->open_ns;
         figures->self += total->open_ns - column->children;
     } else if (described->merge != TIMEMORY_MERGE_SUM) {
