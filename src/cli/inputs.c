@@ -16,11 +16,13 @@
 #include "cli/processes.h"
 #include "cli/progress.h"
 #include "os/file.h"
+#include "os/libc.h"
 #include "profile/outcome.h"
 #include "profile/ranks.h"
 #include "report/document.h"
 #include "report/formats/format.h"
 
+#define DEFAULT_FOLDERS "timemory-*output"
 #define EXTENSION ".tim"
 /* Sorts last, and so never counts as the start of a run that has a readable file. */
 #define UNKNOWN_START INT64_MAX
@@ -175,13 +177,18 @@ static void add_runs(struct search *search, const char *folder)
     }
 }
 
+bool tim_find_default_folders(glob_t *found)
+{
+    return glob(DEFAULT_FOLDERS, GLOB_ONLYDIR, NULL, found) == 0;
+}
+
 /* A default folder is not always named as its program is: `_` becomes `-`, or there is no name. */
 static void suggest_folder(const char *path)
 {
     glob_t found = { 0 };
     struct tim_suggestion suggestion = { .typed = tim_word_of(path) };
-    if (fnmatch(TIM_DEFAULT_FOLDERS, path, FNM_PATHNAME) == 0 && !tim_file_exists(path))
-        glob(TIM_DEFAULT_FOLDERS, GLOB_ONLYDIR, NULL, &found);
+    if (fnmatch(DEFAULT_FOLDERS, path, FNM_PATHNAME) == 0 && !tim_file_exists(path))
+        tim_find_default_folders(&found);
     for (size_t i = 0; i < found.gl_pathc; i++)
         tim_suggestion_offer(&suggestion, tim_word_of(found.gl_pathv[i]));
     if (suggestion.nearest.text)

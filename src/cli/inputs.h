@@ -2,12 +2,13 @@
 #ifndef TIM_CLI_INPUTS_H
 #define TIM_CLI_INPUTS_H
 
+#include <glob.h>
 #include <limits.h>
 
 #include "profile/profile.h"
 
-/* For glob: the output folders of programs that were not given one. */
-#define TIM_DEFAULT_FOLDERS "timemory-*output"
+/* The output folders here of programs that were not given one. False if there are none. */
+bool tim_find_default_folders(glob_t *found);
 
 struct tim_inputs {
     struct tim_profile profile;    /* processes in order of their start */

@@ -13,7 +13,6 @@
 #include "cli/run_sets.h"
 #include "cli/subcommand.h"
 #include "os/file.h"
-#include "os/libc.h"
 #include "profile/hotspots.h"
 #include "profile/ranks.h"
 #include "profile/under.h"
@@ -154,7 +153,7 @@ static bool report_on_default(struct tim_report_request *request)
     if (configured && *configured)
         return report_on(request, &configured, 1);
     glob_t found = { 0 };
-    glob(TIM_DEFAULT_FOLDERS, GLOB_ONLYDIR, NULL, &found);
+    tim_find_default_folders(&found);
     if (found.gl_pathc == 0)
         tim_inform("name an output folder, as in 'timemory report timemory-<program>-output', "
                    "or set TIMEMORY_OUTPUT_PATH");

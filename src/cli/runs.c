@@ -13,7 +13,6 @@
 #include "cli/subcommand.h"
 #include "os/clock.h"
 #include "os/file.h"
-#include "os/libc.h"
 
 struct request {
     bool prunes;
@@ -124,7 +123,7 @@ static int carry_out(struct request *request, char *const *paths, size_t count)
     /* Nothing is removed from a folder that we only guessed. */
     glob_t found = { 0 };
     int status = TIM_EXIT_TROUBLE;
-    if (!request->prunes && glob(TIM_DEFAULT_FOLDERS, GLOB_ONLYDIR, NULL, &found) == 0)
+    if (!request->prunes && tim_find_default_folders(&found))
         status = visit_folders(request, found.gl_pathv, found.gl_pathc);
     else
         tim_inform("name an output folder, as in 'timemory runs timemory-<program>-output', "
