@@ -56,6 +56,9 @@ static void own_timers(void)
     setitimer(ITIMER_PROF, &(struct itimerval){ .it_value.tv_usec = 20000 }, NULL);
     setitimer(ITIMER_REAL, &(struct itimerval){ .it_value.tv_usec = 20000 }, NULL);
     burn(0.1);
+    /* The first timer counts ticks, which can miss a thread that keeps reading its CPU clock. */
+    while (!arrivals[SIGPROF])
+        spin(50000);
     CHECK(arrivals[SIGPROF] == 1 && arrivals[SIGALRM] == 1);
 }
 
