@@ -22,6 +22,8 @@ TEXTS = {
         b'output_path = "o/%tag%-%pid%-%argv%-%env{HOME}%"\ntiming_units ms\nwidth = $env:HOME\n'
         b"time_output on\ntime_format %F_%H\nmemory_limit 64\nTIMEMORY_WALL_CLOCK_ENABLED=off\n",
         b'{"timemory": {"settings": {"TIMEMORY_WIDTH": {"value": 3, "initial": 1}, "debug": 1}}}',
+        b'{"timemory": {"metadata": {"settings": {"TIMEMORY_OUTPUT_PATH": {"value": "timemory-a", '
+        b'"initial": ""}, "TIMEMORY_COMPONENTS": {"value": ["a", "b"], "origin": "x"}}}}}',
         b"<timemory><settings><TIMEMORY_WIDTH><value>3</value></TIMEMORY_WIDTH></settings></timemory>",
     ],
     "components": [b"wall_clock, Peak_RSS;cpu_util:'none' fallthrough wal_clock"],
