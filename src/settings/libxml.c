@@ -1,3 +1,4 @@
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -22,8 +23,12 @@ const char *tim_libxml_load(struct tim_libxml *libxml)
 xmlDoc *tim_libxml_parse(const struct tim_libxml *libxml, const char *text, int options,
                          struct tim_xml_error *error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
     *error = (struct tim_xml_error){ 0, "out of memory" };
-    libxml->xmlInitParser();
+    /* libxml2 2.9 does not order its first call before those of other threads. */
+    pthread_once(&once, libxml->xmlInitParser);
+    libxml->xmlInitParser(); /* the host may have called xmlCleanupParser since */
     xmlParserCtxt *parser = libxml->xmlNewParserCtxt();
     if (!parser)
         return NULL;
