@@ -48,7 +48,6 @@ class Timemory(CMakePackage):
         if _dependency:
             depends_on(_dependency, type=("build", "link", "run"), when=f"+{_name}")
     extends("python", when="+python")
-    conflicts("+nccl", when="~tools")
     conflicts("+zydis", when="~elfutils")
 
     def cmake_args(self):
