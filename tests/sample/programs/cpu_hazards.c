@@ -58,7 +58,7 @@ static void own_timers(void)
     burn(0.1);
     /* The first timer counts ticks, which can miss a thread that keeps reading its CPU clock. */
     while (!arrivals[SIGPROF])
-        spin(50000);
+        seconds_on(CLOCK_MONOTONIC); /* ThreadSanitizer delivers signals only in calls */
     CHECK(arrivals[SIGPROF] == 1 && arrivals[SIGALRM] == 1);
 }
 
