@@ -32,9 +32,16 @@ static inline __attribute__((always_inline)) void spin(long rounds)
         __asm__ volatile(SQUARE ";" SQUARE : "+r"(product));
 }
 
+/* Repeats a statement for this much CPU time, and seldom reads that clock. On a crowded processor
+ * the kernel ends a thread's turn in that call, so that it can stay between the ticks for long. */
+#define FOR_CPU_SECONDS(seconds)                                           \
+    for (double left = (seconds), end = thread_seconds() + left; left > 0; \
+         left = end - thread_seconds())                                    \
+        for (double stop = seconds_on(CLOCK_MONOTONIC) + left; seconds_on(CLOCK_MONOTONIC) < stop;)
+
 static FRAME void burn(double seconds)
 {
-    for (double end = thread_seconds() + seconds; thread_seconds() < end;)
+    FOR_CPU_SECONDS(seconds)
         spin(50000);
 }
 

@@ -247,7 +247,7 @@ __asm__(".text; .type without_tables, @function\n"
 
 static void incomplete(void)
 {
-    for (double end = thread_seconds() + 0.1; thread_seconds() < end;)
+    FOR_CPU_SECONDS(0.1)
         without_tables(1000000);
 }
 
@@ -278,7 +278,7 @@ static FRAME void tiny_calls(void)
 {
     FILE *stream = fopen("/dev/null", "w");
     CHECK(stream);
-    for (double end = thread_seconds() + 0.2; thread_seconds() < end;) {
+    FOR_CPU_SECONDS(0.2) {
         for (int i = 0; i < 10000; i++) {
             void *volatile block = malloc(16);
             fputc('x', stream);

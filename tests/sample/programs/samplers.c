@@ -120,7 +120,11 @@ static void drops_are_counted(void)
 static void follows_its_clock(void)
 {
     int number = (int) number_argument(0);
-    clockid_t clock = number == SIGALRM ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID;
+    /* Linux counts user time in whole ticks, so on a crowded machine it strays from CPU time. */
+    const clockid_t user_time = -7;
+    clockid_t clock = number == SIGALRM   ? CLOCK_MONOTONIC
+                      : number == SIGPROF ? CLOCK_PROCESS_CPUTIME_ID
+                                          : user_time;
     struct timemory_sampler *sampler = timemory_sampler_create(OPTIONS("", "gauge"));
     double start = seconds_on(clock);
     timemory_sampler_start(sampler, TIMER(TIMEMORY_SIGNAL(number), .delay = 0.05, .period = 0.002));
