@@ -34,9 +34,8 @@ static inline __attribute__((always_inline)) void spin(long rounds)
 
 /* Repeats a statement for this much CPU time, and seldom reads that clock. On a crowded processor
  * the kernel ends a thread's turn in that call, so that it can stay between the ticks for long. */
-#define FOR_CPU_SECONDS(seconds)                                           \
-    for (double left = (seconds), end = thread_seconds() + left; left > 0; \
-         left = end - thread_seconds())                                    \
+#define FOR_CPU_SECONDS(seconds)                                                                \
+    for (double end = thread_seconds() + (seconds), left; (left = end - thread_seconds()) > 0;) \
         for (double stop = seconds_on(CLOCK_MONOTONIC) + left; seconds_on(CLOCK_MONOTONIC) < stop;)
 
 static FRAME void burn(double seconds)
