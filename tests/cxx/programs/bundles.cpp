@@ -13,6 +13,13 @@ using clock_tuple = tim::component_tuple<wall_clock>;
 using counted = tim::component_tuple<wall_clock, trip_count>;
 
 TIMEMORY_DEFINE_NS_API(project, mesh)
+
+TIMEMORY_DECLARE_API(solver)
+TIMEMORY_DECLARE_COMPONENT(undefined)
+static_assert(std::is_class<tim::api::solver>::value, "it is declared");
+static_assert(std::is_class<tim::component::undefined>::value, "it is declared");
+TIMEMORY_DEFINE_API(solver)
+static_assert(std::is_base_of<tim::concepts::api, tim::api::solver>::value, "it is a tag");
 TIMEMORY_DECLARE_NS_API(project, retired)
 TIMEMORY_DEFINE_CONCRETE_TRAIT(is_available, project::retired, false_type)
 TIMEMORY_DEFINE_CONCRETE_TRAIT(is_available, component::page_rss, false_type)
