@@ -13,6 +13,11 @@ TIM_INLINE uint64_t tim_hash_pair(uint64_t first, uint64_t second)
     return (uint64_t) product ^ (uint64_t) (product >> 64);
 }
 
+TIM_INLINE uint64_t tim_hash_address(const void *address)
+{
+    return (uintptr_t) address * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+}
+
 TIM_INLINE uint64_t tim_hash_load(const char *bytes, size_t size)
 {
     uint64_t word = 0;

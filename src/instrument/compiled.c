@@ -179,7 +179,7 @@ void tim_compiled_enter(void *address, void *call_site)
 {
     if (TIM_UNLIKELY(TIM_LOAD(tim_paused)) || tim_fast_call_is_ours())
         return;
-    struct tim_function *function = tim_table_first(&tim_functions, tim_function_hash(address));
+    struct tim_function *function = tim_table_first(&tim_functions, tim_hash_address(address));
     if (TIM_UNLIKELY(!function || function->address != address || TIM_LOAD(function->link.is_off) ||
                      !enter_inlined(function, call_site, CALLERS_STACK(),
                                     __builtin_return_address(0), false)))

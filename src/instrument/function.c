@@ -64,7 +64,7 @@ static struct tim_function *find_or_create(const void *address)
     if (function ||
         !(function = tim_arena_allocate(&arena, TIM_ROUND_UP(sizeof *function, TIM_CACHE_LINE))))
         return function;
-    *function = (struct tim_function){ .hash = tim_function_hash(address),
+    *function = (struct tim_function){ .hash = tim_hash_address(address),
                                        .link = { .onward = &function->onward, .hook = &compiled },
                                        .address = address,
                                        .older = newest };

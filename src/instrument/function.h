@@ -4,6 +4,7 @@
 
 #include <timemory/unstable.h>
 
+#include "base/hash.h"
 #include "base/table.h"
 #include "intercept/hook.h"
 
@@ -23,14 +24,9 @@ extern TIM_HIDDEN struct tim_table tim_functions;
 /* Those of tim_functions_configure, without the components. */
 extern TIM_HIDDEN struct timemory_function_options tim_function_options;
 
-TIM_INLINE uint64_t tim_function_hash(const void *address)
-{
-    return (uintptr_t) address * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-}
-
 TIM_INLINE struct tim_function *tim_function_at(const void *address)
 {
-    uint64_t hash = tim_function_hash(address);
+    uint64_t hash = tim_hash_address(address);
     struct tim_function *found;
     for (size_t probe = 0; TIM_LIKELY(found = tim_table_next(&tim_functions, hash, &probe));)
         if (TIM_LIKELY(found->address == address))

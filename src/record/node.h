@@ -2,11 +2,12 @@
 #ifndef TIM_RECORD_NODE_H
 #define TIM_RECORD_NODE_H
 
+#include "base/hash.h"
 #include "record/thread.h"
 
 TIM_INLINE size_t tim_node_hash(const struct tim_node *parent, uint64_t name_hash)
 {
-    return name_hash + ((uintptr_t) parent * UINT64_C(0x9e3779b97f4a7c15) >> 32);
+    return name_hash + tim_hash_address(parent);
 }
 
 /* Sets `entry` to each entry of the index that may be the child of `parent` with this hash. */
