@@ -180,9 +180,11 @@ void tim_compiled_enter(void *address, void *call_site)
     if (TIM_UNLIKELY(TIM_LOAD(tim_paused)) || tim_fast_call_is_ours())
         return;
     struct tim_function *function = tim_table_first(&tim_functions, tim_hash_address(address));
-    if (TIM_UNLIKELY(!function || function->address != address || TIM_LOAD(function->link.is_off) ||
-                     !enter_inlined(function, call_site, CALLERS_STACK(),
-                                    __builtin_return_address(0), false)))
+    bool is_found = TIM_LIKELY(function && function->address == address);
+    if (is_found && TIM_UNLIKELY(TIM_LOAD(function->link.is_off)))
+        pass_idle_hook(function, __builtin_return_address(0));
+    else if (TIM_UNLIKELY(!is_found || !enter_inlined(function, call_site, CALLERS_STACK(),
+                                                      __builtin_return_address(0), false)))
         enter_unguessed(address, call_site, CALLERS_STACK(), __builtin_return_address(0));
 }
 
