@@ -87,8 +87,11 @@ def test_sample_lasts_at_least_as_long_as_it_sleeps(sample):
         assert float(total) >= naps
 
 
-def test_sample_per_thread(sample):
-    ours = table_lines(sample(TIMEMORY_COLLAPSE_THREADS="OFF"))
+def test_sample_per_thread(compiled, run):
+    one_by_one = str(REFERENCE.parent / "programs/one_by_one.c")
+    link = (one_by_one, "-Wl,--wrap=pthread_create,--wrap=nanosleep", *harness.LINK_SHARED)
+    built = compiled(REFERENCE / "sample.c", (), link)
+    ours = table_lines(run(built, env={"TIMEMORY_COLLAPSE_THREADS": "OFF"}))
     theirs = (REFERENCE / "wall.per-thread.txt").read_text().splitlines()
     end = theirs[HEADINGS].index("SUM") - 2
     assert [line[:end] for line in ours[HEADINGS:]] == [line[:end] for line in theirs[HEADINGS:]]
